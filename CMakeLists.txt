@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.22)
+project(clvet VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Finds races and barrier faults in OpenCL kernels")
+
+option(CLVET_WERROR "Treat warnings as errors" OFF)
+option(CLVET_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_compile_options(-Wall -Wextra $<$<BOOL:${CLVET_WERROR}>:-Werror>)
+add_compile_definitions(_GNU_SOURCE CLVET_VERSION="${PROJECT_VERSION}")
+include_directories(${PROJECT_SOURCE_DIR})
+if(CLVET_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+  add_compile_definitions(CLVET_SANITIZE)
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.68)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.13)
+include(cmake/FindClangTools.cmake)
+
+# Each folder is a library of all its C files, and links only to the folders below it.
+add_subdirectory(analyzer)
+add_subdirectory(rules)
+add_subdirectory(cli)
+
+enable_testing()
+add_subdirectory(testcases)

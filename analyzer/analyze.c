@@ -1,0 +1,202 @@
+/* The pipeline: compile, then for each kernel lower, find the flow of values, search launches, and
+ * observe. Each kernel has an arena of its own, so memory follows the largest, not their sum. */
+#include "analyzer/analyze.h"
+
+#include "analyzer/frontend/compiler.h"
+#include "analyzer/frontend/ir.h"
+#include "analyzer/frontend/syntax.h"
+#include "analyzer/model/builtins.h"
+#include "analyzer/search/observe.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct {
+    const Request *request;
+    const Listener *listener;
+    Syntax syntax;
+    Dialect dialect;
+    Ir *ir;
+} Analysis;
+
+static void complain(const Analysis *analysis, Position at, const char *message)
+{
+    analysis->listener->problem(at.file ? at : (Position){.file = analysis->request->path}, message,
+                                analysis->listener->context);
+}
+
+/* Whether an error is about a vendor's builtin that only the full header declares. */
+static bool needs_full_header(const GPtrArray *errors)
+{
+    for (guint i = 0; i < errors->len; i++) {
+        g_auto(GStrv) parts = g_strsplit(((const Observation *)errors->pdata[i])->text, "'", 3);
+        if (g_str_has_prefix(parts[0], "use of undeclared") && parts[1] &&
+            g_str_has_prefix(parts[1], "intel_") && builtin_find(parts[1]))
+            return true;
+    }
+    return false;
+}
+
+/* With no version stated, takes the first that compiles. If none does, the errors shown are those
+ * of the version with the fewest. */
+static Compilation *compile(Analysis *analysis, GError **error)
+{
+    static const char *const c_versions[] = {"CL1.2", "CL3.0", "CL2.0", NULL};
+    const Request *request = analysis->request;
+    const char *const only[] = {request->build->standard ? request->build->standard : "CLC++2021",
+                                NULL};
+    const bool is_known = request->build->standard || g_str_has_suffix(request->path, ".clcpp");
+    GPtrArray *fewest = NULL;
+    for (const char *const *version = is_known ? only : c_versions; *version;) {
+        analysis->dialect.standard = *version;
+        Compilation *compilation = compilation_start(request->sources, request->path,
+                                                     request->build, analysis->dialect, error);
+        if (!compilation)
+            return NULL;
+        GPtrArray *errors = arena_list(analysis->syntax.arena);
+        analysis->syntax.unit = compilation_unit(compilation);
+        syntax_errors(&analysis->syntax, errors);
+        if (!errors->len)
+            return compilation;
+        compilation_free(compilation);
+        fewest = !fewest || errors->len < fewest->len ? errors : fewest;
+        if (!analysis->dialect.full_header && needs_full_header(errors))
+            analysis->dialect.full_header = true;
+        else
+            version++;
+    }
+    analysis->listener->file(fewest, analysis->listener->context);
+    return NULL;
+}
+
+static bool resolve_facts(const Analysis *analysis, const Declaration *declaration,
+                          const Kernel *kernel, Stated *stated, Arena *arena)
+{
+    const LaunchFacts named = {.arguments = declaration->facts.arguments,
+                               .buffers = declaration->facts.buffers,
+                               .assumptions = declaration->facts.assumptions};
+    const LaunchFacts facts = facts_merge(declaration->facts, &analysis->request->facts, arena);
+    g_autoptr(GError) error = NULL;
+    if (stated_resolve(stated, kernel, &named, arena, &error) && stated->unmatched->len) {
+        complain(analysis, kernel->at,
+                 arena_printf(arena, "kernel '%s' does not have %s, which its clvet comment needs",
+                              kernel->name, (char *)stated->unmatched->pdata[0]));
+        return false;
+    }
+    if (!error && stated_resolve(stated, kernel, &facts, arena, &error))
+        return true;
+    complain(analysis, kernel->at,
+             arena_printf(arena, "kernel '%s': %s", kernel->name, error->message));
+    return false;
+}
+
+static void note_sampling(const Search *search, const Trial *best, GPtrArray *assumes)
+{
+    const Launch *launch = &best->launch;
+    const double groups = (double)launch_groups(launch, 0) * (double)launch_groups(launch, 1) *
+                          (double)launch_groups(launch, 2);
+    if ((search->stated->global_size.count || search->stated->groups.count) &&
+        (double)best->run.groups < groups)
+        g_ptr_array_add(assumes,
+                        arena_printf(search->arena,
+                                     "the %" PRIu64 " groups that were run stand for all %.0f",
+                                     best->run.groups, groups));
+    if (best->run.cut)
+        g_ptr_array_add(assumes,
+                        arena_printf(search->arena, "the first %u trips of a loop stand for all",
+                                     search->effort.trip_limit));
+}
+
+static void search_kernel(const Analysis *analysis, const Stated *stated, KernelOutcome *outcome,
+                          Arena *arena)
+{
+    const Search *search = search_run(flow_analyze(outcome->kernel, arena), stated,
+                                      analysis->request->same_values, arena);
+    const Trial *best = search_best(search);
+    observe_search(search, outcome->observations);
+    outcome->launches = search->evidence.trials->len;
+    outcome->unreached = observe_unreached(search);
+    if (best) {
+        outcome->launch = &best->launch;
+        note_sampling(search, best, outcome->assumes);
+    }
+    for (guint i = 0; i < outcome->observations->len; i++)
+        for (unsigned e = 0; e < 2; e++) {
+            Event *event = &((Observation *)outcome->observations->pdata[i])->events[e];
+            event->macro = syntax_macro_at(&analysis->syntax, event->at);
+        }
+}
+
+static void analyze_kernel(const Analysis *analysis, const Declaration *declaration)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Kernel kernel = {0};
+    syntax_read_signature(&analysis->syntax, declaration, &kernel, arena);
+    ir_lower(analysis->ir, &kernel, arena);
+    KernelOutcome outcome = {.kernel = &kernel,
+                             .standard = analysis->dialect.standard,
+                             .assumes = arena_list(arena),
+                             .unmatched = arena_list(arena),
+                             .unreached = arena_array(arena, sizeof(Position)),
+                             .observations = arena_list(arena)};
+    Stated stated;
+    if (resolve_facts(analysis, declaration, &kernel, &stated, arena)) {
+        outcome.assumes = stated.described;
+        outcome.unmatched = stated.unmatched;
+        if (kernel.unsupported)
+            observe_gap(&kernel, kernel.unsupported_at, kernel.unsupported, outcome.observations,
+                        arena);
+        else
+            search_kernel(analysis, &stated, &outcome, arena);
+    }
+    analysis->listener->kernel(&outcome, analysis->listener->context);
+}
+
+static bool is_selected(const Analysis *analysis, const Declaration *kernel)
+{
+    return !analysis->request->kernels || g_strv_contains(analysis->request->kernels, kernel->name);
+}
+
+static void analyze_functions(const Analysis *analysis)
+{
+    const Syntax *syntax = &analysis->syntax;
+    GArray *kernels = arena_array(syntax->arena, sizeof(Declaration)),
+           *problems = arena_array(syntax->arena, sizeof(Remark));
+    GPtrArray *chains = arena_list(syntax->arena);
+    const GArray *functions = syntax_functions(syntax);
+    FOR_EACH (Declaration, function, functions) {
+        const bool is_kernel = clang_getCursorKind(function->cursor) == CXCursor_FunctionDecl &&
+                               ir_is_kernel(analysis->ir, function->name);
+        const bool is_here =
+            !analysis->request->kernels && strcmp(function->at.file, syntax->path) == 0;
+        if (is_kernel)
+            g_array_append_vals(kernels, function, 1);
+        if (is_kernel ? is_selected(analysis, function)
+                      : is_here || ir_reaches(analysis->ir, function->name))
+            syntax_find_chains(syntax, function, chains);
+    }
+    syntax_read_comments(syntax, kernels, problems);
+    FOR_EACH (Remark, problem, problems)
+        complain(analysis, problem->at, problem->text);
+    FOR_EACH (Declaration, kernel, kernels)
+        if (is_selected(analysis, kernel))
+            analyze_kernel(analysis, kernel);
+    analysis->listener->file(chains, analysis->listener->context);
+}
+
+void analyze_file(const Request *request, const Listener *listener)
+{
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GError) error = NULL;
+    Analysis analysis = {request, listener,
+                         .syntax = {NULL, request->sources, request->path, arena}};
+    g_autoptr(Compilation) compilation =
+        sources_read(request->sources, request->path, &error) ? compile(&analysis, &error) : NULL;
+    g_autoptr(GBytes) bitcode = compilation ? compilation_finish(compilation, &error) : NULL;
+    g_autoptr(Ir) ir = bitcode ? ir_load(bitcode, request->sources, &error) : NULL;
+    analysis.ir = ir;
+    if (ir)
+        analyze_functions(&analysis);
+    else if (error)
+        complain(&analysis, (Position){0}, error->message);
+}

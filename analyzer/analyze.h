@@ -1,0 +1,43 @@
+/* The analyzer's entry point: one source file in, observations out. It knows no rule and prints
+ * nothing. */
+#ifndef CLVET_ANALYZE_H
+#define CLVET_ANALYZE_H
+
+#include "analyzer/observation.h"
+#include "analyzer/source/build_options.h"
+#include "analyzer/source/facts.h"
+#include "analyzer/source/sources.h"
+
+typedef struct {
+    Sources *sources;
+    const char *path; /* absolute */
+    const BuildOptions *build;
+    LaunchFacts facts;          /* these override comments */
+    const char *const *kernels; /* the names to analyse, NULL-terminated; NULL for all */
+    bool same_values;           /* observe racing writes that store the same value */
+} Request;
+
+typedef struct {
+    const Kernel *kernel;
+    const char *standard; /* the language version that it was compiled as */
+    const Launch *launch; /* the best one found; NULL if nothing was run */
+    uint32_t launches;    /* how many were tried */
+    GPtrArray *assumes;   /* strings: what the verdict rests on */
+    GArray *unreached;    /* Position: shared work that no launch reached */
+    GPtrArray *unmatched; /* strings: what the request's facts name that the kernel lacks */
+    GPtrArray *observations;
+} KernelOutcome;
+
+/* Each call's arguments last only until it returns. */
+typedef struct {
+    void (*kernel)(const KernelOutcome *outcome, void *context);
+    /* Compile errors, and what is plain from syntax. */
+    void (*file)(const GPtrArray *observations, void *context);
+    /* Something that the user asked for cannot be done. */
+    void (*problem)(Position at, const char *message, void *context);
+    void *context;
+} Listener;
+
+void analyze_file(const Request *request, const Listener *listener);
+
+#endif

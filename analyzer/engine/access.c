@@ -1,0 +1,269 @@
+/* Executes loads, stores, atomics and copies: checks their bounds, moves their values, and shows
+ * them to the shadow memory. */
+#include "analyzer/engine/machine.h"
+
+/* An unsigned 32-bit index just below zero lands this close below 2^32 elements. */
+enum {
+    WRAP_SLACK = 1 << 16
+};
+
+static int64_t unwrap(const Machine *machine, uint32_t object, int64_t offset)
+{
+    const Type *type = machine->kernel->objects[object].type;
+    const int64_t size =
+        type->kind == TYPE_ARRAY && type->element->size <= 4096 ? (int64_t)type->element->size : 1;
+    const int64_t wrapped = offset - (size << 32);
+    return wrapped < 0 && wrapped >= -size * WRAP_SLACK ? wrapped : offset;
+}
+
+static void note_bounds(Machine *machine, FaultKind kind, uint32_t site, Value pointer,
+                        int64_t offset, uint64_t bytes)
+{
+    /* What buffers hold is the host's business: an index from them is taken to be valid. */
+    if (pointer.origin)
+        return;
+    if (kind == FAULT_NEGATIVE &&
+        (machine->flow->guards[site_instr(machine, site)->block] & ON_VARYING))
+        return;
+    const uint32_t shown = fault_get(machine, (FaultKey){kind, {site, NONE}, NONE})->count
+                               ? site
+                               : site_with_calls(machine, site);
+    Example *example = fault_note(machine, kind, site, NONE, machine->item->actor);
+    if (example) {
+        example->sites[0] = shown;
+        example->object = pointer_object(pointer.bits);
+        example->offset = offset;
+        example->bytes = bytes;
+        example->writes[0] = site_instr(machine, site)->op != OP_LOAD;
+    }
+}
+
+/* The access covers `bytes` from `start` past the pointer. Returns false if it points nowhere. */
+bool access_locate(Machine *machine, uint32_t site, Value pointer, int64_t start, uint64_t bytes,
+                   Access *access)
+{
+    const uint32_t object = pointer_object(pointer.bits);
+    const Instr *instr = site_instr(machine, site);
+    if (pointer.undefined)
+        undefined_use(machine, pointer, instr);
+    if (object >= machine->kernel->object_count) {
+        if (pointer.origin && instr->op != OP_LOAD)
+            fault_note(machine, FAULT_WILD, site, NONE, machine->item->actor);
+        return false;
+    }
+    Region *region = &machine->regions[object];
+    const int64_t offset = pointer_offset(pointer.bits);
+    const int64_t first =
+        offset + start < INT32_MAX ? offset + start : unwrap(machine, object, offset + start);
+    *access = (Access){region,
+                       object,
+                       offset,
+                       first >= 0 && (!region->size || (uint64_t)first + bytes <= region->size),
+                       {.site = site,
+                        .actor = machine->item->actor,
+                        .time = machine->time,
+                        .origin = pointer.origin,
+                        .barriers = machine->group.barrier_count,
+                        .flags = instr->flags & INSTR_VOLATILE ? RECORD_VOLATILE : 0}};
+    if (!access->in_bounds && region->space != SPACE_IMAGE)
+        note_bounds(machine, region->size ? FAULT_OVERRUN : FAULT_NEGATIVE, site, pointer, first,
+                    bytes);
+    if (region->watched) {
+        site_state(machine, site)->footprint +=
+            (uint32_t)hash_mix(machine->item->actor, (uint64_t)pointer.bits);
+        machine->accesses++;
+    }
+    return true;
+}
+
+static Value read_part(Machine *machine, Access *access, int64_t at, Scalar type, bool wanted)
+{
+    Value value = {0};
+    if (wanted || access->region->space == SPACE_LOCAL)
+        value = memory_read(machine, access, access->offset + at, type);
+    if (access->region->watched)
+        shadow_access(machine, access, access->offset + at, scalar_bytes(type), value);
+    value.origin = origin_join(value.origin, access->record.origin);
+    return value;
+}
+
+static void write_part(Machine *machine, Access *access, int64_t at, uint32_t bytes, Value value,
+                       bool moves)
+{
+    const Region *region = access->region;
+    if (!moves && !region->watched)
+        return;
+    if (value.undefined && (region->space == SPACE_GLOBAL || region->space == SPACE_IMAGE))
+        undefined_use(machine, value, site_instr(machine, access->record.site));
+    const bool silent = memory_write(machine, access, access->offset + at, bytes, value);
+    access->record.flags =
+        (access->record.flags & ~RECORD_SILENT) | RECORD_WRITES | (silent ? RECORD_SILENT : 0);
+    if (region->watched)
+        shadow_access(machine, access, access->offset + at, bytes, value);
+}
+
+static bool locate_lanes(Machine *machine, Step *step, Access *access)
+{
+    const uint64_t lanes = (uint64_t)step->instr->amount, size = scalar_bytes(step->instr->type);
+    const uint64_t low = lanes ? (uint64_t)__builtin_ctzll(lanes) : 0,
+                   high = lanes ? 64 - (uint64_t)__builtin_clzll(lanes) : 0;
+    if (!lanes || !access_locate(machine, site_enter(machine, step), machine->slots[step->a],
+                                 (int64_t)(low * size), (high - low) * size, access))
+        return false;
+    access->record.trip = trip_hash(machine->slots[step->trip]);
+    machine->steps += high - low;
+    return true;
+}
+
+static void note_poll(const Machine *machine, const Step *step, const Access *access)
+{
+    machine->item->polled_site = access->record.site;
+    machine->item->polled_address =
+        access->region->space == SPACE_GLOBAL ? machine->slots[step->a].bits : 0;
+}
+
+static void load(Machine *machine, Step *step)
+{
+    const Instr *instr = step->instr;
+    Access access;
+    const bool located = locate_lanes(machine, step, &access);
+    if (located && !access.region->watched && !(step->flags & STEP_READS))
+        return;
+    for (uint32_t l = 0; l < instr->results.count; l++)
+        if (located && ((uint64_t)instr->amount >> l & 1))
+            machine->slots[step->to + l] =
+                read_part(machine, &access, (int64_t)l * scalar_bytes(instr->type), instr->type,
+                          (step->flags & STEP_READS) || machine->effort.precise);
+        else
+            machine->slots[step->to + l] = (Value){.origin = machine->slots[step->a].origin};
+    if (located && (instr->flags & INSTR_VOLATILE))
+        note_poll(machine, step, &access);
+}
+
+static void store(Machine *machine, Step *step)
+{
+    const Instr *instr = step->instr;
+    const Slot *lanes = &machine->code->lists[step->list + 1];
+    const uint32_t size = scalar_bytes(instr->type);
+    Access access;
+    if (!locate_lanes(machine, step, &access))
+        return;
+    for (uint32_t l = 0; l + 1 < instr->operands.count; l++)
+        if ((uint64_t)instr->amount >> l & 1)
+            write_part(machine, &access, (int64_t)l * size, size, machine->slots[lanes[l]],
+                       step->flags & STEP_MOVES);
+}
+
+static void atomic(Machine *machine, Step *step)
+{
+    const Instr *instr = step->instr;
+    const Slot *operands = &machine->code->lists[step->list];
+    const Value pointer = machine->slots[step->a], operand = machine->slots[step->b];
+    const int64_t order = machine->slots[operands[3]].bits,
+                  scope = machine->slots[operands[4]].bits;
+    const AtomicOp op = instr->variant;
+    const uint32_t bytes = scalar_bytes(instr->type);
+    Access access;
+    Value old = {0};
+    if (access_locate(machine, site_enter(machine, step), pointer, 0, bytes, &access)) {
+        access.record.flags |= RECORD_ATOMIC | (scope_is_wide(scope) ? 0 : RECORD_NARROW);
+        old = op == ATOMIC_STORE ? old : memory_read(machine, &access, access.offset, instr->type);
+        const bool writes =
+            op != ATOMIC_LOAD && (op != ATOMIC_COMPARE || !(step->flags & STEP_MOVES) ||
+                                  old.bits == machine->slots[step->c].bits);
+        ordering_atomic(machine, pointer.bits, op != ATOMIC_STORE, false, order, scope);
+        if (writes)
+            write_part(machine, &access, 0, bytes,
+                       value_from(atomic_apply(instr, op, old.bits, operand.bits),
+                                  op <= ATOMIC_COMPARE ? operand : old, operand),
+                       true);
+        else if (access.region->watched)
+            shadow_access(machine, &access, access.offset, bytes, old);
+        ordering_atomic(machine, pointer.bits, false, writes, order, scope);
+        note_poll(machine, step, &access);
+    }
+    machine->slots[step->to] = value_from(old.bits, old, pointer);
+}
+
+/* Made-up contents depend on the type that is read, so a copy follows its source's layout. */
+static Scalar piece_at(const Machine *machine, const Access *from, uint64_t done, uint64_t left)
+{
+    const Object *object = &machine->kernel->objects[from->object];
+    const int64_t offset = from->offset + (int64_t)done;
+    if (object->param != NONE) {
+        const Type *part = type_locate(object->type, offset, 1, NULL);
+        if (part->kind == TYPE_SCALAR && part->size <= left && offset % (int64_t)part->size == 0)
+            return part->scalar;
+    }
+    return left >= 4 && offset % 4 == 0 ? SCALAR_INT(32) : SCALAR_INT(8);
+}
+
+void access_transfer(Machine *machine, Access *to, Access *from, uint64_t bytes, bool moves)
+{
+    if (!moves && !to->region->watched && !from->region->watched)
+        return;
+    bool defined = false;
+    for (uint64_t done = 0; done < bytes && machine->steps++ <= machine->effort.max_steps;) {
+        const Scalar type = piece_at(machine, from, done, bytes - done);
+        Value value = read_part(machine, from, (int64_t)done, type, moves);
+        /* After something defined, undefined bytes on their way out are taken to be padding. */
+        defined |= !value.undefined;
+        if (defined && to->region->space == SPACE_GLOBAL)
+            value.undefined = 0;
+        write_part(machine, to, (int64_t)done, scalar_bytes(type), value, moves);
+        done += scalar_bytes(type);
+    }
+}
+
+static void copy_or_fill(Machine *machine, Step *step)
+{
+    const Value source = machine->slots[step->b];
+    const uint64_t bytes = MIN((uint64_t)machine->slots[step->c].bits, UINT32_MAX);
+    const uint32_t site = site_enter(machine, step);
+    const bool moves = step->flags & STEP_MOVES;
+    Access to, from;
+    if (!bytes || !access_locate(machine, site, machine->slots[step->a], 0, bytes, &to))
+        return;
+    to.record.trip = trip_hash(machine->slots[step->trip]);
+    if (step->op == OP_COPY && access_locate(machine, site, source, 0, bytes, &from))
+        access_transfer(machine, &to, &from, bytes, moves);
+    if (step->op == OP_COPY || (!moves && !to.region->watched))
+        return;
+    const Value word = value_from((source.bits & 0xff) * 0x01010101, source, source);
+    for (uint64_t done = 0; done < bytes && machine->steps++ <= machine->effort.max_steps;
+         done += 4)
+        write_part(machine, &to, (int64_t)done, (uint32_t)MIN(bytes - done, 4), word, moves);
+}
+
+static void check_member(Machine *machine, Step *step)
+{
+    const Value pointer = machine->slots[step->a];
+    const int64_t offset =
+        pointer_offset(pointer.bits) - pointer_offset(machine->slots[step->b].bits);
+    const int64_t bytes = machine->slots[step->c].bits;
+    const uint32_t site = site_enter(machine, step);
+    if (pointer_object(pointer.bits) < machine->kernel->object_count &&
+        (offset < 0 || offset + bytes > step->instr->amount))
+        note_bounds(machine, FAULT_OVERRUN, site, pointer, offset, (uint64_t)bytes);
+}
+
+void access_execute(Machine *machine, Step *step)
+{
+    switch (step->op) {
+    case OP_LOAD:
+        load(machine, step);
+        break;
+    case OP_STORE:
+        store(machine, step);
+        break;
+    case OP_ATOMIC:
+        atomic(machine, step);
+        break;
+    case OP_CHECK:
+        check_member(machine, step);
+        break;
+    default:
+        copy_or_fill(machine, step);
+        break;
+    }
+}

@@ -1,0 +1,21 @@
+/* Made-up buffer contents. They are a pure function of place and type, so nothing is stored, and
+ * every launch that clvet reports is one that a host could really make. */
+#ifndef CLVET_CONTENTS_H
+#define CLVET_CONTENTS_H
+
+#include "analyzer/launch.h"
+#include "analyzer/model/flow.h"
+
+/* The constants that the kernel compares its data with, which mixed contents include. */
+typedef struct {
+    uint32_t count;
+    double values[32];
+} Palette;
+
+Palette contents_palette(const Flow *flow);
+
+/* The element of `type` at byte `offset` of an object that holds `contents`. */
+int64_t contents_value(const Palette *palette, int64_t contents, uint32_t object, int64_t offset,
+                       Scalar type);
+
+#endif

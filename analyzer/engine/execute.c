@@ -1,0 +1,257 @@
+/* The step loop. */
+#include "analyzer/engine/machine.h"
+
+enum {
+    DATA_TRIPS = 40, /* after which a loop that data controls is taken to end */
+    PATIENCE = 24,   /* polls that see nothing change, after which nothing will */
+};
+
+static void watch_branch(Machine *machine, const Step *step, uint32_t way)
+{
+    BranchState *branch = &machine->branches[step->instr->block];
+    if (!branch->path)
+        g_array_append_val(machine->visited_branches, step->instr->block);
+    branch->path = (branch->path * 31 + way) | 1U << 31;
+}
+
+/* A polling loop that sees no change lets the other work-items run. Returns whether it gives up. */
+static bool poll_in_vain(Machine *machine)
+{
+    Item *item = machine->item;
+    item->idle_polls = item->changes_seen == machine->changes ? item->idle_polls + 1 : 0;
+    item->changes_seen = machine->changes;
+    if (item->idle_polls < PATIENCE)
+        return false;
+    const PendingRead spin = {item->polled_site, item->actor, item->polled_address, 0, true};
+    if (item->polled_address)
+        g_array_append_val(machine->spins, spin);
+    item->idle_polls = 0;
+    return true;
+}
+
+/* Which way a branch with flags goes. Contents are unknown, so a loop that they control may end
+ * at any time; it is ended when made-up contents would keep it going. */
+static bool decide(Machine *machine, const Step *step, Value condition, bool *yields)
+{
+    bool taken = condition.bits != 0;
+    if (step->flags & (taken ? STEP_EXITS_IF_FALSE : STEP_EXITS_IF_TRUE)) {
+        const int64_t trips = machine->slots[step->trip].bits;
+        const bool polls = step->flags & STEP_POLLS;
+        const bool gives_up = polls && poll_in_vain(machine);
+        const bool by_data = gives_up || (condition.origin && trips >= DATA_TRIPS &&
+                                          !(polls && machine->item->idle_polls));
+        const bool by_limit = machine->effort.trip_limit && trips >= machine->effort.trip_limit;
+        machine->cut_by_data |= by_data;
+        machine->cut |= by_limit;
+        taken ^= by_data || by_limit;
+        *yields = polls && machine->item->idle_polls;
+    }
+    if (step->flags & STEP_WATCHED)
+        watch_branch(machine, step, taken);
+    return taken;
+}
+
+static uint32_t choose_case(Machine *machine, const Step *step)
+{
+    const uint32_t *pairs = &machine->code->lists[step->list];
+    uint32_t target = pairs[1];
+    for (size_t s = 1; s < step->instr->operands.count; s++)
+        if (machine->slots[pairs[2 * s]].bits == machine->slots[step->a].bits)
+            target = pairs[2 * s + 1];
+    if (step->flags & STEP_WATCHED)
+        watch_branch(machine, step, target);
+    return target;
+}
+
+static Value divide(Machine *machine, Step *step, Value a, Value b)
+{
+    if (b.bits == 0 && !b.origin && !b.undefined)
+        fault_note(machine, FAULT_DIVISION, site_enter(machine, step), NONE, machine->item->actor);
+    return value_from(integer_apply(step->op, a.bits, b.bits, step->bits), a, b);
+}
+
+/* An unknown result is like buffer contents: arbitrary, but equal for equal arguments. */
+static void compute_unknown(Machine *machine, const Step *step)
+{
+    const Instr *instr = step->instr;
+    const Slot *operands = &machine->code->lists[step->list];
+    Value all = {.bits = instr->op == OP_UNKNOWN || instr->variant ? machine->item->actor : 0};
+    for (uint32_t i = 0; i < instr->operands.count; i++)
+        all = value_from(
+            (int64_t)hash_mix((uint64_t)all.bits, (uint64_t)machine->slots[operands[i]].bits), all,
+            machine->slots[operands[i]]);
+    all.origin = origin_join(all.origin, (uint32_t)all.bits | 1);
+    for (uint32_t l = 0; l < instr->results.count; l++)
+        machine->slots[step->to + l] = value_from(
+            contents_value(&machine->palette, CONTENTS_MIXED, l, all.bits, instr->type), all, all);
+    for (uint32_t i = 0; instr->op == OP_UNKNOWN && i < instr->operands.count; i++) {
+        const int64_t pointer = machine->slots[operands[i]].bits;
+        Region *region = pointer_object(pointer) < machine->kernel->object_count
+                             ? &machine->regions[pointer_object(pointer)]
+                             : NULL;
+        for (int64_t at = pointer_offset(pointer);
+             region && region->private_offset != UINT64_MAX && (uint64_t)at < region->size; at += 4)
+            *memory_cell(machine, region, at) =
+                (Cell){.bits = (uint32_t)all.bits & 0xff, .origin = all.origin};
+    }
+}
+
+static void enter_call(Machine *machine, Step *step)
+{
+    Item *item = machine->item;
+    Value *frame = &machine->slots[step->to];
+    const uint32_t instr = (uint32_t)(step->instr - machine->kernel->instrs);
+    frame[FRAME_RETURN] =
+        (Value){step + 1 - machine->code->steps, item->context, step->flags & STEP_IN_CONTEXT};
+    frame[FRAME_TRIP] = (Value){.origin = trip_hash(machine->slots[step->trip])};
+    if (step->flags & STEP_IN_CONTEXT)
+        item->context = site_enter(machine, step);
+    else
+        g_array_append_val(machine->stack, instr);
+}
+
+static uint32_t leave_call(Machine *machine, Value link)
+{
+    machine->item->context = link.origin;
+    if (!link.undefined)
+        g_array_set_size(machine->stack, machine->stack->len - 1);
+    return (uint32_t)link.bits;
+}
+
+static void arrive(Machine *machine, Step *step)
+{
+    Item *item = machine->item;
+    item->state = ITEM_WAITING;
+    item->site = site_enter(machine, step);
+    item->trip = trip_hash(machine->slots[step->trip]);
+    for (uint32_t i = 0; i < step->instr->operands.count; i++)
+        item->arguments[i] = machine->slots[machine->code->lists[step->list + i]];
+}
+
+/* The steps that are too rare to deserve a place in the loop. */
+static void execute_other(Machine *machine, Step *step)
+{
+    Value *slots = machine->slots;
+    const Value a = slots[step->a], b = slots[step->b], c = slots[step->c];
+    switch (step->op) {
+    case OP_SELECT:
+        slots[step->to] = value_from(a.bits ? b.bits : c.bits, a, a.bits ? b : c);
+        break;
+    case OP_MATH:
+        slots[step->to] =
+            value_from(math_apply(step->instr, a.bits, b.bits, c.bits), value_from(0, a, b), c);
+        break;
+    case OP_QUERY:
+        slots[step->to] = (Value){.bits = query_answer(machine, step->instr->variant, a.bits)};
+        break;
+    case OP_OPAQUE:
+    case OP_UNKNOWN:
+        compute_unknown(machine, step);
+        break;
+    case OP_FENCE:
+        ordering_fence(machine, machine->item, a.bits, b.bits, c.bits);
+        break;
+    case STEP_ENTER_LOOP:
+        slots[step->to] = (Value){.origin = trip_hash(a) + 1};
+        break;
+    default:
+        slots[step->to] = divide(machine, step, a, b);
+        break;
+    }
+}
+
+#define INTEGER(op)                                                                                \
+    case op:                                                                                       \
+        slots[step->to] = value_from(integer_apply(op, a.bits, slots[step->b].bits, step->bits),   \
+                                     a, slots[step->b]);                                           \
+        break
+
+void execute(Machine *machine)
+{
+    Item *item = machine->item;
+    Value *slots = machine->slots;
+    Step *steps = machine->code->steps, *next = &steps[item->next];
+    const Step *counted = next; /* steps are counted in runs, at each transfer of control */
+    for (bool yields = false;;) {
+        Step *step = next++;
+        const Value a = slots[step->a];
+        switch (step->op) {
+            INTEGER(OP_ADD);
+            INTEGER(OP_SUB);
+            INTEGER(OP_MUL);
+            INTEGER(OP_AND);
+            INTEGER(OP_OR);
+            INTEGER(OP_XOR);
+            INTEGER(OP_SHL);
+            INTEGER(OP_LSHR);
+            INTEGER(OP_ASHR);
+            INTEGER(OP_EQ);
+            INTEGER(OP_NE);
+            INTEGER(OP_SLT);
+            INTEGER(OP_SLE);
+            INTEGER(OP_ULT);
+            INTEGER(OP_ULE);
+        case OP_OFFSET:
+            slots[step->to] = value_from(
+                pointer_add(a.bits, (uint64_t)slots[step->b].bits * (uint64_t)step->instr->amount),
+                a, slots[step->b]);
+            break;
+        case STEP_MOVE:
+            slots[step->to] = a;
+            break;
+        case STEP_NEXT_TRIP:
+            slots[step->to].bits++;
+            break;
+        case OP_LOAD:
+        case OP_STORE:
+        case OP_ATOMIC:
+        case OP_COPY:
+        case OP_FILL:
+        case OP_CHECK:
+            access_execute(machine, step);
+            break;
+        case OP_JUMP:
+            next = &steps[step->b];
+            break;
+        case OP_BRANCH:
+            next = &steps[(step->flags ? decide(machine, step, a, &yields) : a.bits) ? step->b
+                                                                                     : step->c];
+            break;
+        case OP_SWITCH:
+            next = &steps[choose_case(machine, step)];
+            break;
+        case OP_CALL:
+            enter_call(machine, step);
+            next = &steps[step->b];
+            break;
+        case OP_RETURN:
+            next = &steps[leave_call(machine, a)];
+            break;
+        case OP_BARRIER:
+        case OP_COLLECTIVE:
+        case OP_ASYNC_COPY:
+        case OP_WAIT:
+            arrive(machine, step);
+            yields = true;
+            break;
+        case STEP_FINISH:
+            item->state = ITEM_DONE;
+            yields = true;
+            break;
+        default:
+            execute_other(machine, step);
+            break;
+        }
+        if (step->op < OP_BARRIER || (step->op > OP_RETURN && !yields))
+            continue;
+        if (a.undefined && (step->op == OP_BRANCH || step->op == OP_SWITCH))
+            undefined_use(machine, a, step->instr);
+        machine->steps += (uint64_t)(step + 1 - counted);
+        counted = next;
+        if (yields || machine->steps > machine->effort.max_steps) {
+            item->step = step;
+            item->next = (uint32_t)(next - steps);
+            return;
+        }
+    }
+}

@@ -1,0 +1,79 @@
+/* Numbers sites, and gathers the occurrences of each fault in a run. */
+#include "analyzer/engine/machine.h"
+
+uint32_t site_intern(Machine *machine, uint32_t instr, uint32_t caller)
+{
+    uint32_t *slot = index_map_slot(machine->site_index, (uint64_t)caller << 32 | instr);
+    if (!*slot) {
+        const Site site = {instr, caller};
+        g_array_append_val(machine->sites, site);
+        g_array_set_size(machine->site_states, machine->sites->len);
+        *slot = machine->sites->len;
+    }
+    return *slot - 1;
+}
+
+/* Only shared work has a site for each chain of calls. For other faults the running work-item's
+ * chain is put together here, when it is first needed. */
+uint32_t site_with_calls(Machine *machine, uint32_t site)
+{
+    if (machine_site(machine, site).caller != NONE)
+        return site;
+    uint32_t caller = machine->item->context;
+    FOR_EACH (uint32_t, call, machine->stack)
+        caller = site_intern(machine, *call, caller);
+    return site_intern(machine, machine_site(machine, site).instr, caller);
+}
+
+Site machine_site(const Machine *machine, uint32_t site)
+{
+    return g_array_index(machine->sites, Site, site);
+}
+
+WorkItem actor_identity(const Machine *machine, uint32_t actor)
+{
+    if (actor & ACTOR_COPY)
+        actor = g_array_index(machine->copies, AsyncCopy, actor & ~ACTOR_COPY).group *
+                machine->actors_per_group;
+    WorkItem item = g_array_index(machine->groups, WorkItem, actor / machine->actors_per_group);
+    uint64_t rest = actor % machine->actors_per_group;
+    for (unsigned d = 0; d < 3; d++) {
+        const uint64_t size = item.local_id[d];
+        item.local_id[d] = rest % size;
+        rest /= size;
+    }
+    return item;
+}
+
+Fault *fault_get(Machine *machine, FaultKey key)
+{
+    const uint64_t sites = (uint64_t)key.sites[0] << 32 | key.sites[1];
+    uint32_t *slot =
+        index_map_slot(machine->fault_index, hash_mix(sites, (uint64_t)key.guard << 8 | key.kind));
+    if (!*slot) {
+        const Fault fault = {
+            .key = key,
+            .example = {.sites = {key.sites[0], key.sites[1]}, .object = NONE, .barrier = NONE}};
+        g_array_append_val(machine->faults, fault);
+        *slot = machine->faults->len;
+    }
+    return &g_array_index(machine->faults, Fault, *slot - 1);
+}
+
+Example *fault_note(Machine *machine, FaultKind kind, uint32_t site, uint32_t guard, uint32_t actor)
+{
+    Fault *fault = fault_get(machine, (FaultKey){kind, {site, NONE}, guard});
+    if (fault->count++)
+        return NULL;
+    fault->example.items[0] = actor_identity(machine, actor);
+    return &fault->example;
+}
+
+void faults_settle(Machine *machine, bool keep)
+{
+    FOR_EACH (Fault, fault, machine->faults) {
+        fault->count += keep ? fault->tentative : 0;
+        fault->tentative = 0;
+    }
+    machine->steps += machine->faults->len / 4;
+}

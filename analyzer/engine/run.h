@@ -1,0 +1,102 @@
+/* The interpreter: runs one launch of a kernel and says what went wrong and what was exercised. */
+#ifndef CLVET_RUN_H
+#define CLVET_RUN_H
+
+#include "analyzer/engine/slice.h"
+#include "analyzer/observation.h"
+
+/* An instruction, as reached through one chain of calls. Numbers stay the same from run to run. */
+typedef struct {
+    uint32_t instr;
+    uint32_t caller; /* the site of the call, or NONE */
+} Site;
+
+/* How much a run used a site: each count is capped at 2. */
+typedef enum {
+    USED_ONCE = 1,
+    USED_BY_NEIGHBOURS = 2, /* two work-items of one group */
+    USED_BY_GROUPS = 4,
+    USED_AGAIN = 8, /* by one work-item */
+} Use;
+
+typedef enum {
+    FAULT_RACE,
+    FAULT_SAME_VALUE,
+    FAULT_DIVERGENCE,
+    FAULT_OVERRUN,  /* outside an array of known size */
+    FAULT_NEGATIVE, /* before the start of a buffer */
+    FAULT_UNDEFINED,
+    FAULT_SPIN,
+    FAULT_UNAWAITED,
+    FAULT_UNEQUAL,
+    FAULT_DIVISION, /* by zero; it makes a launch implausible, and is never reported */
+    FAULT_WILD,     /* a write through a pointer that came from a buffer */
+} FaultKind;
+
+/* What makes two faults, in one run or in two, the same fault. */
+typedef struct {
+    FaultKind kind;
+    uint32_t sites[2]; /* the second may be NONE */
+    uint32_t guard;    /* the block whose branch split the group, or NONE */
+} FaultKey;
+
+/* One occurrence. */
+typedef struct {
+    uint32_t sites[2];
+    WorkItem items[2];
+    bool writes[2];
+    uint32_t object;
+    int64_t offset;
+    uint64_t bytes;
+    uint32_t barrier; /* a site, or NONE */
+} Example;
+
+typedef struct {
+    FaultKey key;
+    Example example;
+    unsigned traits;
+    uint32_t width;
+    uint64_t count;
+    uint64_t tentative; /* occurrences that a divergence may yet explain */
+} Fault;
+
+typedef struct {
+    uint64_t sample_steps; /* groups are left out to stay near this */
+    uint64_t max_steps;
+    uint32_t trip_limit; /* loops are left after this many trips; 0 for no limit */
+    bool precise;
+} Effort;
+
+typedef struct {
+    uint64_t steps, accesses;
+    uint64_t groups; /* how many were run */
+    bool exhausted;  /* the steps ran out */
+    bool cut;        /* the trip limit ended a loop */
+    bool wants_precision;
+    Position stopped_at;
+    uint32_t fault_count, site_count;
+    Fault *faults;
+    uint8_t *uses;        /* for each site */
+    uint32_t *footprints; /* for each site: a hash of which work-item touched which address */
+    bool *splits;         /* for each block: its branch sent one group both ways */
+} Run;
+
+typedef struct {
+    const uint64_t *sizes; /* for each object, in bytes; 0 if unknown */
+    bool sizes_stated;
+    uint32_t lockstep;
+} Device;
+
+typedef struct Machine Machine;
+
+Machine *machine_new(const Flow *flow, Device device, Arena *arena);
+Run machine_run(Machine *machine, const Launch *launch, Effort effort);
+Site machine_site(const Machine *machine, uint32_t site);
+const Slice *machine_slice(const Machine *machine); /* the lean one */
+
+static inline unsigned run_use(const Run *run, uint32_t site)
+{
+    return site < run->site_count ? run->uses[site] : 0;
+}
+
+#endif

@@ -1,0 +1,256 @@
+/* Everything that passes between clvet and the child is an anonymous in-memory file, which both
+ * can open as /proc/self/fd/N. Nothing is written to disk, so nothing can be left behind. */
+#include "analyzer/frontend/compiler.h"
+
+#include "analyzer/support/error.h"
+
+#include <errno.h>
+#include <jansson.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+struct Compilation {
+    Arena *arena;
+    GArray *files; /* int: descriptors to close, all of which the child inherits */
+    int bitcode, messages;
+    GPid child;
+    CXIndex index;
+    CXTranslationUnit unit;
+};
+
+static int memory_file(Compilation *compilation, const void *data, size_t size, GError **error)
+{
+    const int file = memfd_create("clvet", MFD_CLOEXEC);
+    if (file >= 0)
+        g_array_append_val(compilation->files, file);
+    if (file >= 0 && (size == 0 || write(file, data, size) == (ssize_t)size))
+        return file;
+    (void)FAIL(error, "cannot pass text to clang: %s", g_strerror(errno));
+    return -1;
+}
+
+static char *memory_path(Compilation *compilation, const void *data, size_t size, GError **error)
+{
+    const int file = memory_file(compilation, data, size, error);
+    return file < 0 ? NULL : arena_printf(compilation->arena, "/proc/self/fd/%d", file);
+}
+
+static void add(GPtrArray *list, const char *const *words)
+{
+    for (; *words; words++)
+        g_ptr_array_add(list, (void *)*words);
+}
+#define ADD(list, ...) add((list), (const char *const[]){__VA_ARGS__, NULL})
+
+/* The builtin header defines macros after the command line does, so the user's are repeated. */
+static char *macro_prelude(Compilation *compilation, const GPtrArray *macros, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < macros->len; i++) {
+        const char *option = macros->pdata[i], *name = option + 2;
+        const char *equals = strchr(name, '=');
+        g_string_append_printf(text, "#undef %.*s\n", (int)strcspn(name, "(="), name);
+        if (option[1] == 'D')
+            g_string_append_printf(text, "#define %.*s %s\n\n", (int)strcspn(name, "="), name,
+                                   equals ? equals + 1 : "1");
+    }
+    return memory_path(compilation, text->str, text->len, error);
+}
+
+/* Drivers define __OPENCL_VERSION__ and shipped headers test it, but clang leaves it out. */
+static const char *device_version(const char *standard)
+{
+    if (g_str_has_prefix(standard, "CL1"))
+        return "-D__OPENCL_VERSION__=120";
+    const bool is_third = strcmp(standard, "CL3.0") == 0 || strcmp(standard, "CLC++2021") == 0;
+    return is_third ? "-D__OPENCL_VERSION__=300" : "-D__OPENCL_VERSION__=200";
+}
+
+/* The other switches change neither what compiles nor what a kernel accesses. */
+static const char *const forwarded[] = {"-cl-single-precision-constant", "-cl-fast-relaxed-math",
+                                        "-cl-finite-math-only", NULL};
+
+static GPtrArray *common_flags(Compilation *compilation, const BuildOptions *options,
+                               Dialect dialect, GError **error)
+{
+    Arena *arena = compilation->arena;
+    GPtrArray *flags = arena_list(arena);
+    ADD(flags, arena_printf(arena, "-cl-std=%s", dialect.standard), "-finclude-default-header",
+        "-internal-isystem", CLVET_CLANG_HEADERS, "-Wno-everything", "-fno-spell-checking",
+        device_version(dialect.standard));
+    if (!dialect.full_header)
+        ADD(flags, "-fdeclare-opencl-builtins");
+    if (!strchr(dialect.standard, '+')) /* keeps the bodies of plain `inline` functions */
+        ADD(flags, "-fgnu89-inline");
+    for (guint i = 0; i < options->switches->len; i++)
+        if (g_strv_contains(forwarded, options->switches->pdata[i]))
+            ADD(flags, options->switches->pdata[i]);
+    for (guint i = 0; i < options->folders->len; i++)
+        ADD(flags, "-I", options->folders->pdata[i]);
+    if (options->macros->len) {
+        const char *prelude = macro_prelude(compilation, options->macros, error);
+        if (!prelude)
+            return NULL;
+        for (guint i = 0; i < options->macros->len; i++) /* those that select extensions */
+            if (g_regex_match_simple("^-.(cl_|__)", options->macros->pdata[i], G_REGEX_RAW, 0))
+                ADD(flags, options->macros->pdata[i]);
+        ADD(flags, "-include", prelude);
+    }
+    for (guint i = 0; i < options->preludes->len; i++)
+        ADD(flags, "-include", options->preludes->pdata[i]);
+    return flags;
+}
+
+/* Describes the overlaid texts to the child as a virtual file system. */
+static char *overlay_map(Compilation *compilation, GHashTable *overlays, GError **error)
+{
+    json_auto_t *roots = json_array();
+    GHashTableIter iterator;
+    void *path = NULL, *text = NULL;
+    g_hash_table_iter_init(&iterator, overlays);
+    while (g_hash_table_iter_next(&iterator, &path, &text)) {
+        const char *contents =
+            memory_path(compilation, g_bytes_get_data(text, NULL), g_bytes_get_size(text), error);
+        if (!contents)
+            return NULL;
+        if (json_array_append_new(roots, json_pack("{ss ss ss}", "type", "file", "name", path,
+                                                   "external-contents", contents))) {
+            (void)FAIL(error, "text that is not on disk needs a name in UTF-8");
+            return NULL;
+        }
+    }
+    json_auto_t *map =
+        json_pack("{si sb sO}", "version", 0, "use-external-names", 0, "roots", roots);
+    const char *json = arena_adopt(compilation->arena, json_dumps(map, 0), free);
+    return memory_path(compilation, json, strlen(json), error);
+}
+
+static void die_with_parent(G_GNUC_UNUSED void *unused)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+static bool spawn(Compilation *compilation, Sources *sources, const char *path, GPtrArray *flags,
+                  GError **error)
+{
+    GPtrArray *command = arena_list(compilation->arena);
+    ADD(command, CLVET_CLANG, "-cc1", "-triple", "spir64-unknown-unknown", "-O0",
+        "-disable-O0-optnone", "-disable-llvm-passes", "-disable-llvm-verifier", "-disable-free",
+        "-debug-info-kind=line-tables-only", "-dwarf-version=4", "-fdebug-compilation-dir=/",
+        "-emit-llvm-bc", "-o", "-");
+#if CLVET_LLVM_MAJOR < 20 /* later versions keep three-lane vectors unasked */
+    ADD(command, "-fpreserve-vec3-type");
+#endif
+    g_ptr_array_extend(command, flags, NULL, NULL);
+    if (g_hash_table_size(sources_overlays(sources))) {
+        const char *map = overlay_map(compilation, sources_overlays(sources), error);
+        if (!map)
+            return false;
+        ADD(command, "-ivfsoverlay", map);
+    }
+    ADD(command, "-x", "cl", path);
+    g_ptr_array_add(command, NULL);
+
+    const guint inherited = compilation->files->len;
+    if ((compilation->bitcode = memory_file(compilation, NULL, 0, error)) < 0 ||
+        (compilation->messages = memory_file(compilation, NULL, 0, error)) < 0)
+        return false;
+    const int *files = inherited ? &g_array_index(compilation->files, int, 0) : NULL;
+    return g_spawn_async_with_pipes_and_fds(NULL, (const char *const *)command->pdata, NULL,
+                                            G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDIN_FROM_DEV_NULL,
+                                            die_with_parent, NULL, -1, compilation->bitcode,
+                                            compilation->messages, files, files, inherited,
+                                            &compilation->child, NULL, NULL, NULL, error);
+}
+
+static bool parse(Compilation *compilation, Sources *sources, const char *path,
+                  const GPtrArray *flags, GError **error)
+{
+    GPtrArray *command = arena_list(compilation->arena);
+    ADD(command, "--target=spir64-unknown-unknown", "-x", "cl", "-cl-no-stdinc", "-nostdinc");
+    for (guint i = 0; i < flags->len; i++)
+        ADD(command, "-Xclang", flags->pdata[i]);
+
+    GArray *unsaved = arena_array(compilation->arena, sizeof(struct CXUnsavedFile));
+    GHashTableIter iterator;
+    void *name = NULL, *text = NULL;
+    g_hash_table_iter_init(&iterator, sources_overlays(sources));
+    while (g_hash_table_iter_next(&iterator, &name, &text)) {
+        const size_t size = g_bytes_get_size(text);
+        const struct CXUnsavedFile file = {name, size ? g_bytes_get_data(text, NULL) : "", size};
+        g_array_append_val(unsaved, file);
+    }
+    compilation->index = clang_createIndex(0, 0);
+    const enum CXErrorCode code = clang_parseTranslationUnit2(
+        compilation->index, path, (const char *const *)command->pdata, (int)command->len,
+        (struct CXUnsavedFile *)(void *)unsaved->data, unsaved->len,
+        CXTranslationUnit_DetailedPreprocessingRecord, &compilation->unit);
+    return code == CXError_Success ||
+           FAIL(error, code == CXError_Crashed ? "clang crashed while parsing it"
+                                               : "clang cannot parse it");
+}
+
+Compilation *compilation_start(Sources *sources, const char *path, const BuildOptions *options,
+                               Dialect dialect, GError **error)
+{
+    g_autoptr(Compilation) compilation = g_new0(Compilation, 1);
+    compilation->arena = arena_new();
+    compilation->files = arena_array(compilation->arena, sizeof(int));
+    GPtrArray *flags = common_flags(compilation, options, dialect, error);
+    if (!flags || !spawn(compilation, sources, path, flags, error) ||
+        !parse(compilation, sources, path, flags, error))
+        return NULL;
+    return g_steal_pointer(&compilation);
+}
+
+CXTranslationUnit compilation_unit(const Compilation *compilation)
+{
+    return compilation->unit;
+}
+
+static int reap(Compilation *compilation)
+{
+    int status = 0;
+    while (waitpid(compilation->child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    compilation->child = 0;
+    return status;
+}
+
+GBytes *compilation_finish(Compilation *compilation, GError **error)
+{
+    const int status = reap(compilation);
+    if (status == 0) {
+        g_autoptr(GMappedFile) mapped =
+            g_mapped_file_new_from_fd(compilation->bitcode, FALSE, error);
+        return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
+    }
+    char message[512] = "";
+    if (WIFSIGNALED(status))
+        (void)FAIL(error, "clang was stopped by a signal (%s)", g_strsignal(WTERMSIG(status)));
+    else if (pread(compilation->messages, message, sizeof message - 1, 0) >= 0)
+        (void)FAIL(error, "clang cannot generate code: %.*s", (int)strcspn(message, "\n"), message);
+    else
+        (void)FAIL(error, "clang cannot generate code");
+    return NULL;
+}
+
+void compilation_free(Compilation *compilation)
+{
+    if (compilation->child) {
+        kill(compilation->child, SIGKILL);
+        reap(compilation);
+    }
+    if (compilation->unit)
+        clang_disposeTranslationUnit(compilation->unit);
+    if (compilation->index)
+        clang_disposeIndex(compilation->index);
+    FOR_EACH (int, file, compilation->files)
+        close(*file);
+    arena_free(compilation->arena);
+    g_free(compilation);
+}

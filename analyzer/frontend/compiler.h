@@ -1,0 +1,32 @@
+/* One compilation of one file. libclang cannot emit IR, so a clang child of the same installation
+ * does that while libclang parses. Both get the same flags. */
+#ifndef CLVET_COMPILER_H
+#define CLVET_COMPILER_H
+
+#include "analyzer/source/build_options.h"
+#include "analyzer/source/sources.h"
+
+#include <clang-c/Index.h>
+
+typedef struct {
+    const char *standard;
+    bool full_header; /* opencl-c.h: slow, but it alone declares some vendors' builtins */
+} Dialect;
+
+typedef struct Compilation Compilation;
+
+/* Starts the child and returns when libclang has parsed. Errors in the source are not errors
+ * here: they are the diagnostics of the unit. */
+Compilation *compilation_start(Sources *sources, const char *path, const BuildOptions *options,
+                               Dialect dialect, GError **error);
+
+CXTranslationUnit compilation_unit(const Compilation *compilation);
+
+/* Waits for the child, and returns its bitcode. */
+GBytes *compilation_finish(Compilation *compilation, GError **error);
+
+/* Also ends the child if it still runs. */
+void compilation_free(Compilation *compilation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Compilation, compilation_free)
+
+#endif

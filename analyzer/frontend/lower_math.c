@@ -1,0 +1,175 @@
+/* Builtins that compute a value and touch no memory. */
+#include "analyzer/frontend/lower.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    Lowering *lowering;
+    const Builtin *builtin;
+    const char *name;
+    bool is_unsigned;
+    unsigned count;
+    const Lanes *in[3];
+    Scalar from[3];
+    Scalar type;
+    uint32_t lanes;
+} Call;
+
+static Reg argument(const Call *call, unsigned index, uint32_t l)
+{
+    return lane(call->in[MIN(index, call->count - 1)], l);
+}
+
+/* Relational builtins give 1 for a true scalar and -1 for a true lane. */
+static Reg truth(const Call *call, Reg condition)
+{
+    return emit_resize(call->lowering, condition, 1, call->type.bits, call->lanes == 1);
+}
+
+static Reg math(const Call *call, uint32_t l)
+{
+    const Scalar from = call->from[0];
+    MathOp op = call->builtin->variant;
+    Reg second = argument(call, 1, l);
+    if (from.is_float && call->builtin->binary)
+        op = MATH_BINARY;
+    else if (from.is_float && op == MATH_CLAMP)
+        op = MATH_FCLAMP;
+    if (op == MATH_BINARY && !call->from[1].is_float)
+        second = emit_unary(call->lowering, MATH_TO_FLOAT, from, call->from[1], second, false);
+    return emit_math(call->lowering, op, call->type, from, argument(call, 0, l), second,
+                     argument(call, 2, l))
+        ->results.first;
+}
+
+static Reg round_whole(const Call *call, Reg value)
+{
+    static const char *const modes[][2] = {{"_rte", "rint"}, {"_rtp", "ceil"}, {"_rtn", "floor"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(modes); i++)
+        if (g_str_has_suffix(call->name, modes[i][0])) {
+            Instr *instr = emit_math(call->lowering, MATH_UNARY, call->from[0], call->from[0],
+                                     value, value, value);
+            instr->builtin = builtin_find(modes[i][1]);
+            return instr->results.first;
+        }
+    return value;
+}
+
+static Reg convert(const Call *call, Reg value)
+{
+    Lowering *lowering = call->lowering;
+    const Scalar from = call->from[0], to = call->type;
+    const bool to_unsigned = g_str_has_prefix(call->name, "convert_u");
+    if (to.is_float)
+        return emit_unary(lowering, from.is_float ? MATH_FRESIZE : MATH_TO_FLOAT, to, from, value,
+                          call->is_unsigned);
+    if (from.is_float)
+        return emit_unary(lowering, to_unsigned ? MATH_TO_UNSIGNED : MATH_TO_SIGNED, to, from,
+                          round_whole(call, value), false);
+    if (strstr(call->name, "_sat"))
+        return emit_unary(lowering, to_unsigned ? MATH_SATURATE_UNSIGNED : MATH_SATURATE_SIGNED, to,
+                          from, value, call->is_unsigned);
+    return emit_resize(lowering, value, from.bits, to.bits, call->is_unsigned);
+}
+
+static Reg shuffle(const Call *call, uint32_t l)
+{
+    Lowering *lowering = call->lowering;
+    const uint32_t width = call->in[0]->count;
+    Lanes *both = new_lanes(lowering, width * (call->count - 1));
+    for (uint32_t i = 0; i < both->count; i++)
+        both->reg[i] = argument(call, i / width, i % width);
+    const Reg index = emit_integer(lowering, OP_AND, 64, argument(call, call->count - 1, l),
+                                   constant(lowering, both->count - 1));
+    return emit_pick(lowering, call->type, both, index);
+}
+
+static Reg any_or_all(const Call *call)
+{
+    Reg joined = argument(call, 0, 0);
+    for (uint32_t l = 1; l < call->in[0]->count; l++)
+        joined =
+            emit_integer(call->lowering, call->builtin->variant, 64, joined, argument(call, 0, l));
+    return truth(call,
+                 emit_integer(call->lowering, OP_SLT, 64, joined, constant(call->lowering, 0)));
+}
+
+static Reg dot_or_length(const Call *call)
+{
+    Lowering *lowering = call->lowering;
+    const bool is_dot = call->builtin->kind == BUILTIN_DOT;
+    const Scalar type = call->type;
+    Reg sum = constant(lowering, 0);
+    for (uint32_t l = 0; l < call->in[0]->count; l++) {
+        Reg a = argument(call, 0, l), b = argument(call, 1, l);
+        if (!is_dot && call->count == 2)
+            a = b = emit_math(lowering, MATH_FSUB, type, type, a, b, b)->results.first;
+        sum = emit_math(lowering, MATH_FMA, type, type, a, b, sum)->results.first;
+    }
+    if (is_dot)
+        return sum;
+    Instr *root = emit_math(lowering, MATH_UNARY, type, type, sum, sum, sum);
+    root->builtin = builtin_find("sqrt");
+    return root->results.first;
+}
+
+static Reg lower_lane(const Call *call, uint32_t l)
+{
+    Lowering *lowering = call->lowering;
+    const Reg a = argument(call, 0, l), b = argument(call, 1, l), c = argument(call, 2, l);
+    const Scalar from = call->from[0];
+    switch (call->builtin->kind) {
+    case BUILTIN_MULTIPLY: {
+        const Reg product = emit_integer(lowering, OP_MUL, from.bits, a, b);
+        return call->count == 3 ? emit_integer(lowering, OP_ADD, from.bits, product, c) : product;
+    }
+    case BUILTIN_COMPARE:
+        return truth(call, emit_float_compare(lowering, call->builtin->variant, from, a, b));
+    case BUILTIN_CLASSIFY: {
+        const Reg magnitude = emit_integer(lowering, OP_AND, from.bits, a,
+                                           constant(lowering, ~float_encode(-0.0, from.bits)));
+        return truth(call,
+                     emit_float_compare(lowering, call->builtin->variant, from, magnitude,
+                                        constant(lowering, float_encode(INFINITY, from.bits))));
+    }
+    case BUILTIN_CONVERT:
+        return convert(call, a);
+    case BUILTIN_SELECT:
+        return emit_select(
+            lowering, call->type,
+            emit_integer(lowering, call->lanes > 1 ? OP_SLT : OP_NE, 64, c, constant(lowering, 0)),
+            b, a);
+    case BUILTIN_SHUFFLE:
+        return shuffle(call, l);
+    case BUILTIN_ANY_ALL:
+        return any_or_all(call);
+    case BUILTIN_DOT:
+    case BUILTIN_LENGTH:
+        return dot_or_length(call);
+    default:
+        return math(call, l);
+    }
+}
+
+const Lanes *lower_pure_builtin(Lowering *lowering, LLVMValueRef value)
+{
+    const Callee *callee = lowering->callee;
+    Call call = {lowering,
+                 callee->builtin,
+                 callee->name,
+                 callee->is_unsigned,
+                 MIN(LLVMGetNumArgOperands(value), 3),
+                 .type = scalar_of(LLVMTypeOf(value)),
+                 .lanes = lane_count(LLVMTypeOf(value))};
+    if (!call.count || (call.builtin->kind == BUILTIN_DOT && !call.type.is_float))
+        return lower_unknown(lowering, value, OP_OPAQUE, callee->name);
+    for (unsigned i = 0; i < call.count; i++) {
+        call.in[i] = operand_lanes(lowering, value, i);
+        call.from[i] = scalar_of(LLVMTypeOf(LLVMGetOperand(value, i)));
+    }
+    Lanes *result = new_lanes(lowering, call.lanes);
+    for (uint32_t l = 0; l < call.lanes; l++)
+        result->reg[l] = lower_lane(&call, l);
+    return result;
+}

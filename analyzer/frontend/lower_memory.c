@@ -1,0 +1,164 @@
+/* Addresses, loads and stores. Clang reads and writes a whole vector for `v[i].x = 1`; the lanes
+ * that the source really touches are recovered here. */
+#include "analyzer/frontend/lower.h"
+
+#include <string.h>
+
+Reg lower_address(Lowering *lowering, LLVMValueRef value)
+{
+    LLVMTypeRef type = LLVMGetGEPSourceElementType(value);
+    Reg pointer = operand_reg(lowering, value, 0);
+    for (unsigned i = 1; i < (unsigned)LLVMGetNumOperands(value); i++) {
+        LLVMValueRef index = LLVMGetOperand(value, i);
+        if (i > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind) {
+            const uint32_t field = (uint32_t)LLVMConstIntGetZExtValue(index);
+            pointer =
+                emit_offset(lowering, pointer,
+                            constant(lowering, (int64_t)member_offset(lowering, type, field)), 1);
+            type = member_type(type, field);
+            continue;
+        }
+        if (i > 1)
+            type = member_type(type, 0);
+        pointer = emit_offset(lowering, pointer, lanes_of(lowering, index)->reg[0],
+                              (int64_t)size_of(lowering, type));
+    }
+    return pointer;
+}
+
+static bool selects_from(LLVMValueRef value, LLVMTypeKind kind)
+{
+    return LLVMIsAGetElementPtrInst(value) && LLVMGetNumOperands(value) == 3 &&
+           LLVMGetTypeKind(LLVMGetGEPSourceElementType(value)) == kind;
+}
+
+/* For `s.array[i]`, checks that the access stays in the array: past it lies the next field, not
+ * the end of the object. An array of one element is the old way to write a flexible one. */
+static void check_member(Lowering *lowering, LLVMValueRef pointer, LLVMTypeRef accessed)
+{
+    LLVMValueRef member = pointer;
+    LLVMTypeRef array = NULL;
+    bool is_safe = true;
+    for (; selects_from(member, LLVMArrayTypeKind); member = LLVMGetOperand(member, 0)) {
+        LLVMValueRef index = LLVMGetOperand(member, 2);
+        array = LLVMGetGEPSourceElementType(member);
+        is_safe &= LLVMIsAConstantInt(index) != NULL;
+    }
+    if (is_safe || member_count(array) < 2 || !selects_from(member, LLVMStructTypeKind))
+        return;
+    const Reg operands[] = {
+        lanes_of(lowering, pointer)->reg[0], lanes_of(lowering, member)->reg[0],
+        constant(lowering, (int64_t)LLVMStoreSizeOfType(lowering->ir->layout, accessed)),
+        constant(lowering, (int64_t)size_of(lowering, member_type(array, 0)))};
+    Instr *check = emit(lowering, OP_CHECK, SCALAR_INT(64), 0, operands, 4);
+    check->amount = (int64_t)size_of(lowering, array);
+    check->name = source_name(lowering, member);
+}
+
+static Reg member_pointer(Lowering *lowering, Reg pointer, LLVMTypeRef type, uint32_t index)
+{
+    return emit_offset(lowering, pointer,
+                       constant(lowering, (int64_t)member_offset(lowering, type, index)), 1);
+}
+
+static Instr *last_instr(const Lowering *lowering)
+{
+    return &g_array_index(lowering->instrs, Instr, lowering->instrs->len - 1);
+}
+
+static const Lanes *load_typed(Lowering *lowering, Reg pointer, LLVMTypeRef type, uint8_t flags)
+{
+    if (!is_aggregate(type)) {
+        const Lanes *value = emit_load(lowering, pointer, scalar_of(type), lane_count(type));
+        last_instr(lowering)->flags = flags;
+        return value;
+    }
+    Lanes *value = new_lanes(lowering, lane_count(type));
+    for (uint32_t i = 0, at = 0; i < member_count(type); i++) {
+        const Lanes *member = load_typed(lowering, member_pointer(lowering, pointer, type, i),
+                                         member_type(type, i), flags);
+        memcpy(value->reg + at, member->reg, member->count * sizeof(Reg));
+        at += member->count;
+    }
+    return value;
+}
+
+const Lanes *lower_load(Lowering *lowering, LLVMValueRef load)
+{
+    check_member(lowering, LLVMGetOperand(load, 0), LLVMTypeOf(load));
+    return load_typed(lowering, operand_reg(lowering, load, 0), LLVMTypeOf(load),
+                      LLVMGetVolatile(load) ? INSTR_VOLATILE : 0);
+}
+
+/* Drops the lanes that only put back what clang loaded for the same assignment. A dropped lane's
+ * operand becomes a constant, so that narrow_loads() drops it from the load as well. */
+static void narrow_store(Lowering *lowering, Instr *store)
+{
+    Reg *operands = &g_array_index(lowering->operands, Reg, store->operands.first);
+    const Reg zero = constant(lowering, 0);
+    uint64_t kept = 0;
+    Instr *filler = NULL;
+    for (uint32_t l = 0; l + 1 < store->operands.count; l++) {
+        const uint32_t definition =
+            g_array_index(lowering->registers, Register, operands[l + 1]).definition;
+        Instr *load =
+            definition == NONE ? NULL : &g_array_index(lowering->instrs, Instr, definition);
+        if (load && load->op == OP_LOAD && load->results.first + l == operands[l + 1] &&
+            g_array_index(lowering->operands, Reg, load->operands.first) == operands[0] &&
+            position_equal(load->at, store->at))
+            filler = load;
+        else
+            kept |= UINT64_C(1) << l;
+    }
+    if (!filler || !kept)
+        return;
+    store->amount = (int64_t)kept;
+    filler->amount = 0;
+    for (uint32_t l = 0; l + 1 < store->operands.count; l++)
+        if (!(kept >> l & 1))
+            operands[l + 1] = zero;
+}
+
+static void store_typed(Lowering *lowering, Reg pointer, LLVMTypeRef type, const Reg *value,
+                        uint8_t flags)
+{
+    if (!is_aggregate(type)) {
+        Lanes *lanes = new_lanes(lowering, lane_count(type));
+        memcpy(lanes->reg, value, lanes->count * sizeof(Reg));
+        Instr *store = emit_store(lowering, pointer, scalar_of(type), lanes);
+        store->flags = flags;
+        if (lanes->count > 1)
+            narrow_store(lowering, store);
+        return;
+    }
+    for (uint32_t i = 0; i < member_count(type); i++) {
+        store_typed(lowering, member_pointer(lowering, pointer, type, i), member_type(type, i),
+                    value, flags);
+        value += lane_count(member_type(type, i));
+    }
+}
+
+void lower_store(Lowering *lowering, LLVMValueRef store)
+{
+    LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(store, 0));
+    check_member(lowering, LLVMGetOperand(store, 1), type);
+    const Lanes *value = operand_lanes(lowering, store, 0);
+    store_typed(lowering, operand_reg(lowering, store, 1), type, value->reg,
+                LLVMGetVolatile(store) ? INSTR_VOLATILE : 0);
+}
+
+void narrow_loads(Lowering *lowering)
+{
+    bool *used = ARENA_NEW(lowering->scratch, bool, lowering->registers->len);
+    FOR_EACH (Reg, operand, lowering->operands)
+        used[*operand] = true;
+    FOR_EACH (Instr, load, lowering->instrs) {
+        if (load->op != OP_LOAD)
+            continue;
+        uint64_t lanes = 0;
+        for (uint32_t l = 0; l < load->results.count; l++)
+            lanes |= (uint64_t)used[load->results.first + l] << l;
+        if (lanes) /* a load that nothing uses still reads what the source says */
+            load->amount = (int64_t)lanes;
+    }
+}

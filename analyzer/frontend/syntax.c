@@ -1,0 +1,145 @@
+/* Queries of libclang's syntax tree and diagnostics. */
+#include "analyzer/frontend/syntax.h"
+
+#include <string.h>
+
+const char *syntax_string(const Syntax *syntax, CXString string)
+{
+    const char *text = clang_getCString(string);
+    const char *copy = arena_strdup(syntax->arena, text ? text : "");
+    clang_disposeString(string);
+    return copy;
+}
+
+Position syntax_position(const Syntax *syntax, CXSourceLocation location)
+{
+    CXString name;
+    unsigned line = 0, column = 0;
+    clang_getPresumedLocation(location, &name, &line, &column);
+    const char *file = syntax_string(syntax, name);
+    /* Places on the command line are put at the start of the file. */
+    if (!line || file[0] == '<' || g_str_has_prefix(file, "/proc/self/fd/"))
+        return sources_position(syntax->sources, "/", syntax->path, 1, 1);
+    return sources_position(syntax->sources, "/", file, line, column);
+}
+
+static Remark remark_of(const Syntax *syntax, CXDiagnostic diagnostic)
+{
+    return (Remark){syntax_position(syntax, clang_getDiagnosticLocation(diagnostic)),
+                    syntax_string(syntax, clang_getDiagnosticSpelling(diagnostic))};
+}
+
+void syntax_errors(const Syntax *syntax, GPtrArray *observations)
+{
+    enum {
+        MAX_NOTES = 3
+    };
+    for (unsigned i = 0; i < clang_getNumDiagnostics(syntax->unit); i++) {
+        CXDiagnostic diagnostic = clang_getDiagnostic(syntax->unit, i);
+        const Remark error = remark_of(syntax, diagnostic);
+        if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error &&
+            !g_str_has_prefix(error.text, "too many errors")) {
+            Observation *seen =
+                observation_add(observations, OBSERVED_COMPILE_ERROR, error.at, syntax->arena);
+            seen->text = error.text;
+            CXDiagnosticSet notes = clang_getChildDiagnostics(diagnostic);
+            for (unsigned n = 0; n < MIN(clang_getNumDiagnosticsInSet(notes), MAX_NOTES); n++) {
+                const Remark note = remark_of(syntax, clang_getDiagnosticInSet(notes, n));
+                if (!g_str_has_prefix(note.text, "candidate "))
+                    g_array_append_val(seen->remarks, note);
+            }
+        }
+        clang_disposeDiagnostic(diagnostic);
+    }
+}
+
+typedef struct {
+    const Syntax *syntax;
+    GArray *functions;
+    const Declaration *function;
+    GPtrArray *observations;
+} Walk;
+
+static enum CXChildVisitResult visit_function(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
+                                              void *data)
+{
+    Walk *walk = data;
+    const enum CXCursorKind kind = clang_getCursorKind(cursor);
+    if (kind == CXCursor_Namespace || kind == CXCursor_LinkageSpec || kind == CXCursor_ClassDecl ||
+        kind == CXCursor_StructDecl || kind == CXCursor_ClassTemplate)
+        return CXChildVisit_Recurse;
+    if ((kind == CXCursor_FunctionDecl || kind == CXCursor_CXXMethod ||
+         kind == CXCursor_FunctionTemplate) &&
+        clang_isCursorDefinition(cursor)) {
+        const Declaration function = {
+            .cursor = cursor,
+            .name = syntax_string(walk->syntax, clang_getCursorSpelling(cursor)),
+            .at = syntax_position(walk->syntax, clang_getCursorLocation(cursor))};
+        g_array_append_val(walk->functions, function);
+    }
+    return CXChildVisit_Continue;
+}
+
+GArray *syntax_functions(const Syntax *syntax)
+{
+    Walk walk = {.syntax = syntax, .functions = arena_array(syntax->arena, sizeof(Declaration))};
+    clang_visitChildren(clang_getTranslationUnitCursor(syntax->unit), visit_function, &walk);
+    return walk.functions;
+}
+
+static bool is_ordering(CXCursor cursor)
+{
+    if (clang_getCursorKind(cursor) != CXCursor_BinaryOperator)
+        return false;
+    const enum CXBinaryOperatorKind kind = clang_getCursorBinaryOperatorKind(cursor);
+    return kind >= CXBinaryOperator_LT && kind <= CXBinaryOperator_GE;
+}
+
+/* Implicit casts are skipped. Parentheses are not: they show that the author meant it. */
+static enum CXChildVisitResult take_left_operand(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
+                                                 void *left)
+{
+    *(CXCursor *)left = cursor;
+    return clang_getCursorKind(cursor) == CXCursor_UnexposedExpr ? CXChildVisit_Recurse
+                                                                 : CXChildVisit_Break;
+}
+
+static enum CXChildVisitResult visit_comparison(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
+                                                void *data)
+{
+    const Walk *walk = data;
+    CXCursor left = clang_getNullCursor();
+    if (is_ordering(cursor))
+        clang_visitChildren(cursor, take_left_operand, &left);
+    if (is_ordering(left)) {
+        const Syntax *syntax = walk->syntax;
+        const Position at =
+            syntax_position(syntax, clang_getRangeStart(clang_getCursorExtent(cursor)));
+        Observation *seen = observation_add(walk->observations, OBSERVED_CHAIN, at, syntax->arena);
+        seen->function = walk->function->name;
+        seen->events[0].macro = syntax_macro_at(syntax, at);
+        seen->operators[0] = syntax_string(
+            syntax, clang_getBinaryOperatorKindSpelling(clang_getCursorBinaryOperatorKind(left)));
+        seen->operators[1] = syntax_string(
+            syntax, clang_getBinaryOperatorKindSpelling(clang_getCursorBinaryOperatorKind(cursor)));
+    }
+    return CXChildVisit_Recurse;
+}
+
+void syntax_find_chains(const Syntax *syntax, const Declaration *function, GPtrArray *observations)
+{
+    Walk walk = {.syntax = syntax, .function = function, .observations = observations};
+    clang_visitChildren(function->cursor, visit_comparison, &walk);
+}
+
+Position syntax_macro_at(const Syntax *syntax, Position at)
+{
+    CXFile file = at.file ? clang_getFile(syntax->unit, at.file) : NULL;
+    if (!file)
+        return (Position){0};
+    const CXCursor cursor =
+        clang_getCursor(syntax->unit, clang_getLocation(syntax->unit, file, at.line, at.column));
+    if (clang_getCursorKind(cursor) != CXCursor_MacroExpansion)
+        return (Position){0};
+    return syntax_position(syntax, clang_getCursorLocation(clang_getCursorReferenced(cursor)));
+}

@@ -1,0 +1,41 @@
+/* One concrete launch of a kernel: everything that a host decides. */
+#ifndef CLVET_LAUNCH_H
+#define CLVET_LAUNCH_H
+
+#include "analyzer/model/kernel.h"
+
+/* What a buffer holds. A value of 0 or more is held by every element. */
+enum {
+    CONTENTS_ASCENDING = -1, /* integers count up from 2, so they serve as indices and as offsets */
+    CONTENTS_MIXED = -2,     /* zeros, signs and sizes at random; lower values are other seeds */
+};
+
+typedef struct {
+    unsigned dimensions;
+    uint64_t global_size[3], local_size[3], global_offset[3];
+    uint32_t sub_group_size;
+    int64_t *inputs; /* for each of the kernel's inputs: a scalar's bits, or a buffer's contents */
+} Launch;
+
+typedef struct {
+    uint64_t local_id[3], group_id[3];
+} WorkItem;
+
+static inline uint64_t launch_groups(const Launch *launch, unsigned dimension)
+{
+    return (launch->global_size[dimension] - 1) / launch->local_size[dimension] + 1;
+}
+
+static inline uint64_t launch_group_size(const Launch *launch)
+{
+    return launch->local_size[0] * launch->local_size[1] * launch->local_size[2];
+}
+
+static inline uint64_t launch_global_id(const Launch *launch, const WorkItem *item,
+                                        unsigned dimension)
+{
+    return launch->global_offset[dimension] +
+           item->group_id[dimension] * launch->local_size[dimension] + item->local_id[dimension];
+}
+
+#endif

@@ -1,0 +1,108 @@
+/* The one table of OpenCL's builtin functions: what each does, as far as the analysis cares. */
+#ifndef CLVET_BUILTINS_H
+#define CLVET_BUILTINS_H
+
+#include "analyzer/model/arithmetic.h"
+
+typedef enum {
+    QUERY_GLOBAL_ID,
+    QUERY_LOCAL_ID,
+    QUERY_GROUP_ID,
+    QUERY_GLOBAL_SIZE,
+    QUERY_LOCAL_SIZE,
+    QUERY_ENQUEUED_SIZE,
+    QUERY_GROUP_COUNT,
+    QUERY_GLOBAL_OFFSET,
+    QUERY_DIMENSIONS,
+    QUERY_GLOBAL_LINEAR_ID,
+    QUERY_LOCAL_LINEAR_ID,
+    QUERY_SUB_GROUP_ID,
+    QUERY_SUB_GROUP_LOCAL_ID,
+    QUERY_SUB_GROUP_SIZE,
+    QUERY_MAX_SUB_GROUP_SIZE,
+    QUERY_SUB_GROUP_COUNT,
+    QUERY_IMAGE_SIZE,
+    QUERY_SPACE, /* its operand is a pointer; gives that pointer's Space */
+} Query;
+
+typedef enum {
+    COLLECTIVE_REDUCE,
+    COLLECTIVE_INCLUSIVE,
+    COLLECTIVE_EXCLUSIVE,
+    COLLECTIVE_VOTE,
+    COLLECTIVE_BROADCAST,
+    COLLECTIVE_FIRST,
+    COLLECTIVE_ELECT,
+    COLLECTIVE_XOR,
+    COLLECTIVE_UP,
+    COLLECTIVE_DOWN,
+    COLLECTIVE_ROTATE,
+    COLLECTIVE_BALLOT,
+    COLLECTIVE_OPAQUE, /* the same unknown value for the whole group */
+} Collective;
+
+/* The values of OpenCL's memory_order and memory_scope. */
+enum {
+    ORDER_RELAXED = 0,
+    ORDER_ACQUIRE = 2,
+    ORDER_RELEASE = 3,
+    ORDER_ACQ_REL = 4,
+    ORDER_SEQ_CST = 5
+};
+enum {
+    SCOPE_WORK_ITEM,
+    SCOPE_WORK_GROUP,
+    SCOPE_DEVICE,
+    SCOPE_ALL_DEVICES,
+    SCOPE_SUB_GROUP
+};
+
+/* Each kind has one lowering in the front end. What `variant` holds follows the name. */
+typedef enum {
+    BUILTIN_OPAQUE,   /* pure, with a value that is not computed */
+    BUILTIN_VARYING,  /* the same, but it may differ between work-items */
+    BUILTIN_NOTHING,  /* no effect on memory that kernels share */
+    BUILTIN_MATH,     /* a MathOp for integers; `binary` or `unary` for floats */
+    BUILTIN_MULTIPLY, /* mul24 and mad24 */
+    BUILTIN_COMPARE,  /* a set of Relations */
+    BUILTIN_CLASSIFY, /* a set of Relations between the magnitude and infinity */
+    BUILTIN_CONVERT,
+    BUILTIN_SELECT,
+    BUILTIN_SHUFFLE,
+    BUILTIN_ANY_ALL, /* the Op that joins the lanes */
+    BUILTIN_DOT,
+    BUILTIN_LENGTH,      /* length and distance */
+    BUILTIN_TWO_RESULTS, /* the second goes through a pointer; its width, or 0 for the first's */
+    BUILTIN_QUERY,       /* a Query */
+    BUILTIN_TO_SPACE,    /* a Space */
+    BUILTIN_GET_FENCE,
+    BUILTIN_VLOAD,
+    BUILTIN_VSTORE,
+    BUILTIN_BLOCK_READ,
+    BUILTIN_BLOCK_WRITE,
+    BUILTIN_READ_IMAGE,
+    BUILTIN_WRITE_IMAGE,
+    BUILTIN_OLD_ATOMIC,  /* an AtomicOp; OpenCL 1.x */
+    BUILTIN_ATOMIC,      /* an AtomicOp; OpenCL 2.0 */
+    BUILTIN_ATOMIC_FLAG, /* an AtomicOp */
+    BUILTIN_ATOMIC_INIT,
+    BUILTIN_FENCE,      /* its order, unless it takes one */
+    BUILTIN_BARRIER,    /* its scope, unless it takes one */
+    BUILTIN_COLLECTIVE, /* a Collective */
+    BUILTIN_ASYNC_COPY,
+    BUILTIN_WAIT,
+    BUILTIN_UNMODELLED, /* may touch shared memory in a way that the model lacks */
+} BuiltinKind;
+
+struct Builtin {
+    const char *pattern; /* a name; '*' matches any text */
+    BuiltinKind kind;
+    uint8_t variant;
+    double (*unary)(double);
+    double (*binary)(double, double);
+};
+
+/* The entry for a function's source name, or NULL if it is no builtin. */
+const Builtin *builtin_find(const char *name);
+
+#endif

@@ -1,0 +1,279 @@
+/* The model of one kernel and every function that it reaches, free of LLVM types.
+ *
+ * It is scalar SSA: each lane of a vector has a register of its own, so swizzles vanish and the
+ * analysis sees exactly which lanes an access touches. Registers, instructions, blocks and loops
+ * are numbered across the whole kernel. OpenCL forbids recursion, so each variable in memory is
+ * one Object, and a pointer is that object's number plus an offset. */
+#ifndef CLVET_KERNEL_H
+#define CLVET_KERNEL_H
+
+#include "analyzer/model/type.h"
+#include "analyzer/source/position.h"
+
+#define NONE UINT32_MAX
+
+typedef uint32_t Reg;
+
+typedef struct {
+    uint32_t first, count;
+} Range;
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument declares a variable
+#define FOR_RANGE(i, range) for (uint32_t i = (range).first; i < (range).first + (range).count; i++)
+
+/* Operands are listed in brackets. */
+typedef enum {
+    /* Integer arithmetic and comparisons [a, b]. */
+    OP_ADD,
+    OP_SUB,
+    OP_MUL,
+    OP_SDIV,
+    OP_UDIV,
+    OP_SREM,
+    OP_UREM,
+    OP_AND,
+    OP_OR,
+    OP_XOR,
+    OP_SHL,
+    OP_LSHR,
+    OP_ASHR,
+    OP_EQ,
+    OP_NE,
+    OP_SLT,
+    OP_SLE,
+    OP_ULT,
+    OP_ULE,
+    OP_OFFSET, /* [pointer, index]: pointer + index * `amount` */
+    OP_SELECT, /* [condition, a, b] */
+    OP_MATH,   /* [up to three]: `variant` is a MathOp, `from` the operands' type */
+    OP_OPAQUE, /* [any]: a pure function whose value is not computed */
+    OP_QUERY,  /* [dimension]: `variant` is a Query */
+    OP_PHI,    /* [one for each predecessor, in the block's order] */
+
+    OP_LOAD,   /* [pointer]: one result for each lane; `amount` is the mask of lanes read */
+    OP_STORE,  /* [pointer, lanes...]: `amount` is the mask of lanes written */
+    OP_ATOMIC, /* [pointer, value, expected, order, scope]: `variant` is an AtomicOp */
+    OP_COPY,   /* [to, from, bytes] */
+    OP_FILL,   /* [to, byte, bytes] */
+    OP_CHECK,  /* [pointer, array, bytes, element bytes]: stays inside a struct's member array of
+                  `amount` bytes */
+
+    OP_FENCE,      /* [flags, order, scope] */
+    OP_BARRIER,    /* [flags, scope] */
+    OP_COLLECTIVE, /* [value, other, index]: `variant` is a Collective, `amount` its AtomicOp */
+    OP_ASYNC_COPY, /* [to, from, count, stride, event]: `amount` is the element size */
+    OP_WAIT,       /* [count, pointer to events] */
+
+    OP_CALL,    /* [arguments]: `amount` is the callee */
+    OP_UNKNOWN, /* [arguments]: a call of something that has no body and no model */
+
+    OP_JUMP,
+    OP_BRANCH, /* [condition]: the first successor if true */
+    OP_SWITCH, /* [value, cases...]: the first successor is the default */
+    OP_RETURN, /* [results] */
+} Op;
+
+/* The `variant` of an OP_AND that stands for a truncation or a zero extension. */
+enum {
+    AND_RESIZES = 1
+};
+
+typedef enum {
+    INSTR_VOLATILE = 1,
+    INSTR_UNSIGNED = 2,    /* the operands of a builtin */
+    INSTR_SUB_GROUP = 4,   /* a barrier or collective of a sub-group */
+    INSTR_NON_UNIFORM = 8, /* a collective that part of a sub-group may call */
+} InstrFlag;
+
+typedef struct Builtin Builtin;
+
+typedef struct {
+    Op op;
+    uint8_t variant, flags;
+    Scalar type, from;
+    uint32_t block;
+    Range results;  /* registers */
+    Range operands; /* in Kernel.operands */
+    int64_t amount;
+    const Builtin *builtin; /* the builtin that this implements, or NULL */
+    const char *name;       /* of a callee or a member array */
+    Position at;
+} Instr;
+
+typedef struct {
+    uint32_t definition; /* an instruction; NONE for constants and parameters */
+    uint32_t function;   /* of a parameter, else NONE */
+    bool is_constant, is_address;
+    int64_t value;
+} Register;
+
+typedef struct {
+    uint32_t function;
+    Range instrs;
+    Range successors, predecessors; /* in Kernel.edges */
+    Range controllers;       /* in Kernel.edges: blocks whose branch decides whether this runs */
+    uint32_t post_dominator; /* NONE: the function's end */
+    uint32_t loop;           /* the innermost, or NONE */
+} Block;
+
+typedef struct {
+    uint32_t header, parent;
+} Loop;
+
+typedef struct {
+    const char *name;
+    Range blocks;  /* in reverse post-order */
+    Range params;  /* registers */
+    GArray *calls; /* uint32_t: the instructions that call it */
+} Function;
+
+/* The first three have the values of their CLK_*_MEM_FENCE bits' positions. */
+typedef enum {
+    SPACE_LOCAL,
+    SPACE_GLOBAL,
+    SPACE_IMAGE,
+    SPACE_CONSTANT,
+    SPACE_PRIVATE
+} Space;
+enum {
+    FENCED_SPACES = 3
+};
+
+typedef struct {
+    const char *name;
+    Space space;
+    const Type *type;       /* a pointer argument's is an array of no stated length */
+    uint64_t size;          /* 0 when the host decides */
+    uint32_t param;         /* the argument that supplies it, or NONE */
+    uint32_t function;      /* the owner of a private variable */
+    const uint8_t *initial; /* NULL unless the source gives its contents */
+    bool holds_pointers;    /* among those contents */
+} Object;
+
+typedef enum {
+    PARAM_VALUE,
+    PARAM_POINTER,
+    PARAM_IMAGE,
+    PARAM_SAMPLER,
+    PARAM_OTHER
+} ParamKind;
+
+typedef struct {
+    const char *name;
+    const char *type_name;
+    ParamKind kind;
+    const Type *type; /* of the value, or of what a pointer points to */
+    Range regs;
+    uint32_t object; /* what it points to, or where a struct lies; else NONE */
+    Range inputs;
+} Param;
+
+/* One thing that the host chooses: a scalar within an argument, or a buffer's contents. */
+typedef struct {
+    const char *name; /* "n", "shape.x", "info.dims[2]" */
+    uint32_t param;
+    const Type *type; /* NULL for contents */
+    uint64_t offset;  /* within the argument */
+} Input;
+
+typedef struct {
+    const char *name;
+    Position at;
+    uint32_t required_size[3]; /* 0 without the attribute */
+    uint32_t required_sub_group_size;
+
+    uint32_t param_count, input_count, object_count, function_count;
+    uint32_t loop_count, block_count, instr_count, register_count;
+    Param *params;
+    Input *inputs;
+    Object *objects;
+    Function *functions;  /* the kernel itself is first */
+    uint32_t *call_order; /* functions, callers before callees */
+    Loop *loops;
+    Block *blocks;
+    Instr *instrs;
+    Register *registers;
+    Reg *operands;
+    uint32_t *edges;
+
+    const char *unsupported; /* why the model cannot be run, or NULL */
+    Position unsupported_at;
+} Kernel;
+
+static inline Reg kernel_operand(const Kernel *kernel, const Instr *instr, uint32_t index)
+{
+    return kernel->operands[instr->operands.first + index];
+}
+
+static inline uint32_t kernel_terminator(const Kernel *kernel, uint32_t block)
+{
+    const Range instrs = kernel->blocks[block].instrs;
+    return instrs.first + instrs.count - 1;
+}
+
+/* The instruction that defines `reg`, or NULL. */
+static inline const Instr *kernel_definition(const Kernel *kernel, Reg reg)
+{
+    const uint32_t definition = kernel->registers[reg].definition;
+    return definition == NONE ? NULL : &kernel->instrs[definition];
+}
+
+static inline bool kernel_loop_holds(const Kernel *kernel, uint32_t loop, uint32_t block)
+{
+    uint32_t inner = kernel->blocks[block].loop;
+    while (inner != NONE && inner != loop)
+        inner = kernel->loops[inner].parent;
+    return inner != NONE;
+}
+
+/* Operations that the work-items of a group, or of a sub-group, do together. */
+static inline bool op_synchronises(Op op)
+{
+    return op >= OP_BARRIER && op <= OP_WAIT;
+}
+
+static inline bool op_accesses(Op op)
+{
+    return op >= OP_LOAD && op <= OP_FILL;
+}
+
+static inline bool space_is_shared(Space space)
+{
+    return space <= SPACE_IMAGE;
+}
+
+/* A pointer is (object + 1) above a 48-bit offset, biased so that negative offsets fit. */
+enum {
+    MAX_OBJECTS = 32000
+};
+#define POINTER_BIAS (INT64_C(1) << 47)
+#define POINTER_OFFSET_MASK ((INT64_C(1) << 48) - 1)
+
+static inline int64_t pointer_to(uint32_t object)
+{
+    return ((int64_t)(object + 1) << 48) + POINTER_BIAS;
+}
+
+static inline uint32_t pointer_object(int64_t pointer)
+{
+    return (uint32_t)((uint64_t)pointer >> 48) - 1;
+}
+
+static inline int64_t pointer_offset(int64_t pointer)
+{
+    return (pointer & POINTER_OFFSET_MASK) - POINTER_BIAS;
+}
+
+static inline int64_t pointer_add(int64_t pointer, uint64_t bytes)
+{
+    return (pointer & ~POINTER_OFFSET_MASK) |
+           (int64_t)(((uint64_t)pointer + bytes) & POINTER_OFFSET_MASK);
+}
+
+/* A pixel is 16 bytes of its image, at x + (y << IMAGE_SHIFT) + (z << 2 * IMAGE_SHIFT). */
+enum {
+    PIXEL_BYTES = 16,
+    IMAGE_SHIFT = 15
+};
+
+#endif

@@ -1,0 +1,100 @@
+/* What the analyzer saw, in terms of source. Rules decide what each observation is called and what
+ * to tell the user. */
+#ifndef CLVET_OBSERVATION_H
+#define CLVET_OBSERVATION_H
+
+#include "analyzer/launch.h"
+
+typedef enum {
+    OBSERVED_COMPILE_ERROR,
+    OBSERVED_CHAIN,      /* a < b < c */
+    OBSERVED_GAP,        /* something was not analysed; `text` says what */
+    OBSERVED_CONFLICT,   /* two unordered accesses, of which the first writes */
+    OBSERVED_DIVERGENCE, /* the first work-item waits for the second, which is elsewhere */
+    OBSERVED_OVERRUN,    /* an access outside its array */
+    OBSERVED_UNDEFINED,  /* a read of unwritten local memory, and then the value's use */
+    OBSERVED_SPIN,       /* a loop that waits for another group, and then that group's write */
+    OBSERVED_UNAWAITED,  /* an asynchronous copy that is never waited for */
+    OBSERVED_UNEQUAL,    /* an asynchronous copy whose arguments differ within the group */
+} ObservationKind;
+
+/* What held for at least one pair of work-items of a conflict. */
+typedef enum {
+    TRAIT_ACROSS_GROUPS = 1 << 0,
+    TRAIT_ACROSS_IN_STEP = 1 << 1, /* different groups, after the same number of barriers */
+    TRAIT_WITHIN_GROUP = 1 << 2,
+    TRAIT_NO_BARRIER = 1 << 3, /* one group, with no barrier of any kind in between */
+    TRAIT_SAME_TRIP = 1 << 4,  /* on the same trip of every loop */
+    TRAIT_BOTH_WRITE = 1 << 5,
+    TRAIT_UPDATE = 1 << 6,       /* the writer had just read the element */
+    TRAIT_DATA_INDEX = 1 << 7,   /* the accesses meet because of what a buffer holds */
+    TRAIT_NARROW_SCOPE = 1 << 8, /* two atomics, one of which does not reach the other */
+} Trait;
+
+typedef struct {
+    Position at;
+    const char *text;
+} Remark;
+
+/* One work-item doing one thing. */
+typedef struct {
+    Position at; /* nowhere if the work-item has left the kernel */
+    WorkItem item;
+    Op op;
+    const char *builtin; /* its name, if a builtin does it */
+    bool writes, is_volatile, of_sub_group;
+    GArray *calls;  /* Remark: each call that leads here with its callee's name, innermost first */
+    Position macro; /* the definition of the macro that is expanded here, or nowhere */
+} Event;
+
+/* A test that decides whether a fault shows. */
+typedef struct {
+    Position at;        /* nowhere if there is none */
+    const char *inputs; /* the scalar arguments that it reads, as a list in words, or NULL */
+    bool on_data;       /* it reads buffers */
+    bool avoidable;     /* the fault was absent in a launch where it split no group */
+} Guard;
+
+typedef struct {
+    ObservationKind kind;
+    Position at;
+    const char *function; /* the kernel; for syntax, the enclosing function or NULL */
+    const char *text;
+    GArray *remarks;          /* Remark: clang's notes */
+    const char *operators[2]; /* of a chain */
+
+    const Kernel *kernel;
+    const Launch *launch;              /* the witness; NULL if nothing was run */
+    const bool *relevant;              /* for each input: it bears on the fault */
+    bool sees_groups, sees_sub_groups; /* the kernel can tell how they are laid out */
+    bool groups_stated;                /* the user said how many groups there are */
+    Event events[2];
+    Guard guard;
+
+    const char *array, *element; /* "tile" and "tile[3][4]" */
+    Space space;
+    uint32_t object;
+    int64_t offset;        /* of the access within the object, in bytes */
+    uint64_t bytes, limit; /* the sizes of the access and of the array; 0 if unknown */
+    uint64_t element_size;
+
+    unsigned traits;
+    bool same_value;  /* the writes change nothing that anyone could see */
+    bool in_one_loop; /* both accesses are inside one loop */
+    bool same_statement;
+    uint32_t width;   /* the narrowest aligned block of work-items that holds every racing pair */
+    Position barrier; /* one between the accesses, or else the last one before them */
+} Observation;
+
+static inline Observation *observation_add(GPtrArray *observations, ObservationKind kind,
+                                           Position at, Arena *arena)
+{
+    Observation *seen = ARENA_NEW(arena, Observation, 1);
+    seen->kind = kind;
+    seen->at = at;
+    seen->remarks = arena_array(arena, sizeof(Remark));
+    g_ptr_array_add(observations, seen);
+    return seen;
+}
+
+#endif

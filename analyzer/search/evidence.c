@@ -1,0 +1,214 @@
+/* The excuse rule. */
+#include "analyzer/search/evidence.h"
+
+/* A launch that overruns an array or divides by zero is not plausible. One that reads unwritten
+ * memory or before a buffer is probably of the wrong size, and so proves little about races. */
+enum {
+    RANK_DOUBTFUL = 1 << 10,
+    RANK_IMPLAUSIBLE = 1 << 20
+};
+
+static uint64_t rank_of(FaultKind kind)
+{
+    if (kind == FAULT_OVERRUN || kind == FAULT_DIVISION)
+        return RANK_IMPLAUSIBLE;
+    return kind == FAULT_NEGATIVE || kind == FAULT_UNDEFINED ? RANK_DOUBTFUL : 0;
+}
+
+static bool is_race(FaultKind kind)
+{
+    return kind == FAULT_RACE || kind == FAULT_SAME_VALUE;
+}
+
+static const Fault *find_fault(const Trial *trial, FaultKey key, FaultKind kind)
+{
+    for (const Fault *fault = trial->run.faults; fault < trial->run.faults + trial->run.fault_count;
+         fault++)
+        if (fault->key.kind == kind && fault->key.sites[0] == key.sites[0] &&
+            fault->key.sites[1] == key.sites[1])
+            return fault;
+    return NULL;
+}
+
+static bool shows(const Trial *trial, FaultKey key)
+{
+    return find_fault(trial, key, key.kind) ||
+           (key.kind == FAULT_SAME_VALUE && find_fault(trial, key, FAULT_RACE));
+}
+
+static void price(Trial *trial)
+{
+    double occurrences = 0;
+    for (const Fault *fault = trial->run.faults; fault < trial->run.faults + trial->run.fault_count;
+         fault++) {
+        const bool is_harmless =
+            fault->key.kind == FAULT_SAME_VALUE || fault->key.kind == FAULT_WILD;
+        trial->rank += rank_of(fault->key.kind);
+        trial->cost += is_harmless ? 0x1p-10 : 1;
+        occurrences += is_harmless ? 0 : (double)fault->count;
+    }
+    /* The share of accesses that go wrong gives the search a slope between equal sets of faults. */
+    trial->cost +=
+        (double)trial->rank + 0.5 * occurrences / (occurrences + (double)trial->run.accesses + 1);
+}
+
+static unsigned relevant_use(FaultKind kind)
+{
+    if (is_race(kind))
+        return USED_ONCE | USED_BY_NEIGHBOURS | USED_BY_GROUPS | USED_AGAIN;
+    return kind == FAULT_DIVERGENCE || kind == FAULT_DIVISION ? USED_ONCE
+                                                              : USED_ONCE | USED_BY_NEIGHBOURS;
+}
+
+static Suspect **suspect_slot(const Evidence *evidence, FaultKey key)
+{
+    const uint64_t sites = (uint64_t)key.sites[0] << 32 | key.sites[1];
+    uint32_t *index = index_map_slot(evidence->suspect_index,
+                                     hash_mix(sites, (uint64_t)key.guard << 8 | key.kind));
+    if (!*index) {
+        g_ptr_array_add(evidence->suspects, NULL);
+        *index = evidence->suspects->len;
+    }
+    return (Suspect **)&evidence->suspects->pdata[*index - 1];
+}
+
+/* Of two launches with the same number of faults, the earlier is the simpler to show. */
+static bool is_better_witness(const Trial *trial, const Trial *than)
+{
+    return (uint64_t)trial->cost < (uint64_t)than->cost;
+}
+
+void evidence_add(Evidence *evidence, Trial *trial)
+{
+    price(trial);
+    g_ptr_array_add(evidence->trials, trial);
+    for (const Fault *fault = trial->run.faults; fault < trial->run.faults + trial->run.fault_count;
+         fault++) {
+        Suspect **slot = suspect_slot(evidence, fault->key);
+        const unsigned use = relevant_use(fault->key.kind);
+        if (!*slot)
+            *slot = arena_copy(evidence->arena, &(Suspect){fault->key, {use, use}, trial, fault}, 1,
+                               sizeof(Suspect));
+        Suspect *suspect = *slot;
+        for (unsigned s = 0; s < 2; s++)
+            suspect->needs[s] &=
+                fault->key.kind == FAULT_DIVISION ? 0 : run_use(&trial->run, fault->key.sites[s]);
+        if (is_better_witness(trial, suspect->witness)) {
+            suspect->witness = trial;
+            suspect->fault = fault;
+        }
+    }
+}
+
+bool guard_is_evidence(const Flow *flow, uint32_t block)
+{
+    const Depends depends = block == NONE ? 0 : flow_condition(flow, block);
+    return (depends & ON_VARYING) || ((depends & ON_ITEM) && (depends & ON_INPUTS));
+}
+
+static bool same_contents(const Kernel *kernel, const Trial *a, const Trial *b)
+{
+    for (uint32_t i = 0; i < kernel->input_count; i++)
+        if (!kernel->inputs[i].type && a->launch.inputs[i] != b->launch.inputs[i])
+            return false;
+    return true;
+}
+
+static bool touch_alike(const Run *run, const uint32_t sites[2])
+{
+    return sites[1] < run->site_count && run->footprints[sites[0]] == run->footprints[sites[1]];
+}
+
+unsigned evidence_shortfall(const Evidence *evidence, const Suspect *suspect, const Trial *trial)
+{
+    const FaultKey key = suspect->key;
+    const Run *run = &trial->run;
+    unsigned shortfall = run->exhausted + (run->cut && !suspect->witness->run.cut);
+    for (unsigned s = 0; s < 2; s++)
+        shortfall += (unsigned)__builtin_popcount(suspect->needs[s] & ~run_use(run, key.sites[s]));
+    if (guard_is_evidence(evidence->flow, key.guard))
+        shortfall += !run->splits[key.guard];
+    if (key.kind == FAULT_SPIN) /* a counter that starts full is no way to wait */
+        shortfall += !same_contents(evidence->flow->kernel, trial, suspect->witness);
+    if (key.kind != FAULT_RACE || shows(trial, key))
+        return shortfall;
+    /* Degenerate arguments excuse nothing: with k = 0, `a[i + k]` is no longer a neighbour. */
+    shortfall += touch_alike(run, key.sites) && !touch_alike(&suspect->witness->run, key.sites);
+    /* Nor do lucky contents, for indices that they decide or values that they make equal. */
+    if ((suspect->fault->traits & TRAIT_DATA_INDEX) || find_fault(trial, key, FAULT_SAME_VALUE))
+        shortfall += !same_contents(evidence->flow->kernel, trial, suspect->witness);
+    return shortfall;
+}
+
+/* Whether the trial has a fault, new to the witness, that may be the suspect in another form. */
+static bool shifts(const Suspect *suspect, const Trial *trial)
+{
+    const uint32_t object = suspect->fault->example.object;
+    for (const Fault *other = trial->run.faults; other < trial->run.faults + trial->run.fault_count;
+         other++)
+        if (other->key.kind != FAULT_SAME_VALUE && other->key.kind != FAULT_WILD &&
+            (other->example.object == object || other->example.object == NONE) &&
+            !shows(suspect->witness, other->key))
+            return true;
+    return false;
+}
+
+static bool is_clear_of(const Suspect *suspect, const Trial *trial)
+{
+    const uint64_t rank = suspect->witness->rank;
+    return trial->rank <= rank && !shows(trial, suspect->key) &&
+           (trial->rank < rank || !shifts(suspect, trial));
+}
+
+bool evidence_excuses(const Evidence *evidence, const Suspect *suspect, const Trial *trial)
+{
+    return evidence_shortfall(evidence, suspect, trial) == 0 && is_clear_of(suspect, trial);
+}
+
+static bool is_excused(const Evidence *evidence, const Suspect *suspect)
+{
+    for (guint t = evidence->trials->len; t-- > 0;)
+        if (evidence_excuses(evidence, suspect, evidence->trials->pdata[t]))
+            return true;
+    return false;
+}
+
+bool evidence_stands(const Evidence *evidence, const Suspect *suspect)
+{
+    const Run *run = &suspect->witness->run;
+    if (is_excused(evidence, suspect) || (suspect->key.kind == FAULT_SAME_VALUE &&
+                                          find_fault(suspect->witness, suspect->key, FAULT_RACE)))
+        return false;
+    /* A fault that only implausible launches show is not one, if there are plausible launches. */
+    for (const Fault *other = run->faults; other < run->faults + run->fault_count; other++)
+        if (other != suspect->fault && rank_of(other->key.kind) == RANK_IMPLAUSIBLE &&
+            rank_of(suspect->key.kind) < RANK_IMPLAUSIBLE &&
+            is_excused(evidence, *suspect_slot(evidence, other->key)))
+            return false;
+    return true;
+}
+
+bool evidence_is_part_of_update(const Suspect *suspect)
+{
+    const Example *example = &suspect->fault->example;
+    if (suspect->key.kind != FAULT_RACE || example->writes[1] ||
+        example->sites[0] == example->sites[1])
+        return false;
+    const Fault *writes = find_fault(
+        suspect->witness, (FaultKey){.sites = {example->sites[0], example->sites[0]}}, FAULT_RACE);
+    return writes && (writes->traits & TRAIT_UPDATE) &&
+           (writes->traits & (TRAIT_SAME_TRIP | TRAIT_ACROSS_GROUPS)) &&
+           touch_alike(&suspect->witness->run, suspect->key.sites);
+}
+
+bool evidence_avoidable(const Evidence *evidence, const Suspect *suspect)
+{
+    for (guint t = 0;
+         t < evidence->trials->len && guard_is_evidence(evidence->flow, suspect->key.guard); t++) {
+        const Trial *trial = evidence->trials->pdata[t];
+        if (evidence_shortfall(evidence, suspect, trial) == 1 &&
+            !trial->run.splits[suspect->key.guard] && is_clear_of(suspect, trial))
+            return true;
+    }
+    return false;
+}

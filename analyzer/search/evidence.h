@@ -1,0 +1,54 @@
+/* The launches tried so far, and the excuse rule: which of the faults that they showed stand.
+ *
+ * A fault is excused by a plausible launch that exercises its sites as much as its weakest witness
+ * does, and has neither that fault nor a new one in its place. */
+#ifndef CLVET_EVIDENCE_H
+#define CLVET_EVIDENCE_H
+
+#include "analyzer/engine/run.h"
+#include "analyzer/search/plan.h"
+#include "analyzer/support/index_map.h"
+
+typedef struct {
+    Plan plan;
+    Launch launch;
+    Run run;
+    double cost;      /* of all its faults */
+    uint64_t rank;    /* how implausible those make it */
+    bool is_searched; /* no better launch was found near it */
+} Trial;
+
+typedef struct {
+    FaultKey key;
+    unsigned needs[2];  /* the Use of each site in the weakest witness */
+    Trial *witness;     /* the best launch that has the fault */
+    const Fault *fault; /* in that launch */
+} Suspect;
+
+typedef struct {
+    const Flow *flow;
+    const Machine *machine;
+    Arena *arena;
+    GPtrArray *trials, *suspects;
+    IndexMap *suspect_index;
+} Evidence;
+
+void evidence_add(Evidence *evidence, Trial *trial);
+
+/* How many things keep a trial from exercising a suspect enough to speak for it. */
+unsigned evidence_shortfall(const Evidence *evidence, const Suspect *suspect, const Trial *trial);
+
+bool evidence_excuses(const Evidence *evidence, const Suspect *suspect, const Trial *trial);
+bool evidence_stands(const Evidence *evidence, const Suspect *suspect);
+
+/* Whether the suspect is just the read of a read-modify-write whose writes collide. */
+bool evidence_is_part_of_update(const Suspect *suspect);
+
+/* Whether the suspect is absent from a launch in which its guard splits no group. */
+bool evidence_avoidable(const Evidence *evidence, const Suspect *suspect);
+
+/* Whether a branch compares an id with an argument, or tests data: a kernel that does so expects
+ * the test to split a group. */
+bool guard_is_evidence(const Flow *flow, uint32_t block);
+
+#endif

@@ -1,0 +1,120 @@
+/* Walks the neighbours of a plan: whole presets, other shapes, one input at a time with every
+ * input's best choice before any input's second, and at last several inputs at random. */
+#include "analyzer/search/search.h"
+
+enum {
+    SHAPES_AT_ONCE = 8,
+    CHOICE_ROUNDS = 28,
+    RANDOM_MOVES = 200
+};
+
+Moves moves_new(Search *search, Depends depends)
+{
+    const Planner *planner = search->planner;
+    Moves moves = {search, arena_array(search->arena, sizeof(uint32_t)),
+                   planner->shapes->len > 1 && (depends & (ON_IDS | ON_SIZE)), .allows_zero = true};
+    for (uint32_t i = 0; i < search->flow->kernel->input_count; i++)
+        if ((depends & flow_input(i)) && planner->usages[i].choices->len)
+            g_array_append_val(moves.inputs, i);
+    return moves;
+}
+
+static uint32_t pick(Search *search, uint32_t count)
+{
+    return (uint32_t)(hash_mix(search->random++, 0) % count);
+}
+
+static bool choose(const Moves *moves, Plan *plan, uint32_t input, uint32_t rank)
+{
+    const Usage *usage = &moves->search->planner->usages[input];
+    if (rank >= usage->choices->len)
+        return false;
+    const Choice choice = g_array_index(usage->choices, Choice, rank);
+    const bool is_scalar = moves->search->flow->kernel->inputs[input].type;
+    if (is_scalar && choice.times == 0 && choice.plus == 0 && !moves->allows_zero &&
+        !(usage->roles & ROLE_SWITCH))
+        return false;
+    plan->choices[input] = choice;
+    return true;
+}
+
+static bool reshape(const Moves *moves, Plan *plan, uint32_t shape)
+{
+    const GArray *shapes = moves->search->planner->shapes;
+    if (!moves->reshapes || shape >= shapes->len ||
+        (g_array_index(shapes, Shape, shape).is_small && !moves->allows_small))
+        return false;
+    plan->shape = shape;
+    return true;
+}
+
+/* A preset for the inputs that are worth changing; the others keep their choices. */
+static bool apply_preset(const Moves *moves, Plan *plan, unsigned preset)
+{
+    const Plan fresh = planner_preset(moves->search->planner, plan->shape, preset);
+    FOR_EACH (uint32_t, input, moves->inputs)
+        if (moves->search->flow->kernel->inputs[*input].type)
+            plan->choices[*input] = fresh.choices[*input];
+    return moves->inputs->len;
+}
+
+static bool scramble(const Moves *moves, Plan *plan)
+{
+    Search *search = moves->search;
+    if (moves->inputs->len + moves->reshapes < 2)
+        return false;
+    if (pick(search, 4) == 0)
+        apply_preset(moves, plan, pick(search, PRESET_COUNT));
+    if (pick(search, 3) == 0)
+        reshape(moves, plan, pick(search, 1 + pick(search, search->planner->shapes->len)));
+    for (uint32_t left = 1 + pick(search, 3); left > 0; left--) {
+        const uint32_t input =
+            g_array_index(moves->inputs, uint32_t, pick(search, moves->inputs->len));
+        choose(moves, plan, input,
+               pick(search, 1 + pick(search, search->planner->usages[input].choices->len)));
+    }
+    return true;
+}
+
+/* Each round has a few shapes and one choice for each input; the first also has the presets. */
+static bool make_move(Moves *moves, Plan *plan, uint32_t *changed)
+{
+    const unsigned round = moves->round, presets = round ? 0 : PRESET_COUNT;
+    unsigned position = moves->position++;
+    if (round >= CHOICE_ROUNDS) {
+        moves->round++;
+        return scramble(moves, plan);
+    }
+    if (position < presets)
+        return apply_preset(moves, plan, position);
+    position -= presets;
+    if (position < SHAPES_AT_ONCE)
+        return reshape(
+            moves, plan,
+            round * SHAPES_AT_ONCE %
+                    MAX(moves->search->planner->shapes->len / SHAPES_AT_ONCE * SHAPES_AT_ONCE +
+                            SHAPES_AT_ONCE,
+                        1) +
+                position);
+    position -= SHAPES_AT_ONCE;
+    if (position < moves->inputs->len) {
+        *changed = g_array_index(moves->inputs, uint32_t, position);
+        return choose(moves, plan, *changed, round);
+    }
+    moves->round++;
+    moves->position = 0;
+    return false;
+}
+
+bool moves_next(Moves *moves, const Trial *from, Trial **to)
+{
+    Plan plan = plan_copy(moves->search->planner, from->plan);
+    while (moves->round < CHOICE_ROUNDS + RANDOM_MOVES) {
+        uint32_t changed = NONE;
+        if (make_move(moves, &plan, &changed)) {
+            *to = search_try(moves->search, plan, changed);
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,276 @@
+/* Sites become positions with their calls, and offsets become elements as the source spells them.
+ */
+#include "analyzer/search/observe.h"
+
+#include <inttypes.h>
+
+static const Instr *instr_at(const Search *search, uint32_t site)
+{
+    return &search->flow->kernel->instrs[machine_site(search->machine, site).instr];
+}
+
+static Event event_of(const Search *search, const Example *example, unsigned index)
+{
+    const uint32_t site = example->sites[index];
+    Event event = {.item = example->items[index],
+                   .writes = example->writes[index],
+                   .calls = arena_array(search->arena, sizeof(Remark))};
+    if (site == NONE)
+        return event;
+    const Instr *instr = instr_at(search, site);
+    event.at = instr->at;
+    event.op = instr->op;
+    event.builtin = instr->builtin ? instr->name : NULL;
+    event.is_volatile = instr->flags & INSTR_VOLATILE;
+    event.of_sub_group = instr->flags & INSTR_SUB_GROUP;
+    for (uint32_t call = machine_site(search->machine, site).caller; call != NONE;
+         call = machine_site(search->machine, call).caller) {
+        const Remark remark = {instr_at(search, call)->at, instr_at(search, call)->name};
+        g_array_append_val(event.calls, remark);
+    }
+    return event;
+}
+
+/* Whether one loop, in the function of either site or in a caller of both, holds both sites. */
+static bool share_a_loop(const Search *search, const uint32_t sites[2])
+{
+    const Kernel *kernel = search->flow->kernel;
+    for (uint32_t a = sites[0]; a != NONE; a = machine_site(search->machine, a).caller)
+        for (uint32_t b = sites[1]; b != NONE; b = machine_site(search->machine, b).caller) {
+            if (machine_site(search->machine, a).caller != machine_site(search->machine, b).caller)
+                continue;
+            for (uint32_t loop = kernel->blocks[instr_at(search, a)->block].loop; loop != NONE;
+                 loop = kernel->loops[loop].parent)
+                if (kernel_loop_holds(kernel, loop, instr_at(search, b)->block))
+                    return true;
+        }
+    return false;
+}
+
+static void name_pixel(GString *name, int64_t offset)
+{
+    const int64_t pixel = floor_divide(offset, PIXEL_BYTES), half = 1 << (IMAGE_SHIFT - 1);
+    const int64_t row = floor_divide(pixel + half, 1 << IMAGE_SHIFT),
+                  plane = floor_divide(row + half, 1 << IMAGE_SHIFT);
+    g_string_append_printf(name, "(%" PRId64 ", %" PRId64, pixel - row * (1 << IMAGE_SHIFT),
+                           row - plane * (1 << IMAGE_SHIFT));
+    if (plane)
+        g_string_append_printf(name, ", %" PRId64, plane);
+    g_string_append_c(name, ')');
+}
+
+static void name_element(const Search *search, const Example *example, Observation *seen)
+{
+    const Kernel *kernel = search->flow->kernel;
+    const Object *object = &kernel->objects[example->object];
+    const Instr *instr = instr_at(search, example->sites[0]);
+    const Type *type = object->type;
+    seen->object = example->object;
+    seen->space = object->space;
+    seen->offset = example->offset;
+    seen->bytes = example->bytes;
+    seen->array = object->name;
+    seen->limit = search->stated->sizes[example->object];
+    seen->element_size = type->kind == TYPE_ARRAY ? type->element->size : type->size;
+    Type member = {.kind = TYPE_ARRAY, .element = &(Type){.size = 1}};
+    if (instr->op == OP_CHECK) {
+        seen->array = instr->name;
+        seen->limit = (uint64_t)instr->amount;
+        seen->element_size = (uint64_t)kernel->registers[kernel_operand(kernel, instr, 3)].value;
+        seen->offset = floor_divide(example->offset, (int64_t)seen->element_size);
+        type = &member;
+    }
+    /* An access that starts inside its array is named by the first element outside. */
+    const bool straddles = seen->kind == OBSERVED_OVERRUN && type != &member && seen->offset >= 0 &&
+                           (uint64_t)seen->offset < seen->limit;
+    const bool is_vector =
+        example->bytes >= seen->element_size || instr->results.count + instr->operands.count > 2;
+    GString *name = g_string_new(seen->array);
+    if (object->space == SPACE_IMAGE)
+        name_pixel(name, example->offset);
+    else
+        type_locate(type, straddles ? (int64_t)seen->limit : seen->offset,
+                    is_vector && instr->op != OP_ATOMIC &&
+                            __builtin_popcountll((uint64_t)instr->amount) != 1
+                        ? 16 * example->bytes
+                        : example->bytes,
+                    name);
+    seen->element = arena_adopt(search->arena, g_string_free(name, FALSE), g_free);
+    seen->offset = example->offset;
+}
+
+static Guard guard_of(const Search *search, const Suspect *suspect)
+{
+    const Kernel *kernel = search->flow->kernel;
+    const uint32_t block = suspect->key.guard;
+    if (block == NONE)
+        return (Guard){0};
+    const Instr *branch = &kernel->instrs[kernel_terminator(kernel, block)];
+    const Instr *test = kernel_definition(kernel, kernel_operand(kernel, branch, 0));
+    const Depends depends = flow_condition(search->flow, block);
+    Guard guard = {test && test->op != OP_PHI && test->block == block ? test->at : branch->at, NULL,
+                   depends & ON_DATA, evidence_avoidable(&search->evidence, suspect)};
+    for (uint32_t i = 0; i < kernel->input_count; i++)
+        if (kernel->inputs[i].type && (depends & flow_input(i)))
+            guard.inputs = arena_printf(search->arena, "%s%s'%s'", guard.inputs ? guard.inputs : "",
+                                        guard.inputs ? ", " : "", kernel->inputs[i].name);
+    return guard;
+}
+
+static Observation *observe(const Kernel *kernel, ObservationKind kind, Position at,
+                            GPtrArray *observations, Arena *arena)
+{
+    Observation *seen = observation_add(observations, kind, at, arena);
+    seen->kernel = kernel;
+    seen->function = kernel->name;
+    seen->object = NONE;
+    return seen;
+}
+
+Observation *observe_gap(const Kernel *kernel, Position at, const char *reason,
+                         GPtrArray *observations, Arena *arena)
+{
+    Observation *seen = observe(kernel, OBSERVED_GAP, at, observations, arena);
+    seen->text = reason;
+    return seen;
+}
+
+static void observe_fault(const Search *search, const Suspect *suspect, GPtrArray *observations)
+{
+    static const ObservationKind kinds[] = {[FAULT_RACE] = OBSERVED_CONFLICT,
+                                            [FAULT_SAME_VALUE] = OBSERVED_CONFLICT,
+                                            [FAULT_DIVERGENCE] = OBSERVED_DIVERGENCE,
+                                            [FAULT_OVERRUN] = OBSERVED_OVERRUN,
+                                            [FAULT_NEGATIVE] = OBSERVED_OVERRUN,
+                                            [FAULT_UNDEFINED] = OBSERVED_UNDEFINED,
+                                            [FAULT_SPIN] = OBSERVED_SPIN,
+                                            [FAULT_UNAWAITED] = OBSERVED_UNAWAITED,
+                                            [FAULT_UNEQUAL] = OBSERVED_UNEQUAL,
+                                            [FAULT_DIVISION] = OBSERVED_GAP,
+                                            [FAULT_WILD] = OBSERVED_GAP};
+    const Fault *fault = suspect->fault;
+    const Example *example = &fault->example;
+    const FaultKind kind = fault->key.kind;
+    Observation *seen =
+        observe(search->flow->kernel, kinds[kind], instr_at(search, example->sites[0])->at,
+                observations, search->arena);
+    if (seen->kind == OBSERVED_GAP) {
+        seen->text = kind == FAULT_WILD ? "this writes through a pointer that is stored in a "
+                                          "buffer, and so could point anywhere"
+                                        : "this divides by zero in every launch that was tried";
+        return;
+    }
+    const Depends influences = search_influences(search, fault);
+    bool *relevant = ARENA_NEW(search->arena, bool, seen->kernel->input_count);
+    for (uint32_t i = 0; i < seen->kernel->input_count; i++)
+        relevant[i] = influences & flow_input(i);
+    seen->relevant = relevant;
+    seen->sees_groups = search->flow->sees_groups;
+    seen->sees_sub_groups = search->flow->sees_sub_groups;
+    seen->launch = &suspect->witness->launch;
+    seen->groups_stated = search->stated->global_size.count || search->stated->groups.count;
+    seen->events[0] = event_of(search, example, 0);
+    seen->events[1] = event_of(search, example, 1);
+    seen->guard = guard_of(search, suspect);
+    seen->traits = fault->traits;
+    seen->width = fault->width;
+    seen->same_value = kind == FAULT_SAME_VALUE;
+    seen->same_statement = example->sites[0] == example->sites[1];
+    seen->in_one_loop = share_a_loop(search, example->sites);
+    if (example->barrier != NONE)
+        seen->barrier = instr_at(search, example->barrier)->at;
+    if (example->object != NONE)
+        name_element(search, example, seen);
+}
+
+static bool is_unreached(const Search *search, uint32_t i)
+{
+    const Instr *instr = &search->flow->kernel->instrs[i];
+    return search_aims_at(search, i) && !search->uses[i] &&
+           (op_synchronises(instr->op) || slice_watches(machine_slice(search->machine), instr));
+}
+
+GArray *observe_unreached(const Search *search)
+{
+    GArray *places = arena_array(search->arena, sizeof(Position));
+    for (uint32_t i = 0; i < search->flow->kernel->instr_count; i++) {
+        const Position at = search->flow->kernel->instrs[i].at;
+        if (is_unreached(search, i) &&
+            (!places->len || g_array_index(places, Position, places->len - 1).line != at.line))
+            g_array_append_val(places, at);
+    }
+    return places;
+}
+
+/* A function with no body can do anything to the memory that it is given. */
+static void observe_unknown_calls(const Search *search, GPtrArray *observations)
+{
+    const Flow *flow = search->flow;
+    const Kernel *kernel = flow->kernel;
+    for (const Instr *call = kernel->instrs; call < kernel->instrs + kernel->instr_count; call++) {
+        if (call->op != OP_UNKNOWN)
+            continue;
+        Targets given = 0;
+        for (uint32_t i = 0; i < call->operands.count; i++)
+            given |= flow_operand(flow, call, i).targets;
+        given |= flow_pointed_at(flow, given);
+        const char *what = call->builtin ? "is not modelled" : "has no body";
+        uint32_t o = 0;
+        while (o < kernel->object_count && !(given & flow->shared & flow->object_bits[o]))
+            o++;
+        if (o < kernel->object_count)
+            observe_gap(kernel, call->at,
+                        arena_printf(search->arena, "'%s' %s, and receives '%s'", call->name, what,
+                                     kernel->objects[o].name),
+                        observations, search->arena);
+        else if (!given && !call->results.count)
+            observe_gap(
+                kernel, call->at,
+                arena_printf(search->arena, "'%s' %s, and may hold a barrier", call->name, what),
+                observations, search->arena);
+    }
+}
+
+static void observe_limits(const Search *search, GPtrArray *observations)
+{
+    const Kernel *kernel = search->flow->kernel;
+    const Trial *best = search_best(search);
+    const Instr *missed = NULL;
+    bool wrote = false, can_steer = false;
+    for (uint32_t i = 0; i < kernel->instr_count; i++) {
+        const Instr *instr = &kernel->instrs[i];
+        if (!(flow_writes(search->flow, instr) & search->flow->shared))
+            continue;
+        wrote |= search->uses[i] != 0;
+        missed = missed || !is_unreached(search, i) ? missed : instr;
+        for (uint32_t input = 0; input < kernel->input_count; input++)
+            can_steer |= (search->flow->guards[instr->block] & flow_input(input)) &&
+                         !search->stated->fixed[input];
+    }
+    if (!best)
+        observe_gap(kernel, kernel->at, "no launch was found that meets the assumptions",
+                    observations, search->arena);
+    else if (best->run.exhausted)
+        observe_gap(kernel, best->run.stopped_at,
+                    "the step budget ran out here; the kernel may never end", observations,
+                    search->arena);
+    else if (missed && best->run.cut)
+        observe_gap(kernel, missed->at, "the step budget ran out before a loop reached this write",
+                    observations, search->arena);
+    else if (missed && !wrote && can_steer)
+        observe_gap(kernel, missed->at, "no launch that was tried reaches this write, or any other",
+                    observations, search->arena);
+}
+
+void observe_search(const Search *search, GPtrArray *observations)
+{
+    const GPtrArray *suspects = search->evidence.suspects;
+    for (guint s = 0; s < suspects->len; s++) {
+        const Suspect *suspect = suspects->pdata[s];
+        if ((suspect->key.kind != FAULT_SAME_VALUE || search->same_values) &&
+            !evidence_is_part_of_update(suspect) && evidence_stands(&search->evidence, suspect))
+            observe_fault(search, suspect, observations);
+    }
+    observe_unknown_calls(search, observations);
+    observe_limits(search, observations);
+}

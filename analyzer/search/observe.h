@@ -1,0 +1,16 @@
+/* Puts the outcome of a search in terms of source. */
+#ifndef CLVET_OBSERVE_H
+#define CLVET_OBSERVE_H
+
+#include "analyzer/search/search.h"
+
+/* Appends an Observation for each fault that stands, and for each gap in the analysis. */
+void observe_search(const Search *search, GPtrArray *observations);
+
+/* The Positions of the accesses to shared memory, and the barriers, that no launch reached. */
+GArray *observe_unreached(const Search *search);
+
+Observation *observe_gap(const Kernel *kernel, Position at, const char *reason,
+                         GPtrArray *observations, Arena *arena);
+
+#endif

@@ -1,0 +1,91 @@
+/* The launches that are worth trying. A Plan picks a shape for the groups and a Choice for each
+ * input. Choices are relative to the launch's size, so "n = global size" stays true when the shape
+ * changes. */
+#ifndef CLVET_PLAN_H
+#define CLVET_PLAN_H
+
+#include "analyzer/engine/slice.h"
+#include "analyzer/search/stated.h"
+
+typedef struct {
+    uint64_t local_size[3];
+    uint32_t sub_group_size;
+    bool is_small; /* under 16 work-items: only plausible if larger groups overrun an array */
+    int merit;
+} Shape;
+
+typedef enum {
+    OF_ONE,
+    OF_LOCAL_X,
+    OF_LOCAL_Y,
+    OF_LOCAL_Z,
+    OF_GROUP,
+    OF_GLOBAL_X,
+    OF_GLOBAL_Y,
+    OF_GLOBAL_Z,
+    OF_WIDEST,
+    OF_ALL
+} Basis;
+
+/* times * basis + plus */
+typedef struct {
+    Basis basis;
+    double times, plus;
+} Choice;
+
+typedef struct {
+    uint32_t shape;
+    Choice *choices;
+} Plan;
+
+/* How the kernel uses an input. */
+typedef enum {
+    ROLE_BOUND = 1,  /* compared with an id */
+    ROLE_TRIPS = 2,  /* ends a loop */
+    ROLE_STRIDE = 4, /* multiplies */
+    ROLE_DIVISOR = 8,
+    ROLE_SHIFT = 16,
+    ROLE_THRESHOLD = 32, /* compared with data */
+    ROLE_SWITCH = 64,    /* compared with a constant */
+    ROLE_VARIES = 128,   /* contents that differ within a group and matter */
+    ROLE_COUNTER = 256,  /* contents that atomics change */
+} Role;
+
+typedef struct {
+    unsigned roles;
+    Basis bound;       /* the size of the id that it is compared with */
+    double scale;      /* the largest constant that it is divided by, or that its loop steps by */
+    GArray *constants; /* double: what it is compared with */
+    GArray *choices;   /* Choice: the most promising first */
+} Usage;
+
+typedef struct {
+    const Flow *flow;
+    const Slice *slice;
+    const Stated *stated;
+    Arena *arena;
+    unsigned dimensions;
+    uint64_t id_reach; /* the longest fixed array that the global id indexes */
+    GArray *shapes;    /* the most likely first */
+    Usage *usages;     /* for each input */
+} Planner;
+
+enum {
+    PRESET_COUNT = 7
+};
+
+Planner *planner_new(const Slice *slice, const Stated *stated, Arena *arena);
+
+/* Chooses every input by one of several conventions of hosts; the first is the most common. */
+Plan planner_preset(const Planner *planner, uint32_t shape, unsigned preset);
+
+Plan plan_copy(const Planner *planner, Plan plan);
+
+/* Returns false if the assumptions cannot be met. `keep` is the input that was just chosen. */
+bool plan_resolve(const Planner *planner, Plan plan, uint32_t keep, Launch *launch);
+
+/* shapes.c and usage.c */
+void planner_find_shapes(Planner *planner);
+void planner_find_usages(Planner *planner);
+
+#endif

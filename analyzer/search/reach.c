@@ -1,0 +1,134 @@
+/* Looks for launches that show what the first ones did not: that enter more code, repeat loops, mix
+ * the data, and make each guard split a group. */
+#include "analyzer/search/search.h"
+
+enum {
+    REACH_STEPS = 1500 * 1000,
+    LAUNCHES_FOR_ONE = 48,
+    MAX_LAUNCHES = 200
+};
+
+bool search_aims_at(const Search *search, uint32_t index)
+{
+    const Slice *slice = machine_slice(search->machine);
+    const Instr *instr = &search->flow->kernel->instrs[index];
+    return slice->instrs[index] && (op_accesses(instr->op) ? instr->op != OP_LOAD || instr->amount
+                                                           : op_synchronises(instr->op));
+}
+
+/* What would have to change for an instruction to be exercised more; 0 if it is enough. */
+static Depends lacks(const Search *search, uint32_t index)
+{
+    const Instr *instr = &search->flow->kernel->instrs[index];
+    const Depends guard = search->flow->guards[instr->block];
+    const unsigned use = search->uses[index];
+    if (!search_aims_at(search, index))
+        return 0;
+    if (!use)
+        return guard;
+    if (!slice_watches(machine_slice(search->machine), instr))
+        return 0;
+    const bool is_lonely =
+        !(use & (USED_BY_NEIGHBOURS | USED_BY_GROUPS)) && (guard & (ON_IDS | ON_VARYING));
+    const bool may_repeat =
+        !(use & USED_AGAIN) && search->flow->kernel->blocks[instr->block].loop != NONE;
+    return is_lonely || may_repeat ? guard & ON_INPUTS : 0;
+}
+
+static bool is_wanted(const Search *search, Depends wanted)
+{
+    for (uint32_t i = 0; i < search->flow->kernel->instr_count; i++)
+        if (lacks(search, i) == wanted)
+            return true;
+    return false;
+}
+
+/* Tries mixed contents in every buffer that work-items read at different places. */
+static void mix_contents(Search *search)
+{
+    const Flow *flow = search->flow;
+    const Trial *best = search_best(search);
+    bool matters = false;
+    for (uint32_t f = 0; f < best->run.fault_count; f++)
+        matters |= best->run.faults[f].key.kind == FAULT_SAME_VALUE;
+    for (const Instr *instr = flow->kernel->instrs;
+         instr < flow->kernel->instrs + flow->kernel->instr_count && !matters; instr++)
+        if (op_synchronises(instr->op) || slice_watches(machine_slice(search->machine), instr))
+            matters = (flow->guards[instr->block] |
+                       (op_accesses(instr->op) ? flow_operand(flow, instr, 0).depends : 0)) &
+                      ON_VARYING;
+    if (!matters)
+        return;
+    const Plan plan = plan_copy(search->planner, best->plan);
+    for (uint32_t i = 0; i < flow->kernel->input_count; i++)
+        if ((search->planner->usages[i].roles & (ROLE_VARIES | ROLE_COUNTER)) == ROLE_VARIES)
+            plan.choices[i] = (Choice){OF_ONE, 0, CONTENTS_MIXED};
+    search_try(search, plan, NONE);
+}
+
+void search_for_reach(Search *search)
+{
+    const GPtrArray *trials = search->evidence.trials;
+    mix_contents(search);
+    const Trial *current = search_best(search);
+    const uint64_t last_step = search->steps + MAX(REACH_STEPS, 6 * current->run.steps);
+    const guint last_launch = trials->len + MAX_LAUNCHES;
+    g_autoptr(GHashTable) attempted =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    for (uint32_t i = 0; i < search->flow->kernel->instr_count; i++) {
+        const Depends wanted = lacks(search, i);
+        if (!wanted || !g_hash_table_add(attempted, g_memdup2(&wanted, sizeof wanted)))
+            continue;
+        Moves moves = moves_new(search, wanted);
+        Trial *next = NULL;
+        guint patience = trials->len + LAUNCHES_FOR_ONE;
+        for (uint64_t gains = search->gains; search->steps < last_step &&
+                                             trials->len < MIN(patience, last_launch) &&
+                                             moves_next(&moves, current, &next);) {
+            if (search->gains == gains)
+                continue;
+            gains = search->gains;
+            patience = trials->len + LAUNCHES_FOR_ONE;
+            current = next;
+            if (!is_wanted(search, wanted))
+                break;
+        }
+    }
+}
+
+static void split(Search *search, uint32_t block, const Trial *from)
+{
+    const Moves moves = moves_new(search, flow_condition(search->flow, block));
+    for (unsigned attempt = 0; attempt < 5; attempt++)
+        FOR_EACH (uint32_t, input, moves.inputs) {
+            const Usage *usage = &search->planner->usages[*input];
+            const Type *type = search->flow->kernel->inputs[*input].type;
+            const Basis bound = usage->roles & ROLE_BOUND ? usage->bound : OF_GLOBAL_X;
+            const Choice now = from->plan.choices[*input];
+            const Choice uneven[] = {{now.basis, now.times, now.plus - usage->scale},
+                                     {bound, 1, -1},
+                                     {bound, 1, -5},
+                                     {OF_LOCAL_X, 0.5, 1},
+                                     {OF_ONE, 0, 3}};
+            const Plan plan = plan_copy(search->planner, from->plan);
+            if (search->splits[block])
+                return;
+            if (type ? type->scalar.is_float : usage->roles & ROLE_VARIES)
+                continue;
+            plan.choices[*input] = uneven[attempt];
+            search_try(search, plan, *input);
+        }
+}
+
+void search_for_splits(Search *search)
+{
+    const Flow *flow = search->flow;
+    const Trial *best = search_best(search);
+    const uint64_t last_step = search->steps + MAX(REACH_STEPS, 6 * best->run.steps);
+    for (int syncs = 1; syncs >= 0; syncs--) /* those around barriers first */
+        for (uint32_t b = 0; b < flow->kernel->block_count && search->steps < last_step; b++) {
+            const Targets controls = machine_slice(search->machine)->controls[b];
+            if ((syncs ? controls & CONTROLS_SYNC : controls) && guard_is_evidence(flow, b))
+                split(search, b, best);
+        }
+}

@@ -1,0 +1,59 @@
+/* The launch search. It assumes the best about the launch: it looks for launches that reach all of
+ * the kernel, and for each fault that shows, for a plausible launch that avoids it. Budgets count
+ * launches and steps, never time, so results are the same on every machine. */
+#ifndef CLVET_SEARCH_H
+#define CLVET_SEARCH_H
+
+#include "analyzer/search/evidence.h"
+
+typedef struct {
+    const Flow *flow;
+    const Stated *stated;
+    Arena *arena;
+    bool same_values; /* same-value writes are to be reported, and so searched for excuses */
+    Machine *machine;
+    const Planner *planner;
+    Evidence evidence;
+    IndexMap *tried;
+    Effort effort;
+    bool precision_fails; /* the precise slice is too slow */
+    uint64_t steps;
+    uint8_t *uses;   /* for each instruction, in any launch */
+    bool *splits;    /* for each block, in any launch */
+    uint64_t gains;  /* how often those two have grown */
+    uint64_t random; /* the state of a fixed sequence */
+} Search;
+
+Search *search_run(const Flow *flow, const Stated *stated, bool same_values, Arena *arena);
+
+/* The launch with the fewest faults, and among those the one that reaches most. */
+Trial *search_best(const Search *search);
+
+/* Whether an instruction is one whose execution the search tries to bring about. */
+bool search_aims_at(const Search *search, uint32_t instr);
+
+/* Runs a plan, unless it has been run. NULL if it breaks an assumption. `keep` is as for
+ * plan_resolve(). */
+Trial *search_try(Search *search, Plan plan, uint32_t keep);
+
+/* moves.c: the neighbours of a plan, the most promising first. */
+typedef struct {
+    Search *search;
+    GArray *inputs; /* uint32_t: those worth changing */
+    bool reshapes, allows_small, allows_zero;
+    unsigned round, position;
+} Moves;
+
+Moves moves_new(Search *search, Depends depends);
+/* Makes the next move from `from` and runs it. Returns false when there are no more. */
+bool moves_next(Moves *moves, const Trial *from, Trial **to);
+
+/* What can move the accesses of a fault, or decide whether they happen. */
+Depends search_influences(const Search *search, const Fault *fault);
+
+/* excuse.c and reach.c */
+void search_for_excuses(Search *search);
+void search_for_reach(Search *search);
+void search_for_splits(Search *search);
+
+#endif

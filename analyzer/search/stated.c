@@ -1,0 +1,258 @@
+/* Matches names to arguments, and checks sizes against each other. */
+#include "analyzer/search/stated.h"
+
+#include "analyzer/support/error.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+Number input_number(const Input *input, int64_t bits)
+{
+    const Scalar type = input->type->scalar;
+    if (type.is_float)
+        return (Number){float_decode(bits, type.bits), true};
+    return (Number){input->type->is_unsigned ? (long double)zero_extend(bits, type.bits)
+                                             : (long double)bits,
+                    false};
+}
+
+int64_t input_bits(const Input *input, long double value)
+{
+    const Scalar type = input->type->scalar;
+    if (type.is_float)
+        return float_encode((double)value, type.bits);
+    const long double high = ldexpl(1, type.bits - !input->type->is_unsigned) - 1;
+    value = fminl(fmaxl(value, input->type->is_unsigned ? 0 : -high - 1), high);
+    return sign_extend(value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value, type.bits);
+}
+
+/* The scalar inputs that `name` covers: one, or all of a vector or a struct. */
+static Range inputs_named(const Kernel *kernel, const char *name)
+{
+    g_autofree char *spelled = g_strdup(name);
+    const size_t length = strlen(spelled);
+    Range found = {0};
+    for (int attempt = 0; attempt < 2 && !found.count; attempt++) {
+        for (uint32_t i = 0; i < kernel->input_count; i++)
+            if (kernel->inputs[i].type && g_str_has_prefix(kernel->inputs[i].name, spelled) &&
+                strchr(".[", kernel->inputs[i].name[strlen(spelled)]))
+                found = (Range){found.count ? found.first : i, found.count + 1};
+        if (attempt == 0 &&
+            g_regex_match_simple("\\.s[0-3]$", name, G_REGEX_RAW, 0)) { /* v.s1 is v.y */
+            spelled[length - 2] = "xyzw"[(name[length - 1] - '0') & 3];
+            spelled[length - 1] = '\0';
+        }
+    }
+    return found;
+}
+
+static bool has_names(const Expression *expression)
+{
+    bool found = expression->kind == EXPR_NAME;
+    for (unsigned i = 0; i < 3 && expression->operands[i]; i++)
+        found |= has_names(expression->operands[i]);
+    return found;
+}
+
+static bool bind_argument(Stated *stated, const Binding *binding, Range inputs, Arena *arena,
+                          GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(binding->value, ",", -1);
+    if (g_strv_length(parts) != inputs.count)
+        return FAIL(error, "argument '%s' takes %u value%s, not '%s'", binding->name, inputs.count,
+                    inputs.count == 1 ? "" : "s", binding->value);
+    FOR_RANGE (i, inputs) {
+        const Input *input = &stated->kernel->inputs[i];
+        const Expression *expression = expression_parse(parts[i - inputs.first], arena, NULL);
+        if (!expression || has_names(expression))
+            return FAIL(error, "argument '%s' needs a number, not '%s'", input->name,
+                        parts[i - inputs.first]);
+        const long double value = expression_evaluate(expression, NULL).value;
+        if (!input->type->scalar.is_float &&
+            input_number(input, input_bits(input, value)).value != value)
+            return FAIL(error, "argument '%s' is %s integer of %d bits, which cannot hold %s",
+                        input->name, input->type->is_unsigned ? "an unsigned" : "an",
+                        input->type->scalar.bits, parts[i - inputs.first]);
+        if (!stated->fixed[i])
+            stated->values[i] = input_bits(input, value);
+        stated->fixed[i] = true;
+    }
+    g_ptr_array_add(stated->described,
+                    arena_printf(arena, "%s = %s", binding->name, binding->value));
+    return true;
+}
+
+static void bind_buffer(Stated *stated, const Binding *binding, Arena *arena)
+{
+    const Kernel *kernel = stated->kernel;
+    for (const Param *param = kernel->params; param < kernel->params + kernel->param_count; param++)
+        if (param->kind == PARAM_POINTER && strcmp(param->name, binding->name) == 0) {
+            if (param->object != NONE && !stated->sizes[param->object]) {
+                stated->sizes[param->object] = g_ascii_strtoull(binding->value, NULL, 10);
+                g_ptr_array_add(stated->described, arena_printf(arena, "'%s' has %s bytes",
+                                                                binding->name, binding->value));
+            }
+            stated->any_size = true;
+            return;
+        }
+    g_ptr_array_add(stated->unmatched,
+                    arena_printf(arena, "a pointer argument '%s'", binding->name));
+}
+
+/* Returns a name that is no scalar input, or NULL. */
+static const char *bind_names(const Kernel *kernel, Expression *expression)
+{
+    if (expression->kind == EXPR_NAME) {
+        const Range inputs = inputs_named(kernel, expression->name);
+        expression->slot = inputs.first;
+        return inputs.count == 1 ? NULL : expression->name;
+    }
+    const char *missing = NULL;
+    for (unsigned i = 0; i < 3 && expression->operands[i] && !missing; i++)
+        missing = bind_names(kernel, expression->operands[i]);
+    return missing;
+}
+
+static bool is_truth(const Expression *expression)
+{
+    if (expression->kind == EXPR_BIT_AND || expression->kind == EXPR_BIT_OR)
+        return is_truth(expression->operands[0]) && is_truth(expression->operands[1]);
+    return expression->kind <= EXPR_AND || expression_is_comparison(expression);
+}
+
+static void add_conjuncts(GPtrArray *conditions, Expression *expression)
+{
+    if (expression->kind == EXPR_AND ||
+        (expression->kind == EXPR_BIT_AND && is_truth(expression))) {
+        add_conjuncts(conditions, expression->operands[0]);
+        add_conjuncts(conditions, expression->operands[1]);
+    } else {
+        g_ptr_array_add(conditions, expression);
+    }
+}
+
+static bool bind_all(Stated *stated, const LaunchFacts *facts, Arena *arena, GError **error)
+{
+    for (const Binding *binding = facts->arguments; binding; binding = binding->next) {
+        const Range inputs = inputs_named(stated->kernel, binding->name);
+        if (!inputs.count)
+            g_ptr_array_add(stated->unmatched,
+                            arena_printf(arena, "a scalar argument '%s'", binding->name));
+        else if (!bind_argument(stated, binding, inputs, arena, error))
+            return false;
+    }
+    for (const Binding *binding = facts->buffers; binding; binding = binding->next)
+        bind_buffer(stated, binding, arena);
+    for (const Binding *binding = facts->assumptions; binding; binding = binding->next) {
+        Expression *expression = expression_parse(binding->value, arena, error);
+        if (!expression)
+            return false;
+        if (bind_names(stated->kernel, expression)) {
+            g_ptr_array_add(
+                stated->unmatched,
+                arena_printf(arena, "every scalar argument that '%s' names", binding->value));
+            continue;
+        }
+        add_conjuncts(stated->conditions, expression);
+        g_ptr_array_add(stated->described, (void *)binding->value);
+    }
+    return true;
+}
+
+static const char *spell(Extent extent, Arena *arena)
+{
+    GString *text = g_string_new(NULL);
+    for (unsigned d = 0; d < extent.count; d++)
+        g_string_append_printf(text, "%s%" PRIu64, d ? " x " : "", extent.value[d]);
+    return arena_adopt(arena, g_string_free(text, FALSE), g_free);
+}
+
+static bool apply_attributes(Stated *stated, Arena *arena, GError **error)
+{
+    const Kernel *kernel = stated->kernel;
+    const uint32_t *size = kernel->required_size, width = kernel->required_sub_group_size;
+    const Extent required = {size[2] > 1 ? 3 : size[1] > 1 ? 2 : 1, {size[0], size[1], size[2]}};
+    if (size[0] && stated->local_size.count &&
+        memcmp(required.value, stated->local_size.value, sizeof required.value) != 0)
+        return FAIL(error,
+                    "local size %s contradicts the kernel's reqd_work_group_size(%u, %u, %u)",
+                    spell(stated->local_size, arena), size[0], size[1], size[2]);
+    if (width && stated->sub_group_size && width != stated->sub_group_size)
+        return FAIL(error,
+                    "sub-group size %u contradicts the kernel's intel_reqd_sub_group_size(%u)",
+                    stated->sub_group_size, width);
+    if (size[0] && !stated->local_size.count)
+        stated->local_size = required;
+    stated->sub_group_size = width ? width : stated->sub_group_size;
+    return true;
+}
+
+static bool check_sizes(Stated *stated, Arena *arena, GError **error)
+{
+    const Extent global = stated->global_size, groups = stated->groups;
+    if (global.count && groups.count && !stated->local_size.count) {
+        stated->local_size.count = global.count;
+        for (unsigned d = 0; d < 3; d++)
+            stated->local_size.value[d] = (global.value[d] - 1) / groups.value[d] + 1;
+    }
+    const Extent local = stated->local_size;
+    double items = 1;
+    for (unsigned d = 0; d < 3 && local.count; d++) {
+        items *= (double)local.value[d];
+        if (global.count && groups.count &&
+            (global.value[d] - 1) / local.value[d] + 1 != groups.value[d])
+            return FAIL(error, "global size %s is not %s groups of local size %s",
+                        spell(global, arena), spell(groups, arena), spell(local, arena));
+    }
+    if (items > MAX_GROUP_ITEMS)
+        return FAIL(error, "local size %s is more than the limit of %d work-items in a group",
+                    spell(local, arena), MAX_GROUP_ITEMS);
+    return true;
+}
+
+static void describe_sizes(const Stated *stated, Arena *arena)
+{
+    const struct {
+        const char *name;
+        Extent extent;
+    } sizes[] = {{"global size", stated->global_size},
+                 {"local size", stated->local_size},
+                 {"number of groups", stated->groups},
+                 {"global offset", stated->global_offset},
+                 {"sub-group size", {stated->sub_group_size != 0, {stated->sub_group_size}}},
+                 {"lock-step width", {stated->lockstep != 0, {stated->lockstep}}}};
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++)
+        if (sizes[i].extent.count)
+            g_ptr_array_add(stated->described, arena_printf(arena, "%s is %s", sizes[i].name,
+                                                            spell(sizes[i].extent, arena)));
+}
+
+bool stated_resolve(Stated *stated, const Kernel *kernel, const LaunchFacts *facts, Arena *arena,
+                    GError **error)
+{
+    *stated = (Stated){kernel,
+                       facts->global_size,
+                       facts->local_size,
+                       facts->groups,
+                       facts->global_offset,
+                       facts->sub_group_size,
+                       facts->lockstep,
+                       ARENA_NEW(arena, bool, kernel->input_count),
+                       ARENA_NEW(arena, int64_t, kernel->input_count),
+                       ARENA_NEW(arena, uint64_t, kernel->object_count),
+                       false,
+                       arena_list(arena),
+                       arena_list(arena),
+                       arena_list(arena)};
+    for (uint32_t o = 0; o < kernel->object_count; o++)
+        stated->sizes[o] = kernel->objects[o].size;
+    if (!apply_attributes(stated, arena, error) || !check_sizes(stated, arena, error))
+        return false;
+    describe_sizes(stated, arena);
+    if (!bind_all(stated, facts, arena, error))
+        return false;
+    int64_t *inputs = arena_copy(arena, stated->values, kernel->input_count, sizeof(int64_t));
+    return stated_satisfy(stated, inputs, NONE) ||
+           FAIL(error, "found no argument values that meet the assumptions");
+}

@@ -1,0 +1,90 @@
+/* Recognises build options and normalises their spelling. */
+#include "analyzer/source/build_options.h"
+
+#include "analyzer/support/error.h"
+
+#include <string.h>
+
+static const char *const switches[] = {"-cl-single-precision-constant",
+                                       "-cl-denorms-are-zero",
+                                       "-cl-fp32-correctly-rounded-divide-sqrt",
+                                       "-cl-opt-disable",
+                                       "-cl-strict-aliasing",
+                                       "-cl-uniform-work-group-size",
+                                       "-cl-no-subgroup-ifp",
+                                       "-cl-mad-enable",
+                                       "-cl-no-signed-zeros",
+                                       "-cl-unsafe-math-optimizations",
+                                       "-cl-finite-math-only",
+                                       "-cl-fast-relaxed-math",
+                                       "-cl-kernel-arg-info",
+                                       "-w",
+                                       "-Werror",
+                                       "-g",
+                                       NULL};
+
+static const char *const standards[] = {"CL1.0", "CL1.1",    "CL1.2",     "CL2.0", "CL3.0",
+                                        "CLC++", "CLC++1.0", "CLC++2021", NULL};
+
+BuildOptions *build_options_new(Arena *arena)
+{
+    BuildOptions *options = ARENA_NEW(arena, BuildOptions, 1);
+    *options = (BuildOptions){
+        arena, arena_list(arena), arena_list(arena), arena_list(arena), arena_list(arena), NULL};
+    return options;
+}
+
+static bool take_standard(BuildOptions *options, const char *name, GError **error)
+{
+    g_autofree char *upper = g_ascii_strup(name, -1);
+    if (!g_strv_contains(standards, upper))
+        return FAIL(
+            error,
+            "unknown language version '%s'; use CL1.1, CL1.2, CL2.0, CL3.0, CLC++ or CLC++2021",
+            name);
+    options->standard = arena_strdup(options->arena, upper);
+    return true;
+}
+
+static bool take_value(BuildOptions *options, const char *flag, const char *value,
+                       const char *folder, GError **error)
+{
+    if (!value || !*value)
+        return FAIL(error, "%s needs a value", flag);
+    if (flag[1] == 'D' || flag[1] == 'U') {
+        if (!g_regex_match_simple("^[A-Za-z_]\\w*(\\([\\w\\s,.]*\\))?(=[^\\r\\n]*)?\\z", value,
+                                  G_REGEX_RAW, 0))
+            return FAIL(error, "%s needs NAME or NAME=VALUE on one line, not '%s'", flag, value);
+        g_ptr_array_add(options->macros, arena_printf(options->arena, "%s%s", flag, value));
+        return true;
+    }
+    char *path = arena_adopt(options->arena, g_canonicalize_filename(value, folder), g_free);
+    if (flag[1] == 'I') {
+        g_ptr_array_add(options->folders, path);
+        return true;
+    }
+    /* Like a compiler, leave a prelude that is not here to the include path. */
+    const bool is_here = g_file_test(path, G_FILE_TEST_EXISTS);
+    g_ptr_array_add(options->preludes, is_here ? path : arena_strdup(options->arena, value));
+    return true;
+}
+
+int build_options_take(BuildOptions *options, const char *const *words, const char *folder,
+                       GError **error)
+{
+    const char *word = words[0];
+    if (g_strv_contains(switches, word)) {
+        g_ptr_array_add(options->switches, arena_strdup(options->arena, word));
+        return 1;
+    }
+    if (g_str_has_prefix(word, "-cl-std="))
+        return take_standard(options, strchr(word, '=') + 1, error) ? 1 : -1;
+    if (strcmp(word, "-include") == 0)
+        return take_value(options, word, words[1], folder, error) ? 2 : -1;
+    if (word[0] != '-' || !word[1] || !strchr("DUI", word[1]))
+        return 0;
+    const char flag[] = {'-', word[1], '\0'};
+    if (!take_value(options, flag, word[2] ? word + 2 : words[1], folder, error))
+        return -1;
+    return word[2] ? 1 : 2;
+}

@@ -1,0 +1,25 @@
+/* OpenCL build options. Only those of the specification, -U and -include are accepted, so nothing
+ * that a user or a repository writes can make clang load code or write files. */
+#ifndef CLVET_BUILD_OPTIONS_H
+#define CLVET_BUILD_OPTIONS_H
+
+#include "analyzer/support/arena.h"
+
+typedef struct {
+    Arena *arena;
+    GPtrArray *macros;    /* "-DNAME=VALUE" and "-UNAME", in order */
+    GPtrArray *folders;   /* of -I, absolute */
+    GPtrArray *preludes;  /* of -include, absolute if they were found */
+    GPtrArray *switches;  /* "-cl-mad-enable" and the like */
+    const char *standard; /* "CL1.2"; NULL to find one that compiles */
+} BuildOptions;
+
+BuildOptions *build_options_new(Arena *arena);
+
+/* Takes the option at the start of the NULL-terminated `words`. Returns how many words it used, 0
+ * if it is no build option, or -1 with an error. Relative paths start from `folder`, or from the
+ * current folder if that is NULL. */
+int build_options_take(BuildOptions *options, const char *const *words, const char *folder,
+                       GError **error);
+
+#endif

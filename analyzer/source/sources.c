@@ -1,0 +1,122 @@
+/* Files are read once, on first use, and indexed by line when a line is first asked for. */
+#include "analyzer/source/sources.h"
+
+#include "analyzer/support/error.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <string.h>
+
+struct Sources {
+    GHashTable *overlays, *files; /* path to GBytes */
+    GHashTable *line_starts;      /* path to a GArray of gsize */
+    GStringChunk *paths;
+};
+
+Sources *sources_new(void)
+{
+    Sources *sources = g_new0(Sources, 1);
+    sources->overlays =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+    sources->files =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+    sources->line_starts =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    sources->paths = g_string_chunk_new(1024);
+    return sources;
+}
+
+void sources_free(Sources *sources)
+{
+    g_hash_table_unref(sources->overlays);
+    g_hash_table_unref(sources->files);
+    g_hash_table_unref(sources->line_starts);
+    g_string_chunk_free(sources->paths);
+    g_free(sources);
+}
+
+void sources_overlay(Sources *sources, const char *path, GBytes *text)
+{
+    g_hash_table_replace(sources->overlays, g_strdup(path), g_bytes_ref(text));
+    g_hash_table_remove(sources->line_starts, path);
+}
+
+GHashTable *sources_overlays(const Sources *sources)
+{
+    return sources->overlays;
+}
+
+static bool is_readable(const char *path, GError **error)
+{
+    GStatBuf status;
+    if (g_stat(path, &status) != 0 || g_access(path, R_OK) != 0)
+        return FAIL(error, "%s", g_strerror(errno));
+    if (!S_ISREG(status.st_mode))
+        return FAIL(error, "not a regular file");
+    if (status.st_size > MAX_SOURCE_BYTES)
+        return FAIL(error, "larger than the limit of %d MiB", MAX_SOURCE_BYTES >> 20);
+    return true;
+}
+
+GBytes *sources_read(Sources *sources, const char *path, GError **error)
+{
+    GBytes *text = g_hash_table_lookup(sources->overlays, path);
+    if (!text)
+        text = g_hash_table_lookup(sources->files, path);
+    char *contents = NULL;
+    gsize size = 0;
+    if (!text && is_readable(path, error) && g_file_get_contents(path, &contents, &size, error)) {
+        text = g_bytes_new_take(contents, size);
+        g_hash_table_insert(sources->files, g_strdup(path), text);
+    }
+    return text;
+}
+
+static gsize mark_length(GBytes *text)
+{
+    gsize size = 0;
+    const char *data = text ? g_bytes_get_data(text, &size) : NULL;
+    return size >= 3 && memcmp(data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}
+
+static const GArray *line_starts(Sources *sources, const char *path, GBytes *text)
+{
+    GArray *starts = g_hash_table_lookup(sources->line_starts, path);
+    if (starts)
+        return starts;
+    gsize size = 0, at = mark_length(text);
+    const char *data = g_bytes_get_data(text, &size);
+    starts = g_array_new(FALSE, FALSE, sizeof(gsize));
+    g_array_append_val(starts, at);
+    while (at < size) {
+        const char byte = data[at++];
+        if (byte == '\n' || (byte == '\r' && (at == size || data[at] != '\n')))
+            g_array_append_val(starts, at);
+    }
+    g_hash_table_insert(sources->line_starts, g_strdup(path), starts);
+    return starts;
+}
+
+char *sources_line(Sources *sources, const char *path, uint32_t line)
+{
+    GBytes *text = path ? sources_read(sources, path, NULL) : NULL;
+    const GArray *starts = text ? line_starts(sources, path, text) : NULL;
+    if (!starts || line == 0 || line > starts->len)
+        return NULL;
+    gsize size = 0;
+    const char *data = g_bytes_get_data(text, &size);
+    const gsize start = g_array_index(starts, gsize, line - 1);
+    gsize end = start;
+    while (end < size && data[end] != '\n' && data[end] != '\r')
+        end++;
+    return g_strndup(size ? data + start : "", end - start);
+}
+
+Position sources_position(Sources *sources, const char *folder, const char *name, uint32_t line,
+                          uint32_t column)
+{
+    g_autofree char *path = g_canonicalize_filename(name, folder);
+    const uint32_t mark = line == 1 ? mark_length(sources_read(sources, path, NULL)) : 0;
+    return (Position){g_string_chunk_insert_const(sources->paths, path), line,
+                      column > mark ? column - mark : 1};
+}

@@ -1,0 +1,35 @@
+/* The text of source files. Text that is not on disk, such as standard input or an editor's
+ * buffer, is laid over the file system under a path of its own. */
+#ifndef CLVET_SOURCES_H
+#define CLVET_SOURCES_H
+
+#include "analyzer/source/position.h"
+
+enum {
+    MAX_SOURCE_BYTES = 64 << 20
+};
+
+typedef struct Sources Sources;
+
+Sources *sources_new(void);
+void sources_free(Sources *sources);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sources, sources_free)
+
+/* Makes `text` the contents of the absolute `path`. */
+void sources_overlay(Sources *sources, const char *path, GBytes *text);
+
+/* The overlaid texts: path to GBytes. */
+GHashTable *sources_overlays(const Sources *sources);
+
+/* A file's contents, owned by `sources`. The error does not repeat the path. */
+GBytes *sources_read(Sources *sources, const char *path, GError **error);
+
+/* A copy of one line, without its line end or a byte-order mark; NULL if there is none. */
+char *sources_line(Sources *sources, const char *path, uint32_t line);
+
+/* Turns a place as clang reports it into a Position, whose path lives as long as `sources`. A
+ * relative `name` starts from `folder`. */
+Position sources_position(Sources *sources, const char *folder, const char *name, uint32_t line,
+                          uint32_t column);
+
+#endif

@@ -1,0 +1,38 @@
+/* An arena owns everything that one analysis allocates, and releases it all at once. */
+#ifndef CLVET_ARENA_H
+#define CLVET_ARENA_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct Arena Arena;
+
+Arena *arena_new(void);
+void arena_free(Arena *arena);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Arena, arena_free)
+
+/* Zeroed memory for `count` elements. */
+void *arena_alloc(Arena *arena, size_t count, size_t size) G_GNUC_MALLOC;
+void *arena_copy(Arena *arena, const void *from, size_t count, size_t size);
+#define ARENA_NEW(arena, Type, count) ((Type *)arena_alloc((arena), (count), sizeof(Type)))
+
+char *arena_strdup(Arena *arena, const char *text);
+char *arena_printf(Arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Hands `object` to the arena, which calls `destroy` on it when freed. Returns `object`. */
+void *arena_adopt(Arena *arena, void *object, GDestroyNotify destroy);
+
+/* GLib containers that die with the arena. Arrays zero their new elements. */
+GArray *arena_array(Arena *arena, size_t element_size);
+GPtrArray *arena_list(Arena *arena);
+GHashTable *arena_table(Arena *arena, GHashFunc hash, GEqualFunc equal);
+
+/* Visits each element of a GArray by pointer. The array must not grow meanwhile. */
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments declare a variable
+#define FOR_EACH(Type, item, array)                                                                \
+    for (Type *item = (Type *)(void *)(array)->data;                                               \
+         item && item != (Type *)(void *)(array)->data + (array)->len; item++)
+// NOLINTEND(bugprone-macro-parentheses)
+
+#endif

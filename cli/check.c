@@ -1,0 +1,87 @@
+/* `clvet check`: finds the files, runs a worker on each, and prints one report. */
+#include "cli/commands.h"
+#include "cli/inputs.h"
+#include "cli/options.h"
+#include "cli/terminal.h"
+#include "cli/worker.h"
+
+#include <string.h>
+
+static bool every_kernel_lacks(const Report *report, const char *what)
+{
+    for (guint k = 0; k < report->kernels->len; k++)
+        if (!g_ptr_array_find_with_equal_func(
+                ((KernelReport *)report->kernels->pdata[k])->unmatched, what, g_str_equal, NULL))
+            return false;
+    return true;
+}
+
+/* An option may name what only some kernels have. One that names what none has is a mistake. */
+static void check_names(const Options *options, Report *report)
+{
+    const bool all_compiled = !report_failed(report);
+    for (char **name = options->kernels; all_compiled && name && *name; name++) {
+        bool found = false;
+        for (guint k = 0; k < report->kernels->len; k++)
+            found |= strcmp(((KernelReport *)report->kernels->pdata[k])->name, *name) == 0;
+        if (!found)
+            report_add_problem(report, (Position){0},
+                               arena_printf(report->arena, "no kernel is named '%s'", *name));
+    }
+    const GPtrArray *unmatched =
+        report->kernels->len ? ((KernelReport *)report->kernels->pdata[0])->unmatched : NULL;
+    for (guint i = 0; unmatched && i < unmatched->len; i++)
+        if (every_kernel_lacks(report, unmatched->pdata[i]))
+            report_add_problem(report, (Position){0},
+                               arena_printf(report->arena, "no kernel that was checked has %s",
+                                            (char *)unmatched->pdata[i]));
+}
+
+static int present(const Options *options, const Report *report, Sources *sources, guint files)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    g_autoptr(GString) problems = g_string_new(NULL);
+    g_autoptr(GError) error = NULL;
+    Presentation how = {sources, display_new(options->paths, options->arena), files,
+                        terminal_wants_colour(stderr), options->verbose};
+    format_problems(report, &how, problems);
+    terminal_write(problems, NULL, stderr, NULL);
+    how.colour = !options->output && terminal_wants_colour(stdout);
+    options->format->write(report, &how, out);
+    if (!terminal_write(out, options->output, stdout, &error))
+        return command_fail("%s", error->message);
+    if (report_failed(report))
+        return EXIT_TROUBLE;
+    return report->findings->len && !options->exit_zero ? EXIT_FINDINGS : EXIT_CLEAN;
+}
+
+int command_check(char **arguments)
+{
+    const CommandLine command = {
+        "clvet check", "[PATH...]",
+        "Analyse the OpenCL kernels in files or folders; '-' is standard input.", NULL};
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(Sources) sources = sources_new();
+    g_autoptr(GError) error = NULL;
+    Options options;
+    Selection selection = selection_default();
+    if (!options_parse(&options, &command, arguments, arena, &error) ||
+        !selection_apply(&selection, &options.selectors, &error))
+        return command_fail("%s", error->message);
+
+    Report *report = report_new(arena);
+    const GPtrArray *files = inputs_find(options.paths, sources, report);
+    GArray *jobs = arena_array(arena, sizeof(Job));
+    for (guint i = 0; i < files->len; i++) {
+        const Job job = {{sources, files->pdata[i], options.build, options.facts,
+                          (const char *const *)options.kernels, false},
+                         selection};
+        g_array_append_val(jobs, job);
+    }
+    if (!files->len && !report->problems->len)
+        report_add_problem(report, (Position){0}, "found no .cl, .opencl or .clcpp file");
+    workers_run(jobs, (unsigned)options.jobs, report);
+    check_names(&options, report);
+    report_merge(report);
+    return present(&options, report, sources, files->len);
+}

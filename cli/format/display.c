@@ -1,0 +1,88 @@
+/* Spans are found in the text of the line, so they work for macro uses too, which the compiler
+ * reports as a single point. */
+#include "cli/format/display.h"
+
+#include <string.h>
+
+struct Display {
+    Arena *arena;
+    GHashTable *spellings; /* absolute path of a file or folder to how it was given */
+};
+
+Display *display_new(char **given, Arena *arena)
+{
+    Display *display = ARENA_NEW(arena, Display, 1);
+    *display = (Display){arena, arena_table(arena, g_str_hash, g_str_equal)};
+    for (; *given; given++) {
+        char *path = arena_adopt(arena, g_canonicalize_filename(*given, NULL), g_free);
+        g_hash_table_insert(display->spellings, path, *given);
+        if (strcmp(*given, "-") != 0 && !g_file_test(path, G_FILE_TEST_IS_DIR))
+            g_hash_table_insert(display->spellings,
+                                arena_adopt(arena, g_path_get_dirname(path), g_free),
+                                arena_adopt(arena, g_path_get_dirname(*given), g_free));
+    }
+    char *here = arena_adopt(arena, g_canonicalize_filename(".", NULL), g_free);
+    if (!g_hash_table_contains(display->spellings, here))
+        g_hash_table_insert(display->spellings, here, ".");
+    return display;
+}
+
+const char *display_path(const Display *display, const char *path)
+{
+    g_autofree char *folder = g_strdup(path);
+    for (char *slash = folder + strlen(folder); slash && slash > folder;
+         slash = strrchr(folder, '/')) {
+        *slash = '\0';
+        const char *given = g_hash_table_lookup(display->spellings, folder),
+                   *rest = path + strlen(folder);
+        if (given && *rest && strcmp(given, ".") == 0)
+            return rest + 1;
+        if (given)
+            return arena_adopt(display->arena, g_build_filename(given, rest, NULL), g_free);
+    }
+    return path;
+}
+
+static bool is_word(char byte)
+{
+    return g_ascii_isalnum(byte) || byte == '_' || byte == '.' || (byte & 0x80);
+}
+
+static int bracket(char byte)
+{
+    return (byte == '(' || byte == '[') - (byte == ')' || byte == ']');
+}
+
+/* Steps over names, members and bracketed parts, in either direction. Returns the last byte. */
+static gssize skim(const char *line, gssize at, int direction)
+{
+    gssize last = at - direction;
+    for (int depth = 0; at >= 0 && line[at]; at += direction) {
+        const bool is_arrow = (line[at] == '-' && line[at + 1] == '>') ||
+                              (line[at] == '>' && at > 0 && line[at - 1] == '-');
+        depth += bracket(line[at]) * direction;
+        if (depth < 0 || (depth == 0 && !is_word(line[at]) && !bracket(line[at]) && !is_arrow))
+            break;
+        last = depth == 0 ? at : last;
+    }
+    return last;
+}
+
+Span display_span(const char *line, uint32_t column)
+{
+    const size_t at = MIN(MAX(column, 1) - 1, strlen(line));
+    const size_t operator= strspn(line + at, "=+-*/%&|^<>!");
+    const bool assigns = operator && (line[at + operator - 1] == '=' || (operator == 2 && line[at] == line[at + 1] && strchr("+-", line[at])));
+    const bool is_prefix = operator && !(assigns && line[at + operator - 1] == '=') && (is_word(line[at + operator]) || line[at + operator] == '(');
+    if (!operator|| is_prefix) {
+        const size_t end = (size_t)(skim(line, (gssize)(at + operator), 1) + 1);
+        return (Span){at, MAX(end, at + (line[at] != '\0'))};
+    }
+    gssize start = (gssize)at - 1;
+    while (start >= 0 && g_ascii_isspace(line[start]))
+        start--;
+    const gssize first = skim(line, start, -1);
+    return (Span){first > start ? at
+                                : (size_t)first - (assigns && first > 0 && line[first - 1] == '*'),
+                  at + operator};
+}

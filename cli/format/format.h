@@ -1,0 +1,33 @@
+/* Report formats. A format is one file and one line in format.c. */
+#ifndef CLVET_FORMAT_H
+#define CLVET_FORMAT_H
+
+#include "cli/format/display.h"
+#include "rules/report.h"
+
+typedef struct {
+    Sources *sources;
+    const Display *display;
+    guint files; /* how many were to be checked */
+    bool colour, verbose;
+} Presentation;
+
+typedef struct {
+    const char *name;
+    void (*write)(const Report *report, const Presentation *how, GString *out);
+} Format;
+
+const Format *format_named(const char *name, GError **error);
+const char *format_names(Arena *arena); /* "text|json" */
+
+void format_text(const Report *report, const Presentation *how, GString *out);
+void format_json(const Report *report, const Presentation *how, GString *out);
+
+/* The report's problems, as lines for standard error. */
+void format_problems(const Report *report, const Presentation *how, GString *out);
+
+/* A JSON string, with bytes that are not UTF-8 replaced. */
+json_t *format_json_text(const char *text);
+void format_json_dump(const json_t *json, GString *out);
+
+#endif

@@ -1,0 +1,54 @@
+/* Output plumbing shared by the commands. */
+#include "cli/terminal.h"
+
+#include "analyzer/support/error.h"
+#include "cli/commands.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+static bool is_set(const char *variable)
+{
+    const char *value = g_getenv(variable);
+    return value && *value;
+}
+
+bool terminal_wants_colour(FILE *stream)
+{
+    return !is_set("NO_COLOR") &&
+           (is_set("FORCE_COLOR") ||
+            (isatty(fileno(stream)) && g_strcmp0(g_getenv("TERM"), "dumb") != 0));
+}
+
+void terminal_append(GString *out, const char *text, gssize length)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, length);
+    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+        const gunichar character = g_utf8_get_char(at);
+        g_string_append_unichar(out, character != '\t' && g_unichar_iscntrl(character) ? 0xfffd
+                                                                                       : character);
+    }
+}
+
+bool terminal_write(const GString *text, const char *path, FILE *stream, GError **error)
+{
+    FILE *file = path ? fopen(path, "we") : stream;
+    bool written = file && fwrite(text->str, 1, text->len, file) == text->len && fflush(file) == 0;
+    const int cause = errno;
+    if (path && file)
+        written &= fclose(file) == 0;
+    return written ||
+           FAIL(error, "cannot write %s: %s", path ? path : "the output", g_strerror(cause));
+}
+
+int command_fail(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autoptr(GString) line = g_string_new("clvet: error: ");
+    terminal_append(line, message, -1);
+    fprintf(stderr, "%s\n", line->str);
+    return EXIT_TROUBLE;
+}

@@ -1,0 +1,154 @@
+/* A worker writes its whole report to a pipe and exits. It dies with the main process, and its
+ * clang child dies with it, so Ctrl-C leaves nothing running. */
+#include "cli/worker.h"
+
+#include "cli/wire.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void set_limits(void)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    alarm(WORKER_SECONDS);
+    setrlimit(RLIMIT_CORE, &(const struct rlimit){0, 0});
+#ifndef CLVET_SANITIZE /* the sanitizers reserve terabytes */
+    const rlim_t bytes = (rlim_t)WORKER_GIB << 30;
+    setrlimit(RLIMIT_DATA, &(const struct rlimit){bytes, bytes});
+#endif
+}
+
+G_GNUC_NORETURN static void work(const Job *job, int pipe)
+{
+    set_limits();
+    Arena *arena = arena_new();
+    Report *report = report_new(arena);
+    report_check(report, &job->request, &job->selection);
+    GBytes *bytes = wire_encode(report);
+    FILE *stream = fdopen(pipe, "w");
+    const size_t size = g_bytes_get_size(bytes);
+    _exit(stream && fwrite(g_bytes_get_data(bytes, NULL), 1, size, stream) == size &&
+                  fflush(stream) == 0
+              ? EXIT_SUCCESS
+              : EXIT_FAILURE);
+}
+
+Worker worker_start(const Job *job)
+{
+    int ends[2] = {-1, -1};
+    const GPid pid = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+    const int cause = errno;
+    if (pid == 0) {
+        close(ends[0]);
+        work(job, ends[1]);
+    }
+    if (ends[1] >= 0)
+        close(ends[1]);
+    if (pid < 0 && ends[0] >= 0)
+        close(ends[0]);
+    return (Worker){job, pid, pid < 0 ? -1 : ends[0], g_byte_array_new(), pid < 0 ? cause : 0};
+}
+
+static void reap(Worker *worker)
+{
+    close(worker->pipe);
+    worker->pipe = -1;
+    while (waitpid(worker->pid, &worker->status, 0) < 0 && errno == EINTR)
+        continue;
+}
+
+bool worker_read(Worker *worker)
+{
+    guint8 chunk[1 << 16];
+    const ssize_t count = worker->pipe < 0 ? 0 : read(worker->pipe, chunk, sizeof chunk);
+    if (count > 0)
+        g_byte_array_append(worker->received, chunk, (guint)count);
+    else if (worker->pipe >= 0 && (count == 0 || errno != EINTR))
+        reap(worker);
+    return worker->pipe >= 0;
+}
+
+static const char *failure_of(const Worker *worker, Arena *arena)
+{
+    const int signal = WIFSIGNALED(worker->status) ? WTERMSIG(worker->status) : 0;
+    if (worker->pid < 0)
+        return arena_printf(arena, "cannot start a worker: %s", g_strerror(worker->status));
+    if (signal == SIGALRM)
+        return arena_printf(arena, "not checked within the limit of %d seconds", WORKER_SECONDS);
+    if (signal == SIGABRT || signal == SIGTRAP)
+        return arena_printf(
+            arena, "not checked: the analysis aborted, probably at the memory limit of %d GiB",
+            WORKER_GIB);
+    if (signal)
+        return arena_printf(arena, "not checked: the analysis was stopped by a signal (%s)",
+                            g_strsignal(signal));
+    return worker->status ? "not checked: the analysis failed" : NULL;
+}
+
+void worker_collect(Worker *worker, Report *report)
+{
+    if (worker->pipe >= 0) {
+        kill(worker->pid, SIGKILL);
+        reap(worker);
+    }
+    g_autoptr(GBytes) bytes = g_byte_array_free_to_bytes(g_steal_pointer(&worker->received));
+    const char *failure = report ? failure_of(worker, report->arena) : NULL;
+    if (failure)
+        report_add_problem(report, (Position){.file = worker->job->request.path}, failure);
+    else if (report)
+        wire_decode(bytes, report);
+}
+
+static int compare_sizes(const void *left, const void *right)
+{
+    const uint32_t a = ((const Range *)left)->count, b = ((const Range *)right)->count;
+    return (a < b) - (a > b);
+}
+
+/* Pairs of job and file size, the largest first, so that none is left running alone at the end. */
+static GArray *schedule(const GArray *jobs)
+{
+    GArray *order = g_array_new(FALSE, FALSE, sizeof(Range));
+    for (guint i = 0; i < jobs->len; i++) {
+        GStatBuf status;
+        const Range entry = {i, g_stat(g_array_index(jobs, Job, i).request.path, &status) == 0
+                                    ? (uint32_t)status.st_size
+                                    : 0};
+        g_array_append_val(order, entry);
+    }
+    g_array_sort(order, compare_sizes);
+    return order;
+}
+
+void workers_run(const GArray *jobs, unsigned at_once, Report *report)
+{
+    g_autoptr(GArray) order = schedule(jobs);
+    g_autofree Worker *workers = g_new0(Worker, jobs->len);
+    g_autofree Worker **running = g_new(Worker *, jobs->len);
+    g_autofree struct pollfd *pipes = g_new(struct pollfd, jobs->len);
+    for (guint started = 0, count = 0; started < jobs->len || count;) {
+        while (count < at_once && started < jobs->len) {
+            const uint32_t job = g_array_index(order, Range, started++).first;
+            workers[job] = worker_start(&g_array_index(jobs, Job, job));
+            running[count] = &workers[job];
+            count += workers[job].pipe >= 0;
+        }
+        for (guint i = 0; i < count; i++)
+            pipes[i] = (struct pollfd){running[i]->pipe, POLLIN, 0};
+        if (!count || poll(pipes, count, -1) < 0)
+            continue;
+        for (guint i = count; i-- > 0;)
+            if (pipes[i].revents && !worker_read(running[i]))
+                running[i] = running[--count];
+    }
+    for (guint i = 0; i < jobs->len; i++)
+        worker_collect(&workers[i], report);
+}

@@ -1,0 +1,39 @@
+/* Runs each job in a forked process under memory and time limits, so that a crash or a runaway
+ * costs one file. */
+#ifndef CLVET_WORKER_H
+#define CLVET_WORKER_H
+
+#include "rules/report.h"
+
+enum {
+    WORKER_SECONDS = 120,
+    WORKER_GIB = 6
+};
+
+typedef struct {
+    Request request;
+    Selection selection;
+} Job;
+
+typedef struct {
+    const Job *job;
+    GPid pid;
+    int pipe; /* readable when worker_read() has something to do */
+    GByteArray *received;
+    int status;
+} Worker;
+
+/* A worker that could not start has ended at once, and worker_collect() says why. */
+Worker worker_start(const Job *job);
+
+/* Returns false once the worker has ended. */
+bool worker_read(Worker *worker);
+
+/* Adds an ended worker's results, or the reason that it has none, to `report`, and releases it.
+ * With no report, ends a worker that still runs and discards its results. */
+void worker_collect(Worker *worker, Report *report);
+
+/* Runs an array of Jobs, `at_once` at a time, and adds their results in the array's order. */
+void workers_run(const GArray *jobs, unsigned at_once, Report *report);
+
+#endif

@@ -1,0 +1,72 @@
+/* Part of a group waits at a barrier or a collective call that the rest does not reach. */
+#include "rules/witness.h"
+
+static bool claims(const Observation *seen)
+{
+    return seen->kind == OBSERVED_DIVERGENCE;
+}
+
+static void describe(const Observation *seen, Finding *finding)
+{
+    const Event *waiting = &seen->events[0], *other = &seen->events[1];
+    const char *first = witness_actor(seen, 0, finding->arena),
+               *second = witness_actor(seen, 1, finding->arena);
+    const char *what = waiting->op == OP_BARRIER ? "barrier" : "call";
+    finding_say(finding, "only part of a %s reaches this %s",
+                waiting->of_sub_group ? "sub-group" : "work-group",
+                waiting->op == OP_BARRIER
+                    ? "barrier"
+                    : arena_printf(finding->arena, "call of '%s'", waiting->builtin));
+    witness_guard(seen, finding);
+    if (!other->at.file)
+        finding_relate(finding, seen->at, "%s waits here for %s, which has left the kernel", first,
+                       second);
+    else if (position_equal(other->at, seen->at))
+        finding_relate(
+            finding, seen->at,
+            "%s and %s come here on different trips of a loop, or through different calls", first,
+            second);
+    else
+        finding_relate(finding, other->at, "%s waits here instead, while %s waits at that %s",
+                       second, first, what);
+    finding_blame(finding, "guard", seen->guard.at.file ? seen->guard.at : seen->at, "");
+    witness_attach(seen, finding);
+    finding_note(
+        finding,
+        "let every work-item reach the %s equally often, and put only the work under the test",
+        what);
+}
+
+const Rule rule_barrier_divergence = {
+    .name = "barrier-divergence",
+    .summary = "Only part of a group reaches a barrier or a collective call",
+    .reason = "Either every work-item of a group reaches a barrier or none does, and in a loop\n"
+              "they must all reach it on every trip. Otherwise the behaviour is undefined: some\n"
+              "devices hang, some let the others go on too early, and some happen to do what\n"
+              "was meant. The same holds for work-group functions, and for sub-group barriers\n"
+              "and functions within a sub-group.\n"
+              "\n"
+              "The usual causes are an early `return` for work-items past the end of the data,\n"
+              "a `continue`, a barrier inside a test of an id, and a loop whose trip count\n"
+              "differs between work-items. Guard the work instead of the barrier.\n",
+    .faulty = "kernel void minus_left(global float *v, local float *row, int n)\n"
+              "{\n"
+              "    int i = get_global_id(0), me = get_local_id(0);\n"
+              "    if (i >= n)\n"
+              "        return;\n"
+              "    row[me] = v[i];\n"
+              "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+              "    v[i] -= row[max(me - 1, 0)];\n"
+              "}\n",
+    .repaired = "kernel void minus_left(global float *v, local float *row, int n)\n"
+                "{\n"
+                "    int i = get_global_id(0), me = get_local_id(0);\n"
+                "    if (i < n)\n"
+                "        row[me] = v[i];\n"
+                "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+                "    if (i < n)\n"
+                "        v[i] -= row[max(me - 1, 0)];\n"
+                "}\n",
+    .claims = claims,
+    .describe = describe,
+};

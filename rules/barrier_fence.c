@@ -1,0 +1,47 @@
+/* A barrier lies between two accesses, but does not fence their memory. */
+#include "rules/witness.h"
+
+static bool claims(const Observation *seen)
+{
+    return seen->kind == OBSERVED_CONFLICT &&
+           !(seen->traits & (TRAIT_ACROSS_GROUPS | TRAIT_NO_BARRIER));
+}
+
+static void describe(const Observation *seen, Finding *finding)
+{
+    finding_say(finding, "the barrier between the accesses to '%s' does not fence %s memory",
+                seen->array, space_name(seen->space));
+    witness_conflict(seen, finding);
+    finding_relate(finding, seen->barrier, "this barrier's flags lack %s",
+                   space_fence(seen->space));
+    finding_blame(finding, "barrier", seen->barrier, "");
+    finding_note(finding, "add %s to the barrier's flags", space_fence(seen->space));
+}
+
+const Rule rule_barrier_fence = {
+    .name = "barrier-fence",
+    .summary = "A barrier separates the accesses, but its flags omit their memory",
+    .reason = "A barrier makes the work-items of a group wait for each other, but it orders\n"
+              "only the kinds of memory that its flags name. Without the right flag the\n"
+              "compiler and the caches may keep a write from the other work-items until long\n"
+              "after the barrier.\n"
+              "\n"
+              "Name every memory that the group exchanges: `CLK_LOCAL_MEM_FENCE`,\n"
+              "`CLK_GLOBAL_MEM_FENCE`, `CLK_IMAGE_MEM_FENCE`, or several joined with `|`.\n",
+    .faulty = "kernel void swap_pairs(global float *v)\n"
+              "{\n"
+              "    size_t i = get_global_id(0);\n"
+              "    float other = v[i ^ 1];\n"
+              "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+              "    v[i] = other;\n"
+              "}\n",
+    .repaired = "kernel void swap_pairs(global float *v)\n"
+                "{\n"
+                "    size_t i = get_global_id(0);\n"
+                "    float other = v[i ^ 1];\n"
+                "    barrier(CLK_GLOBAL_MEM_FENCE);\n"
+                "    v[i] = other;\n"
+                "}\n",
+    .claims = claims,
+    .describe = describe,
+};

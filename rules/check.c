@@ -1,0 +1,86 @@
+/* Listens to the analyzer, gives each observation to its rule, and settles each kernel's verdict.
+ */
+#include "rules/report.h"
+
+#include "rules/witness.h"
+
+#include <string.h>
+
+typedef struct {
+    Report *report;
+    const Request *request;
+    const Selection *selection;
+    guint first_kernel; /* of this file, in the report */
+} Check;
+
+static KernelReport *kernel_named(const Check *check, const char *name)
+{
+    for (guint i = check->report->kernels->len; name && i-- > check->first_kernel;) {
+        KernelReport *kernel = check->report->kernels->pdata[i];
+        if (strcmp(kernel->name, name) == 0)
+            return kernel;
+    }
+    return NULL;
+}
+
+static void judge(const Check *check, const Observation *seen)
+{
+    unsigned index = 0;
+    while (index < RULE_COUNT && !rule_at(index)->claims(seen))
+        index++;
+    KernelReport *kernel = kernel_named(check, seen->function);
+    /* Turning the rule off hides the finding, but does not make the kernel checked. */
+    if (kernel && seen->kind == OBSERVED_GAP && kernel->verdict == VERDICT_CHECKED)
+        kernel->verdict = VERDICT_INCOMPLETE;
+    if (index == RULE_COUNT || !check->selection->enabled[index])
+        return;
+    Finding *finding = finding_new(rule_at(index), seen->at, check->report->arena);
+    finding->kernel = kernel ? kernel->name : NULL;
+    finding->rule->describe(seen, finding);
+    g_ptr_array_add(check->report->findings, finding);
+    if (kernel && seen->kind != OBSERVED_GAP)
+        kernel->verdict = VERDICT_FAULTY;
+}
+
+static void on_observations(const GPtrArray *observations, void *check)
+{
+    for (guint i = 0; i < observations->len; i++)
+        judge(check, observations->pdata[i]);
+}
+
+static void on_kernel(const KernelOutcome *outcome, void *context)
+{
+    const Check *check = context;
+    KernelReport *kernel = report_add_kernel(check->report, outcome->kernel->name,
+                                             check->request->path, outcome->kernel->at);
+    json_t *assumes = json_array(), *unreached = json_array();
+    for (guint i = 0; i < outcome->assumes->len; i++)
+        json_array_append_new(assumes, json_string(outcome->assumes->pdata[i]));
+    FOR_EACH (Position, at, outcome->unreached)
+        if (g_strcmp0(at->file, kernel->at.file) == 0)
+            json_array_append_new(unreached, json_integer(at->line));
+    json_object_update_new(
+        kernel->details,
+        json_pack("{so si so* so}", "assumes", assumes, "launches_tried", (int)outcome->launches,
+                  "launch",
+                  outcome->launch ? launch_to_json(outcome->kernel, outcome->launch) : NULL,
+                  "unreached_lines", unreached));
+    for (guint i = 0; i < outcome->unmatched->len; i++)
+        g_ptr_array_add(kernel->unmatched,
+                        arena_strdup(check->report->arena, outcome->unmatched->pdata[i]));
+    kernel->verdict = outcome->launch ? VERDICT_CHECKED : VERDICT_INCOMPLETE;
+    on_observations(outcome->observations, context);
+}
+
+static void on_problem(Position at, const char *message, void *check)
+{
+    report_add_problem(((const Check *)check)->report, at, message);
+}
+
+void report_check(Report *report, const Request *request, const Selection *selection)
+{
+    Request complete = *request;
+    complete.same_values = selection_has(selection, &rule_same_value_write);
+    Check check = {report, &complete, selection, report->kernels->len};
+    analyze_file(&complete, &(const Listener){on_kernel, on_observations, on_problem, &check});
+}

@@ -1,0 +1,36 @@
+/* An error from clang. */
+#include "rules/witness.h"
+
+static bool claims(const Observation *seen)
+{
+    return seen->kind == OBSERVED_COMPILE_ERROR;
+}
+
+static void describe(const Observation *seen, Finding *finding)
+{
+    finding_say(finding, "%s", seen->text);
+    FOR_EACH (Remark, note, seen->remarks)
+        finding_relate(finding, note->at, "%s", note->text);
+    finding_blame(finding, "error", seen->at, seen->text);
+}
+
+const Rule rule_compile_error = {
+    .name = "compile-error",
+    .summary = "The file does not compile, so its kernels were not checked; the exit status is 2",
+    .reason = "clvet compiles each file with clang, as a driver would. Give it the build\n"
+              "options that the host passes to `clBuildProgram`: `-D` for macros, `-I` for\n"
+              "include folders and `-include` for text that the host puts in front. This rule\n"
+              "cannot be turned off.\n",
+    .faulty = "kernel void clear(global float *v)\n"
+              "{\n"
+              "    v[get_global_id(0)] = BACKGROUND;\n"
+              "}\n",
+    .repaired = "#define BACKGROUND 0.5f\n"
+                "\n"
+                "kernel void clear(global float *v)\n"
+                "{\n"
+                "    v[get_global_id(0)] = BACKGROUND;\n"
+                "}\n",
+    .claims = claims,
+    .describe = describe,
+};

@@ -1,0 +1,78 @@
+/* Builds findings piece by piece. */
+#include "rules/finding.h"
+
+static void release_json(void *json)
+{
+    json_decref(json);
+}
+
+json_t *arena_json_object(Arena *arena)
+{
+    return arena_adopt(arena, json_object(), release_json);
+}
+
+Finding *finding_new(const Rule *rule, Position at, Arena *arena)
+{
+    const Finding finding = {arena,
+                             rule,
+                             SEVERITY_ERROR,
+                             NULL,
+                             at,
+                             "",
+                             arena_array(arena, sizeof(Remark)),
+                             arena_list(arena),
+                             arena_json_object(arena),
+                             arena_list(arena),
+                             at,
+                             0};
+    return arena_copy(arena, &finding, 1, sizeof finding);
+}
+
+/* Declares `text` as the formatted arguments of the enclosing function. */
+#define FORMAT_TEXT()                                                                              \
+    va_list arguments;                                                                             \
+    va_start(arguments, format);                                                                   \
+    char *text = arena_adopt(finding->arena, g_strdup_vprintf(format, arguments), g_free);         \
+    va_end(arguments)
+
+void finding_say(Finding *finding, const char *format, ...)
+{
+    FORMAT_TEXT();
+    finding->message = text;
+}
+
+void finding_relate(Finding *finding, Position at, const char *format, ...)
+{
+    FORMAT_TEXT();
+    const Remark remark = {at, text};
+    FOR_EACH (Remark, known, finding->related)
+        if (position_equal(known->at, at) && g_str_equal(known->text, text))
+            return;
+    if (at.file)
+        g_array_append_val(finding->related, remark);
+}
+
+void finding_note(Finding *finding, const char *format, ...)
+{
+    FORMAT_TEXT();
+    g_ptr_array_add(finding->notes, text);
+}
+
+void finding_blame(Finding *finding, const char *kind, Position at, const char *detail)
+{
+    if (at.file)
+        g_ptr_array_add(finding->causes, arena_printf(finding->arena, "%s %s:%u:%u %s", kind,
+                                                      at.file, at.line, at.column, detail));
+}
+
+void finding_condition(Finding *finding, const char *format, ...)
+{
+    FORMAT_TEXT();
+    finding->severity = SEVERITY_WARNING;
+    finding_say(finding, "%s %s", finding->message, text);
+}
+
+const char *severity_name(Severity severity)
+{
+    return severity == SEVERITY_ERROR ? "error" : "warning";
+}

@@ -1,0 +1,48 @@
+/* A finding: what a rule tells the user about one observation. */
+#ifndef CLVET_FINDING_H
+#define CLVET_FINDING_H
+
+#include "analyzer/observation.h"
+
+#include <jansson.h>
+
+typedef struct Rule Rule;
+
+typedef enum {
+    SEVERITY_ERROR,
+    SEVERITY_WARNING
+} Severity;
+
+typedef struct {
+    Arena *arena;
+    const Rule *rule;
+    Severity severity;
+    const char *kernel; /* NULL outside any */
+    Position at;
+    const char *message;
+    GArray *related;   /* Remark: the other access, the barrier or guard, and the calls */
+    GPtrArray *notes;  /* strings: the launch, and then the cure */
+    json_t *witness;   /* an object, empty if nothing was run */
+    GPtrArray *causes; /* strings: findings of one family that share one are merged */
+    Position entry;    /* where its kernel does it, or calls what does */
+    uint32_t weight;   /* of findings with one cause, the heaviest speaks for all */
+} Finding;
+
+Finding *finding_new(const Rule *rule, Position at, Arena *arena);
+
+void finding_say(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void finding_relate(Finding *finding, Position at, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void finding_note(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Names a cause: a kind of thing, its place, and any detail that tells it from others there. */
+void finding_blame(Finding *finding, const char *kind, Position at, const char *detail);
+
+/* Makes the finding a warning, and adds to its message the condition that it rests on. */
+void finding_condition(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+const char *severity_name(Severity severity);
+
+/* An empty JSON object that dies with the arena. */
+json_t *arena_json_object(Arena *arena);
+
+#endif

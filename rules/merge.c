@@ -1,0 +1,89 @@
+/* One cause gives one finding. Findings of one family that name a common cause form a set, across
+ * kernels and files. The best speaks for the set, and the others' places are added to it, so that
+ * merging hides no line that needs a look. */
+#include "rules/report.h"
+
+#include <string.h>
+
+enum {
+    MOST_RELATED = 16
+};
+
+static int compare_places(const void *left, const void *right)
+{
+    const Finding *a = *(Finding *const *)left, *b = *(Finding *const *)right;
+    const int order = position_compare(a->at, b->at);
+    return order ? order : (int)rule_index(a->rule) - (int)rule_index(b->rule);
+}
+
+static int compare_claims(const void *left, const void *right)
+{
+    const Finding *a = *(Finding *const *)left, *b = *(Finding *const *)right;
+    if (a->severity != b->severity)
+        return (int)a->severity - (int)b->severity;
+    if (a->rule != b->rule)
+        return (int)rule_index(a->rule) - (int)rule_index(b->rule);
+    if (a->weight != b->weight)
+        return a->weight > b->weight ? -1 : 1;
+    return compare_places(left, right);
+}
+
+static guint root_of(guint *parents, guint index)
+{
+    while (parents[index] != index)
+        index = parents[index] = parents[parents[index]];
+    return index;
+}
+
+static bool mentions_line(const Finding *finding, Position at)
+{
+    bool found = finding->at.line == at.line && g_strcmp0(finding->at.file, at.file) == 0;
+    FOR_EACH (Remark, remark, finding->related)
+        found |= remark->at.line == at.line && g_strcmp0(remark->at.file, at.file) == 0;
+    return found;
+}
+
+static void absorb(Finding *into, const Finding *other)
+{
+    if (into->related->len >= MOST_RELATED)
+        return;
+    if (other->kernel && g_strcmp0(other->kernel, into->kernel) != 0) {
+        finding_relate(into, other->entry, "kernel '%s' has the same fault", other->kernel);
+        return;
+    }
+    if (!mentions_line(into, other->at))
+        finding_relate(into, other->at, "the same cause also shows here");
+    const Position second =
+        other->related->len ? g_array_index(other->related, Remark, 0).at : other->at;
+    if (!mentions_line(into, second))
+        finding_relate(into, second, "the same cause also shows here");
+}
+
+void report_merge(Report *report)
+{
+    GPtrArray *all = report->findings, *merged = arena_list(report->arena);
+    g_ptr_array_sort(all, compare_claims);
+    g_autofree guint *parents = g_new(guint, all->len);
+    g_autoptr(GHashTable) first_with = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < all->len; i++) {
+        const Finding *finding = all->pdata[i];
+        parents[i] = i;
+        for (guint c = 0; c < finding->causes->len; c++) {
+            char *key =
+                g_strconcat(finding->rule->family ? finding->rule->family : finding->rule->name,
+                            " ", finding->causes->pdata[c], NULL);
+            const guint known = GPOINTER_TO_UINT(g_hash_table_lookup(first_with, key));
+            const guint own = root_of(parents, i),
+                        other = known ? root_of(parents, known - 1) : own;
+            parents[MAX(own, other)] = MIN(own, other);
+            g_hash_table_replace(first_with, key, GUINT_TO_POINTER(i + 1));
+        }
+    }
+    for (guint i = 0; i < all->len; i++)
+        if (root_of(parents, i) == i)
+            g_ptr_array_add(merged, all->pdata[i]);
+        else
+            absorb(all->pdata[root_of(parents, i)], all->pdata[i]);
+    g_ptr_array_sort(merged, compare_places);
+    report->findings = merged;
+}

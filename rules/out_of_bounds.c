@@ -1,0 +1,54 @@
+/* An index is negative, or past the end of an array whose size is known. */
+#include "rules/witness.h"
+
+#include <inttypes.h>
+
+static bool claims(const Observation *seen)
+{
+    return seen->kind == OBSERVED_OVERRUN;
+}
+
+static void describe(const Observation *seen, Finding *finding)
+{
+    const Event *event = &seen->events[0];
+    const char *done = event->writes ? "written" : "read";
+    if (seen->offset < 0)
+        finding_say(finding, "'%s' is %s at a negative index", seen->array, done);
+    else if (seen->limit % seen->element_size == 0 && seen->limit > seen->element_size)
+        finding_say(finding, "'%s' is %s past its %" PRIu64 " elements", seen->array, done,
+                    seen->limit / seen->element_size);
+    else
+        finding_say(finding, "'%s' is %s past its %" PRIu64 " bytes", seen->array, done,
+                    seen->limit);
+    finding_relate(finding, seen->at, "%s %s %s here", witness_actor(seen, 0, finding->arena),
+                   witness_verb(event), seen->element);
+    finding_blame(finding, "access", seen->at, "");
+    witness_blame_array(seen, finding);
+    witness_attach(seen, finding);
+    finding_note(finding, "test or clamp the index before the access%s",
+                 seen->offset < 0 ? "" : ", or make the array larger");
+}
+
+const Rule rule_out_of_bounds = {
+    .name = "out-of-bounds",
+    .summary = "A negative index, or one past a fixed-size array or a buffer of stated size",
+    .reason = "Devices do not check indices. An access outside an array reads or damages\n"
+              "whatever lies next to it, which differs from one device to the next, or stops\n"
+              "the whole context.\n"
+              "\n"
+              "clvet knows the size of every array that the kernel declares. It knows a\n"
+              "buffer's size only from `--buffer NAME=BYTES`; without that, only negative\n"
+              "indices are found. Indices that come from a buffer's contents are trusted.\n",
+    .faulty = "kernel void slope(global const float *v, global float *out)\n"
+              "{\n"
+              "    int i = get_global_id(0);\n"
+              "    out[i] = v[i] - v[i - 1];\n"
+              "}\n",
+    .repaired = "kernel void slope(global const float *v, global float *out)\n"
+                "{\n"
+                "    int i = get_global_id(0);\n"
+                "    out[i] = v[i] - v[max(i - 1, 0)];\n"
+                "}\n",
+    .claims = claims,
+    .describe = describe,
+};

@@ -1,0 +1,76 @@
+/* Looks rules up, and selects them by name or prefix. */
+#include "rules/rule.h"
+
+#include "analyzer/support/error.h"
+
+#include <string.h>
+
+static const Rule *const rules[] = {
+#define RULE(name) &rule_##name,
+#include "rules/rules.def"
+#undef RULE
+};
+
+const Rule *rule_at(unsigned index)
+{
+    return rules[index];
+}
+
+unsigned rule_index(const Rule *rule)
+{
+    unsigned index = 0;
+    while (index + 1 < RULE_COUNT && rules[index] != rule)
+        index++;
+    return index;
+}
+
+const Rule *rule_named(const char *name)
+{
+    for (unsigned i = 0; i < RULE_COUNT; i++)
+        if (strcmp(rules[i]->name, name) == 0)
+            return rules[i];
+    return NULL;
+}
+
+Selection selection_default(void)
+{
+    Selection selection;
+    for (unsigned i = 0; i < RULE_COUNT; i++)
+        selection.enabled[i] = !rules[i]->is_optional;
+    return selection;
+}
+
+/* Raises each rule's strength to that of the most specific selector that matches it. */
+static bool measure(char **lists, size_t strengths[RULE_COUNT], GError **error)
+{
+    for (; lists && *lists; lists++) {
+        g_auto(GStrv) selectors = g_strsplit(*lists, ",", -1);
+        for (char **selector = selectors; *selector; selector++) {
+            const char *prefix = strcmp(g_strstrip(*selector), "ALL") == 0 ? "" : *selector;
+            bool matched = false;
+            for (unsigned i = 0; i < RULE_COUNT && **selector; i++)
+                if (g_str_has_prefix(rules[i]->name, prefix)) {
+                    strengths[i] = MAX(strengths[i], strlen(prefix) + 1);
+                    matched = true;
+                }
+            if (!matched && **selector)
+                return FAIL(error, "no rule is named '%s' or starts so; 'clvet explain' lists them",
+                            *selector);
+        }
+    }
+    return true;
+}
+
+bool selection_apply(Selection *selection, const Selectors *selectors, GError **error)
+{
+    size_t on[RULE_COUNT] = {0}, off[RULE_COUNT] = {0};
+    if (!measure(selectors->select, on, error) || !measure(selectors->extend_select, on, error) ||
+        !measure(selectors->ignore, off, error))
+        return false;
+    for (unsigned i = 0; i < RULE_COUNT; i++)
+        if (on[i] || off[i] || selectors->select)
+            selection->enabled[i] = on[i] > off[i];
+    /* A file that does not compile was not checked, whatever is selected. */
+    selection->enabled[RULE_INDEX_compile_error] = true;
+    return true;
+}

@@ -1,0 +1,46 @@
+/* Everything that checking some files found. */
+#ifndef CLVET_REPORT_H
+#define CLVET_REPORT_H
+
+#include "analyzer/analyze.h"
+#include "rules/rule.h"
+
+typedef enum {
+    VERDICT_CHECKED,
+    VERDICT_FAULTY,
+    VERDICT_INCOMPLETE,
+    VERDICT_COUNT
+} Verdict;
+
+typedef struct {
+    const char *name;
+    const char *file; /* the one that was checked; the kernel may be in a header of it */
+    Position at;
+    Verdict verdict;
+    json_t *details;      /* the rest of its entry in the JSON report: assumes, launch, unreached */
+    GPtrArray *unmatched; /* as in KernelOutcome */
+} KernelReport;
+
+typedef struct {
+    Arena *arena;
+    GPtrArray *findings; /* Finding */
+    GPtrArray *kernels;  /* KernelReport */
+    GArray *problems;    /* Remark: what could not be done. A file's has line 0. */
+} Report;
+
+Report *report_new(Arena *arena);
+KernelReport *report_add_kernel(Report *report, const char *name, const char *file, Position at);
+void report_add_problem(Report *report, Position at, const char *message);
+
+/* Whether something could not be checked: there is a problem or a compile error. */
+bool report_failed(const Report *report);
+
+const char *verdict_name(Verdict verdict);
+
+/* check.c: analyses one file in this process, and adds what the selected rules find. */
+void report_check(Report *report, const Request *request, const Selection *selection);
+
+/* merge.c: leaves one finding for each cause, in order of place. */
+void report_merge(Report *report);
+
+#endif

@@ -1,0 +1,58 @@
+/* A rule turns one kind of observation into a finding, and carries its own documentation.
+ * To add one, write a file that defines `rule_NAME` and add a line to rules.def. */
+#ifndef CLVET_RULE_H
+#define CLVET_RULE_H
+
+#include "rules/finding.h"
+
+struct Rule {
+    const char *name;
+    const char *summary;
+    const char *reason; /* paragraphs of Markdown */
+    const char *faulty,
+        *repaired;      /* whole files; tests check that the rule fires on the first only */
+    const char *family; /* rules whose findings can have one cause; NULL for itself */
+    bool is_optional;   /* off unless selected */
+    /* An observation goes to the first rule in the registry that claims it. */
+    bool (*claims)(const Observation *seen);
+    void (*describe)(const Observation *seen, Finding *finding);
+};
+
+#define RULE(name) extern const Rule rule_##name;
+#include "rules/rules.def"
+#undef RULE
+
+enum {
+#define RULE(name) RULE_INDEX_##name,
+#include "rules/rules.def"
+#undef RULE
+    RULE_COUNT
+};
+
+const Rule *rule_at(unsigned index);
+unsigned rule_index(const Rule *rule);
+const Rule *rule_named(const char *name); /* NULL if there is none */
+
+/* Which rules are on. */
+typedef struct {
+    bool enabled[RULE_COUNT];
+} Selection;
+
+/* NULL-terminated lists, or NULL. Each entry is a comma-separated list of names, prefixes or ALL.
+ */
+typedef struct {
+    char **select, **extend_select, **ignore;
+} Selectors;
+
+Selection selection_default(void);
+
+/* The more specific selector wins, and `ignore` wins a tie. `select` replaces what was on before.
+ */
+bool selection_apply(Selection *selection, const Selectors *selectors, GError **error);
+
+static inline bool selection_has(const Selection *selection, const Rule *rule)
+{
+    return selection->enabled[rule_index(rule)];
+}
+
+#endif

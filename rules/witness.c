@@ -1,0 +1,183 @@
+/* Words for witnesses. Their JSON is in witness_json.c. */
+#include "rules/witness.h"
+
+#include "rules/witness_json.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+const char *space_fence(Space space)
+{
+    static const char *const fences[] = {"CLK_LOCAL_MEM_FENCE", "CLK_GLOBAL_MEM_FENCE",
+                                         "CLK_IMAGE_MEM_FENCE"};
+    return fences[MIN(space, SPACE_IMAGE)];
+}
+
+const char *space_name(Space space)
+{
+    static const char *const names[] = {"local", "global", "image", "constant", "private"};
+    return names[space];
+}
+
+static void append_numbers(GString *text, const uint64_t *numbers, unsigned count,
+                           const char *separator)
+{
+    for (unsigned d = 0; d < count; d++)
+        g_string_append_printf(text, "%s%" PRIu64, d ? separator : "", numbers[d]);
+}
+
+static void append_id(GString *text, const uint64_t *id, unsigned dimensions)
+{
+    g_string_append(text, dimensions > 1 ? "(" : "");
+    append_numbers(text, id, dimensions, ", ");
+    g_string_append(text, dimensions > 1 ? ")" : "");
+}
+
+const char *witness_actor(const Observation *seen, unsigned event, Arena *arena)
+{
+    const Launch *launch = seen->launch;
+    const WorkItem *item = &seen->events[event].item;
+    const bool is_copy = seen->kind == OBSERVED_CONFLICT && seen->events[event].op == OP_ASYNC_COPY;
+    const uint64_t id[] = {launch_global_id(launch, item, 0), launch_global_id(launch, item, 1),
+                           launch_global_id(launch, item, 2)};
+    GString *text = g_string_new(is_copy ? "the asynchronous copy" : "work-item ");
+    if (!is_copy)
+        append_id(text, id, launch->dimensions);
+    g_string_append(text, " (group ");
+    append_id(text, item->group_id, launch->dimensions);
+    g_string_append_c(text, ')');
+    return arena_adopt(arena, g_string_free(text, FALSE), g_free);
+}
+
+const char *witness_verb(const Event *event)
+{
+    if (event->op == OP_ATOMIC)
+        return event->writes ? "atomically writes" : "atomically reads";
+    return event->writes ? "writes" : "reads";
+}
+
+static void append_input(GString *text, const Input *input, int64_t bits)
+{
+    g_autofree char *value = input->type ? input_text(input, bits) : NULL;
+    if (value)
+        g_string_append_printf(text, ", %s = %s", input->name, value);
+    else if (bits >= 0)
+        g_string_append_printf(text, ", every element of '%s' %" PRId64, input->name, bits);
+    else
+        g_string_append_printf(text, ", %s values in '%s'",
+                               bits == CONTENTS_ASCENDING ? "distinct" : "mixed", input->name);
+}
+
+static void note_launch(const Observation *seen, Finding *finding)
+{
+    const Launch *launch = seen->launch;
+    g_autoptr(GString) text = g_string_new("seen with global size ");
+    append_numbers(text, launch->global_size, launch->dimensions, " x ");
+    g_string_append(text, ", local size ");
+    append_numbers(text, launch->local_size, launch->dimensions, " x ");
+    if (launch->global_offset[0] || launch->global_offset[1] || launch->global_offset[2]) {
+        g_string_append(text, ", global offset ");
+        append_id(text, launch->global_offset, launch->dimensions);
+    }
+    if (seen->sees_sub_groups)
+        g_string_append_printf(text, ", sub-group size %u", launch->sub_group_size);
+    for (uint32_t i = 0; i < seen->kernel->input_count; i++)
+        if (seen->relevant[i])
+            append_input(text, &seen->kernel->inputs[i], launch->inputs[i]);
+    finding_note(finding, "%s", text->str);
+}
+
+/* The place of an event as seen from `depth` calls below the kernel. */
+static Position place_at_depth(const Event *event, guint depth)
+{
+    return depth < event->calls->len
+               ? g_array_index(event->calls, Remark, event->calls->len - 1 - depth).at
+               : event->at;
+}
+
+void witness_attach(const Observation *seen, Finding *finding)
+{
+    const Event *first = &seen->events[0], *second = &seen->events[1];
+    for (unsigned e = 0; e < 2; e++)
+        FOR_EACH (Remark, call, seen->events[e].calls)
+            finding_relate(finding, call->at, "'%s' is called here", call->text);
+    finding->entry = place_at_depth(first, 0);
+    /* A fault that lies wholly in a macro is the macro's, wherever that is expanded. */
+    if (first->macro.file && (!second->at.file || position_equal(first->at, second->at))) {
+        finding_relate(finding, first->macro, "the macro is defined here");
+        finding_blame(finding, "macro", first->macro,
+                      second->at.file || !seen->element ? "" : seen->element + strlen(seen->array));
+    }
+    note_launch(seen, finding);
+    witness_to_json(seen, finding->witness);
+}
+
+/* The places to blame for two events: their own if they share a function, else the calls in the
+ * function that makes both. A mere accessor is thus not the cause of every fault that uses it. */
+static void blamed_places(const Observation *seen, Position places[2])
+{
+    const Event *a = &seen->events[0], *b = &seen->events[1];
+    const bool in_one_function = a->calls->len && b->calls->len &&
+                                 strcmp(g_array_index(a->calls, Remark, 0).text,
+                                        g_array_index(b->calls, Remark, 0).text) == 0;
+    guint depth = in_one_function ? G_MAXUINT : 0;
+    while (depth < MIN(a->calls->len, b->calls->len) &&
+           position_equal(place_at_depth(a, depth), place_at_depth(b, depth)))
+        depth++;
+    places[0] = place_at_depth(a, depth);
+    places[1] = place_at_depth(b, depth);
+}
+
+void witness_conflict(const Observation *seen, Finding *finding)
+{
+    Arena *arena = finding->arena;
+    const Event *second = &seen->events[1];
+    if (seen->traits & TRAIT_DATA_INDEX)
+        finding_condition(finding, "if an index read from a buffer names that element");
+    finding_relate(finding, second->at, "%s %s %s here, which %s %s%s",
+                   witness_actor(seen, 1, arena), witness_verb(second), seen->element,
+                   witness_actor(seen, 0, arena), second->writes ? "also " : "",
+                   witness_verb(&seen->events[0]));
+    Position places[2];
+    blamed_places(seen, places);
+    for (unsigned e = 0; e < 2; e++)
+        if (seen->events[e].writes)
+            finding_blame(finding, "write", places[e], "");
+    witness_attach(seen, finding);
+}
+
+void witness_guard(const Observation *seen, Finding *finding)
+{
+    const Guard *guard = &seen->guard;
+    if (guard->on_data)
+        finding_condition(finding, "if the data send work-items of one group different ways");
+    else if (guard->avoidable && guard->inputs)
+        finding_condition(finding, "when the test of %s splits a group", guard->inputs);
+    finding_relate(finding, guard->at, "work-items of one group go different ways here");
+}
+
+void witness_blame_interval(const Observation *seen, Finding *finding)
+{
+    enum {
+        MOST_LINES = 2000
+    };
+    const Position a = place_at_depth(&seen->events[0], 0), b = place_at_depth(&seen->events[1], 0);
+    const char *since =
+        arena_printf(finding->arena, "%s after %u", seen->function, seen->barrier.line);
+    const uint32_t first = MIN(a.line, b.line), end = MAX(MAX(a.line, b.line), first + 1);
+    for (uint32_t line = first; line < MIN(end, first + MOST_LINES); line++)
+        finding_blame(finding, "gap", (Position){a.file, line, 0}, since);
+}
+
+void witness_blame_array(const Observation *seen, Finding *finding)
+{
+    finding_blame(finding, "array", seen->kernel->at,
+                  arena_printf(finding->arena, "%s %s", seen->function, seen->array));
+}
+
+void witness_note_single_group(const Observation *seen, Finding *finding)
+{
+    if (!seen->groups_stated && seen->sees_groups)
+        finding_note(finding, "this happens with more than one work-group; if the kernel only ever "
+                              "runs as one, put '// clvet: launch groups=1' above it");
+}

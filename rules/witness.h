@@ -1,0 +1,45 @@
+/* The parts that many rules' findings share: work-items, accesses, calls and the launch, in words
+ * and as JSON. */
+#ifndef CLVET_WITNESS_H
+#define CLVET_WITNESS_H
+
+#include "rules/rule.h"
+
+/* "work-item 16 (group 1)", for one of the observation's two events. */
+const char *witness_actor(const Observation *seen, unsigned event, Arena *arena);
+
+/* "reads", "writes" or "updates atomically". */
+const char *witness_verb(const Event *event);
+
+/* Relates the calls that lead to both events, notes the launch, and fills in the JSON witness. */
+void witness_attach(const Observation *seen, Finding *finding);
+
+/* Relates a conflict's second access, names its condition and causes, and attaches the witness. */
+void witness_conflict(const Observation *seen, Finding *finding);
+
+/* Whether a conflict's read and write are on one line, with no room for a barrier. */
+static inline bool witness_is_one_statement(const Observation *seen)
+{
+    const Event *events = seen->events;
+    return !events[1].writes && events[0].at.line == events[1].at.line &&
+           events[0].calls->len == events[1].calls->len;
+}
+
+/* Relates the guard, and names the condition if the fault rests on it. */
+void witness_guard(const Observation *seen, Finding *finding);
+
+/* Causes for conflicts that one barrier would cure, and for those on one array across groups. */
+void witness_blame_interval(const Observation *seen, Finding *finding);
+void witness_blame_array(const Observation *seen, Finding *finding);
+
+/* Says how to declare a single group, unless the number of groups was stated. */
+void witness_note_single_group(const Observation *seen, Finding *finding);
+
+/* "CLK_LOCAL_MEM_FENCE" and "local". */
+const char *space_fence(Space space);
+const char *space_name(Space space);
+
+/* A new reference. */
+json_t *launch_to_json(const Kernel *kernel, const Launch *launch);
+
+#endif

@@ -1,0 +1,64 @@
+/* One statement makes several work-items write one element. */
+#include "rules/witness.h"
+
+static bool claims(const Observation *seen)
+{
+    /* Within a group, writes from different trips of a loop can be kept apart by a barrier. */
+    return seen->kind == OBSERVED_CONFLICT && seen->same_statement &&
+           (seen->traits & TRAIT_BOTH_WRITE) &&
+           (seen->traits & (TRAIT_ACROSS_GROUPS | TRAIT_SAME_TRIP));
+}
+
+static void describe(const Observation *seen, Finding *finding)
+{
+    const bool updates = seen->traits & TRAIT_UPDATE, is_atomic = seen->traits & TRAIT_NARROW_SCOPE;
+    if (is_atomic)
+        finding_say(finding,
+                    "work-groups update one element of '%s' with an atomic of too narrow a scope",
+                    seen->array);
+    else if (updates)
+        finding_say(finding, "several work-items update one element of '%s' without an atomic",
+                    seen->array);
+    else
+        finding_say(finding, "several work-items write different values to one element of '%s'",
+                    seen->array);
+    witness_conflict(seen, finding);
+    witness_blame_array(seen, finding);
+    if (is_atomic)
+        finding_note(
+            finding,
+            "an atomic with work-group scope does not reach other groups; use memory_scope_device");
+    else if (updates)
+        finding_note(finding, "updates get lost; use an atomic function, or give each work-item "
+                              "its own element and combine them afterwards");
+    else
+        finding_note(finding, "any one of them may win; give each work-item its own element, or "
+                              "let only one of them write");
+    if (!(seen->traits & TRAIT_WITHIN_GROUP))
+        witness_note_single_group(seen, finding);
+}
+
+const Rule rule_write_collision = {
+    .name = "write-collision",
+    .summary = "One statement makes several work-items write one element: different values, or an "
+               "update without an atomic",
+    .reason = "When several work-items store to one element, any one of them may win. When they\n"
+              "update it, as in `*sum += x`, each reads the old value before the others have\n"
+              "written, and updates are lost. A device that runs work-items one after another\n"
+              "hides the loss.\n"
+              "\n"
+              "A barrier cannot order a statement against itself. Give each work-item an\n"
+              "element of its own, let only one of them write, or use an atomic function.\n",
+    .faulty = "kernel void count_dark(global const uchar *pixel, global int *count)\n"
+              "{\n"
+              "    if (pixel[get_global_id(0)] < 32)\n"
+              "        *count += 1;\n"
+              "}\n",
+    .repaired = "kernel void count_dark(global const uchar *pixel, global int *count)\n"
+                "{\n"
+                "    if (pixel[get_global_id(0)] < 32)\n"
+                "        atomic_inc(count);\n"
+                "}\n",
+    .claims = claims,
+    .describe = describe,
+};
