@@ -22,7 +22,7 @@ const char *space_name(Space space)
 static void append_numbers(GString *text, const uint64_t *numbers, unsigned count,
                            const char *separator)
 {
-    for (unsigned d = 0; d < count; d++)
+    for (unsigned d = 0; d < MIN(count, 3); d++)
         g_string_append_printf(text, "%s%" PRIu64, d ? separator : "", numbers[d]);
 }
 

@@ -19,7 +19,7 @@ char *input_text(const Input *input, int64_t bits)
 static json_t *numbers(const uint64_t *values, unsigned count)
 {
     json_t *array = json_array();
-    for (unsigned d = 0; d < count; d++)
+    for (unsigned d = 0; d < MIN(count, 3); d++)
         json_array_append_new(array, json_integer((json_int_t)values[d]));
     return array;
 }

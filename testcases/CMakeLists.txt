@@ -1,0 +1,29 @@
+# Every unit/test_*.c and e2e/test_*.c is a cmocka program of its own.
+pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
+if(NOT CMOCKA_FOUND)
+  message(STATUS "cmocka was not found, so the tests are left out")
+  return()
+endif()
+
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+add_library(clvet_testing STATIC ${support})
+target_link_libraries(clvet_testing PUBLIC clvet_cli PkgConfig::CMOCKA)
+target_compile_definitions(clvet_testing PUBLIC
+  CLVET_PROGRAM="$<TARGET_FILE:clvet>" CLVET_ROOT="${PROJECT_SOURCE_DIR}")
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+file(GLOB programs CONFIGURE_DEPENDS unit/test_*.c e2e/test_*.c)
+foreach(source ${programs})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE clvet_testing)
+  add_dependencies(${name} clvet)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
+
+# The quick, seeded forms of the checks against Oclgrind.
+set(accuracy ${CMAKE_CURRENT_SOURCE_DIR}/accuracy)
+set(against --clvet $<TARGET_FILE:clvet> --seed 1 --cache ${CMAKE_CURRENT_BINARY_DIR}/oclgrind)
+add_test(NAME differential COMMAND ${accuracy}/differential.py ${against} --count 40)
+add_test(NAME mutation COMMAND ${accuracy}/mutation.py ${against} --min-found 95
+         --kernels ${CMAKE_CURRENT_SOURCE_DIR}/accuracy/subjects)

@@ -70,10 +70,12 @@ void async_wait(Machine *machine, Item *const *members, uint32_t count)
     for (int64_t e = 0; e < arguments[0].bits && events.in_bounds; e++) {
         const int64_t event =
             memory_read(machine, &events, events.offset + 8 * e, SCALAR_INT(64)).bits;
-        for (guint c = machine->copies->len; c-- > 0 && in_this_group(machine, ACTOR_COPY | c);
-             machine->steps++)
-            g_array_index(machine->copies, AsyncCopy, c).awaited |=
-                g_array_index(machine->copies, AsyncCopy, c).event == event;
+        for (guint c = machine->copies->len; c > 0 && in_this_group(machine, ACTOR_COPY | (c - 1));
+             c--) {
+            AsyncCopy *copy = &g_array_index(machine->copies, AsyncCopy, c - 1);
+            copy->awaited |= copy->event == event;
+            machine->steps++;
+        }
         for (uint32_t i = 1; i < count; i++) {
             machine->item = members[i];
             if (memory_read(machine, &events, events.offset + 8 * e, SCALAR_INT(64)).bits != event)

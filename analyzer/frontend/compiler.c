@@ -156,8 +156,10 @@ static bool spawn(Compilation *compilation, Sources *sources, const char *path, 
     g_ptr_array_add(command, NULL);
 
     const guint inherited = compilation->files->len;
-    if ((compilation->bitcode = memory_file(compilation, NULL, 0, error)) < 0 ||
-        (compilation->messages = memory_file(compilation, NULL, 0, error)) < 0)
+    compilation->bitcode = memory_file(compilation, NULL, 0, error);
+    compilation->messages =
+        compilation->bitcode < 0 ? -1 : memory_file(compilation, NULL, 0, error);
+    if (compilation->messages < 0)
         return false;
     const int *files = inherited ? &g_array_index(compilation->files, int, 0) : NULL;
     return g_spawn_async_with_pipes_and_fds(NULL, (const char *const *)command->pdata, NULL,

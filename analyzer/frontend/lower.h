@@ -118,7 +118,7 @@ const Lanes *lower_call(Lowering *lowering, LLVMValueRef call);
 const Lanes *lower_unknown(Lowering *lowering, LLVMValueRef call, Op op, const char *name);
 
 /* lower_math.c and lower_effects.c: the builtins that are pure, and the rest */
-const Lanes *lower_pure_builtin(Lowering *lowering, LLVMValueRef call);
+const Lanes *lower_pure_builtin(Lowering *lowering, LLVMValueRef value);
 const Lanes *lower_builtin(Lowering *lowering, LLVMValueRef call);
 
 /* lower.c */

@@ -1,0 +1,86 @@
+/* One fault, reached in every way that the language offers. */
+#define CELL(i) field[(i)]
+
+kernel void through_a_macro(global float *field)
+{
+    size_t i = get_global_id(0);
+    CELL(i) = CELL(i + 1); // expect: neighbor-write
+}
+
+float right_of(global const float *p) { return p[1]; }
+
+kernel void through_a_helper(global float *field)
+{
+    global float *own = field + get_global_id(0);
+    *own = right_of(own); // expect: neighbor-write
+}
+
+typedef struct {
+    global float *data;
+    int pitch;
+} View;
+
+kernel void through_a_struct_in_two_dimensions(global float *field, int pitch)
+{
+    View views[2] = {{field, pitch}, {field, pitch}};
+    int x = get_global_id(0), y = get_global_id(1);
+    View *view = &views[x & 1];
+    view->data[y * view->pitch + x] = view->data[(y + 1) * view->pitch + x]; // expect: neighbor-write
+}
+
+kernel void through_ids_in_a_vector(global float *field)
+{
+    int2 at = (int2)(get_global_id(0), 0) + (int2)(0, 1);
+    at = at.xx + at.yy * (int2)(0, 1);
+    field[at.x] = field[at.y]; // expect: neighbor-write
+}
+
+kernel void same_lane(global float4 *field)
+{
+    size_t i = get_global_id(0);
+    field[i].y = field[i + 1].y; // expect: neighbor-write
+}
+
+kernel void other_lanes(global float4 *field)
+{
+    size_t i = get_global_id(0);
+    field[i].xy += field[i + 1].zw;
+}
+
+kernel void through_a_cast(global uint *words)
+{
+    size_t i = get_global_id(0);
+    words[i] = ((global uchar *)words)[4 * i + 4]; // expect: neighbor-write
+}
+
+kernel void bytes_of_its_own_word(global uint *words)
+{
+    size_t i = get_global_id(0);
+    words[i] = ((global uchar *)words)[4 * i + 3];
+}
+
+kernel void only_in_one_mode(global float *field, int mode)
+{
+    size_t i = get_global_id(0);
+    if (mode == 7)
+        field[i] = field[i + 1]; // expect: neighbor-write
+    else
+        field[i] *= 2;
+}
+
+kernel void a_distance_that_can_be_large(global float *field, int apart)
+{
+    field[get_global_id(0)] = field[get_global_id(0) + apart];
+}
+
+kernel void a_distance_that_wraps(global float *field, uint apart)
+{
+    size_t i = get_global_id(0);
+    field[i] = field[(i + apart) % get_global_size(0)]; // expect: neighbor-write
+}
+
+kernel void even_reads_odd(global float *field)
+{
+    size_t i = 2 * get_global_id(0);
+    field[i] = field[i + 1] + field[i + 3];
+}
