@@ -67,7 +67,9 @@ typedef struct {
     const Launch *launch;              /* the witness; NULL if nothing was run */
     const bool *relevant;              /* for each input: it bears on the fault */
     bool sees_groups, sees_sub_groups; /* the kernel can tell how they are laid out */
-    bool groups_stated;                /* the user said how many groups there are */
+    bool needs_special_data; /* the witness's contents were not enough; branches on them were forced
+                              */
+    bool groups_stated;      /* the user said how many groups there are */
     Event events[2];
     Guard guard;
 
@@ -79,8 +81,8 @@ typedef struct {
     uint64_t element_size;
 
     unsigned traits;
-    bool same_value;  /* the writes change nothing that anyone could see */
-    bool in_one_loop; /* both accesses are inside one loop */
+    bool same_value; /* the writes change nothing that anyone could see */
+    Position loop;   /* the innermost that holds both accesses, or nowhere */
     bool same_statement;
     uint32_t width;   /* the narrowest aligned block of work-items that holds every racing pair */
     Position barrier; /* one between the accesses, or else the last one before them */

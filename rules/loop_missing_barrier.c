@@ -3,7 +3,7 @@
 
 static bool claims(const Observation *seen)
 {
-    return seen->kind == OBSERVED_CONFLICT && seen->in_one_loop;
+    return seen->kind == OBSERVED_CONFLICT && seen->loop.file;
 }
 
 static void describe(const Observation *seen, Finding *finding)

@@ -101,6 +101,8 @@ void witness_attach(const Observation *seen, Finding *finding)
     for (unsigned e = 0; e < 2; e++)
         FOR_EACH (Remark, call, seen->events[e].calls)
             finding_relate(finding, call->at, "'%s' is called here", call->text);
+    if (seen->needs_special_data && finding->severity == SEVERITY_ERROR)
+        finding_condition(finding, "if the data lead several work-items here");
     finding->entry = place_at_depth(first, 0);
     /* A fault that lies wholly in a macro is the macro's, wherever that is expanded. */
     if (first->macro.file && (!second->at.file || position_equal(first->at, second->at))) {
@@ -140,9 +142,14 @@ void witness_conflict(const Observation *seen, Finding *finding)
                    witness_verb(&seen->events[0]));
     Position places[2];
     blamed_places(seen, places);
+    /* Within a group, each pair of accesses may need a barrier of its own. */
+    const bool by_pair = !(seen->traits & TRAIT_ACROSS_GROUPS) && !seen->same_value;
     for (unsigned e = 0; e < 2; e++)
         if (seen->events[e].writes)
-            finding_blame(finding, "write", places[e], "");
+            finding_blame(
+                finding, "write", places[e],
+                by_pair ? arena_printf(arena, "with %u:%u", places[!e].line, places[!e].column)
+                        : "");
     witness_attach(seen, finding);
 }
 
@@ -164,6 +171,11 @@ void witness_blame_interval(const Observation *seen, Finding *finding)
     const Position a = place_at_depth(&seen->events[0], 0), b = place_at_depth(&seen->events[1], 0);
     const char *since =
         arena_printf(finding->arena, "%s after %u", seen->function, seen->barrier.line);
+    if (seen->loop.file &&
+        !(seen->traits & TRAIT_SAME_TRIP)) { /* the gap is around the loop's end */
+        finding_blame(finding, "trip", seen->loop, since);
+        return;
+    }
     const uint32_t first = MIN(a.line, b.line), end = MAX(MAX(a.line, b.line), first + 1);
     for (uint32_t line = first; line < MIN(end, first + MOST_LINES); line++)
         finding_blame(finding, "gap", (Position){a.file, line, 0}, since);

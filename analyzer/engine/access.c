@@ -16,11 +16,23 @@ static int64_t unwrap(const Machine *machine, uint32_t object, int64_t offset)
     return wrapped < 0 && wrapped >= -size * WRAP_SLACK ? wrapped : offset;
 }
 
+static bool is_in_data_loop(const Machine *machine, const Instr *instr)
+{
+    const Kernel *kernel = machine->kernel;
+    for (uint32_t loop = kernel->blocks[instr->block].loop; loop != NONE;
+         loop = kernel->loops[loop].parent)
+        if (flow_condition(machine->flow, kernel->loops[loop].header) & ON_DATA)
+            return true;
+    return false;
+}
+
 static void note_bounds(Machine *machine, FaultKind kind, uint32_t site, Value pointer,
                         int64_t offset, uint64_t bytes)
 {
-    /* What buffers hold is the host's business: an index from them is taken to be valid. */
-    if (pointer.origin)
+    /* What buffers hold is the host's business: an index or a length from them is taken to be
+     * valid. */
+    if (pointer.origin || machine->effort.gambles ||
+        is_in_data_loop(machine, site_instr(machine, site)))
         return;
     if (kind == FAULT_NEGATIVE &&
         (machine->flow->guards[site_instr(machine, site)->block] & ON_VARYING))
@@ -64,7 +76,8 @@ bool access_locate(Machine *machine, uint32_t site, Value pointer, int64_t start
                         .time = machine->time,
                         .origin = pointer.origin,
                         .barriers = machine->group.barrier_count,
-                        .flags = instr->flags & INSTR_VOLATILE ? RECORD_VOLATILE : 0}};
+                        .flags = (instr->flags & INSTR_VOLATILE ? RECORD_VOLATILE : 0) |
+                                 (instr->flags & INSTR_GUESSES ? RECORD_ATOMIC : 0)}};
     if (!access->in_bounds && region->space != SPACE_IMAGE)
         note_bounds(machine, region->size ? FAULT_OVERRUN : FAULT_NEGATIVE, site, pointer, first,
                     bytes);

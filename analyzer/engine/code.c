@@ -160,10 +160,10 @@ static uint8_t branch_flags(const Generator *generator)
     const Kernel *kernel = generator->kernel;
     const Block *block = &kernel->blocks[generator->block];
     const Depends depends = flow_condition(generator->slice->flow, generator->block);
-    uint8_t flags =
-        generator->slice->controls[generator->block] && (depends & (ON_ITEM | ON_VARYING))
-            ? STEP_WATCHED
-            : 0;
+    uint8_t flags = (generator->slice->controls[generator->block] & ~CONTROLS_SHARED) &&
+                            (depends & (ON_ITEM | ON_VARYING))
+                        ? STEP_WATCHED
+                        : 0;
     if (block->loop != NONE && generator->exits[block->loop] == generator->block)
         flags |= (depends & ON_POLL ? STEP_POLLS : 0) |
                  (kernel_loop_holds(kernel, block->loop, kernel->edges[block->successors.first])

@@ -1,9 +1,9 @@
 /* The step loop. */
 #include "analyzer/engine/machine.h"
 
+/* Polls that see nothing change, after which nothing will. */
 enum {
-    DATA_TRIPS = 40, /* after which a loop that data controls is taken to end */
-    PATIENCE = 24,   /* polls that see nothing change, after which nothing will */
+    PATIENCE = 24
 };
 
 static void watch_branch(Machine *machine, const Step *step, uint32_t way)
@@ -29,18 +29,23 @@ static bool poll_in_vain(Machine *machine)
     return true;
 }
 
-/* Which way a branch with flags goes. Contents are unknown, so a loop that they control may end
+/* Which way a branch goes. Contents are unknown, so a loop that they control may end
  * at any time; it is ended when made-up contents would keep it going. */
 static bool decide(Machine *machine, const Step *step, Value condition, bool *yields)
 {
+    const uint32_t block = step->instr->block;
     bool taken = condition.bits != 0;
+    if (machine->effort.gambles && machine->effort.gambles[block] &&
+        (hash_mix(condition.origin, block) & 1) && condition.origin)
+        taken = machine->effort.gambles[block] == WAY_TRUE;
     if (step->flags & (taken ? STEP_EXITS_IF_FALSE : STEP_EXITS_IF_TRUE)) {
         const int64_t trips = machine->slots[step->trip].bits;
         const bool polls = step->flags & STEP_POLLS;
         const bool gives_up = polls && poll_in_vain(machine);
-        const bool by_data = gives_up || (condition.origin && trips >= DATA_TRIPS &&
+        const bool by_data = gives_up || (condition.origin && trips >= machine->effort.data_trips &&
                                           !(polls && machine->item->idle_polls));
         const bool by_limit = machine->effort.trip_limit && trips >= machine->effort.trip_limit;
+        machine->loops_on_data |= condition.origin != 0;
         machine->cut_by_data |= by_data;
         machine->cut |= by_limit;
         taken ^= by_data || by_limit;
@@ -48,6 +53,7 @@ static bool decide(Machine *machine, const Step *step, Value condition, bool *yi
     }
     if (step->flags & STEP_WATCHED)
         watch_branch(machine, step, taken);
+    machine->ways[block] |= taken ? WAY_TRUE : WAY_FALSE;
     return taken;
 }
 
@@ -214,8 +220,7 @@ void execute(Machine *machine)
             next = &steps[step->b];
             break;
         case OP_BRANCH:
-            next = &steps[(step->flags ? decide(machine, step, a, &yields) : a.bits) ? step->b
-                                                                                     : step->c];
+            next = &steps[decide(machine, step, a, &yields) ? step->b : step->c];
             break;
         case OP_SWITCH:
             next = &steps[choose_case(machine, step)];

@@ -60,7 +60,7 @@ static void find_splits(Machine *machine)
             branch->round = machine->round;
             branch->reference = branch->path;
         } else if (branch->reference != branch->path) {
-            machine->splits[*block] = true;
+            machine->ways[*block] |= WAY_SPLIT;
             if (machine->group.first_split == NONE &&
                 (machine->code->slice->controls[*block] & CONTROLS_SYNC))
                 machine->group.first_split = *block;

@@ -108,7 +108,8 @@ static void start_run(Machine *machine, const Launch *launch, Effort effort, Are
     machine->code = machine->codes[effort.precise];
     machine->slots = machine->slot_arrays[effort.precise];
     machine->steps = machine->accesses = machine->changes = machine->time = 0;
-    machine->cut = machine->cut_by_data = machine->wants_precision = false;
+    machine->cut = machine->cut_by_data = machine->loops_on_data = machine->gave_up =
+        machine->reads_undefined = false;
     machine->exhausted = machine->code->private_words > MAX_PRIVATE_WORDS;
     machine->stopped_at = machine->kernel->at;
     machine->last_barrier = NONE;
@@ -123,7 +124,7 @@ static void start_run(Machine *machine, const Launch *launch, Effort effort, Are
     machine->undefined_examples = arena_array(scratch, sizeof(Example));
     machine->spare_memory = arena_list(scratch);
     machine->spare_frames = arena_list(scratch);
-    machine->splits = ARENA_NEW(machine->arena, bool, machine->kernel->block_count);
+    machine->ways = ARENA_NEW(machine->arena, uint8_t, machine->kernel->block_count);
     machine->items = ARENA_NEW(scratch, Item, machine->actors_per_group);
     machine->members = ARENA_NEW(scratch, Item *, machine->actors_per_group);
     machine->group.sub_groups =
@@ -175,17 +176,27 @@ static GArray *sample_groups(const Machine *machine, uint64_t affordable)
     return groups;
 }
 
+static bool has_too_many_faults(const Machine *machine)
+{
+    uint32_t count = 0;
+    FOR_EACH (Fault, fault, machine->faults)
+        count += fault->count && fault->key.kind != FAULT_SAME_VALUE;
+    return machine->effort.fault_limit && count > machine->effort.fault_limit;
+}
+
 static void run_groups(Machine *machine)
 {
     GroupId last = {{0}};
     if (!machine->exhausted)
         group_run(machine, last.id);
-    const uint64_t affordable =
-        MIN(machine->effort.sample_steps / MAX(machine->steps, 1), MAX_SAMPLED_GROUPS);
-    const GArray *groups =
-        sample_groups(machine, MIN(affordable, ACTOR_COPY / 2 / machine->actors_per_group));
+    const uint64_t by_steps =
+        CLAMP(machine->effort.sample_steps / MAX(machine->steps, 1), 1, MAX_SAMPLED_GROUPS);
+    machine->affordable = machine->effort.groups ? machine->effort.groups : by_steps;
+    const GArray *groups = sample_groups(
+        machine, MIN(machine->affordable, ACTOR_COPY / 2 / machine->actors_per_group));
     FOR_EACH (GroupId, group, groups) {
-        if (!machine->exhausted && compare_groups(group, &last) != 0)
+        machine->gave_up = has_too_many_faults(machine);
+        if (!machine->exhausted && !machine->gave_up && compare_groups(group, &last) != 0)
             group_run(machine, group->id);
         last = *group;
     }
@@ -229,16 +240,21 @@ static Run finish_run(Machine *machine)
     Run run = {machine->steps,
                machine->accesses,
                machine->groups->len,
+               machine->affordable,
+               machine->loops_on_data,
                machine->exhausted,
                machine->cut,
-               machine->wants_precision,
+               machine->gave_up,
+               machine->reads_undefined,
+               machine->effort.precise,
+               machine->effort.gambles != NULL,
                machine->stopped_at,
                0,
                machine->sites->len,
                ARENA_NEW(arena, Fault, machine->faults->len),
                ARENA_NEW(arena, uint8_t, machine->sites->len),
                ARENA_NEW(arena, uint32_t, machine->sites->len),
-               machine->splits};
+               machine->ways};
     FOR_EACH (Fault, fault, machine->faults)
         if (fault->count)
             run.faults[run.fault_count++] = *fault;

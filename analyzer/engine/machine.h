@@ -168,14 +168,14 @@ struct Machine {
     Value *slots;
     Region *regions;
     Heap global, local;
-    uint64_t steps, accesses, changes;
+    uint64_t steps, accesses, changes, affordable;
     uint32_t time, round, actors_per_group;
-    bool cut, cut_by_data, exhausted, wants_precision;
+    bool cut, cut_by_data, loops_on_data, exhausted, gave_up, reads_undefined;
     Position stopped_at;
     GArray *groups; /* WorkItem: the id and, as the local id, the size of each group that has run */
     GArray *faults;
     IndexMap *fault_index;
-    bool *splits;
+    uint8_t *ways;
     BranchState *branches;
     GArray *visited_branches;
     GArray *copies, *spins, *pending_reads, *undefined_examples;

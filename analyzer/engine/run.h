@@ -20,6 +20,12 @@ typedef enum {
 } Use;
 
 typedef enum {
+    WAY_TRUE = 1,
+    WAY_FALSE = 2,
+    WAY_SPLIT = 4 /* one group went both ways */
+} Way;
+
+typedef enum {
     FAULT_RACE,
     FAULT_SAME_VALUE,
     FAULT_DIVERGENCE,
@@ -62,23 +68,32 @@ typedef struct {
 
 typedef struct {
     uint64_t sample_steps; /* groups are left out to stay near this */
+    uint64_t groups; /* how many to sample instead, as in an earlier run; 0 to go by the steps */
     uint64_t max_steps;
+    uint32_t data_trips;  /* after which a loop that data controls is taken to end */
+    uint32_t fault_limit; /* the run is given up once it has more faults; 0 for no limit */
+    const uint8_t
+        *gambles; /* for each block: a Way that data is made to take half the time; or NULL */
     uint32_t trip_limit; /* loops are left after this many trips; 0 for no limit */
     bool precise;
 } Effort;
 
 typedef struct {
     uint64_t steps, accesses;
-    uint64_t groups; /* how many were run */
-    bool exhausted;  /* the steps ran out */
-    bool cut;        /* the trip limit ended a loop */
-    bool wants_precision;
+    uint64_t groups;     /* how many were run */
+    uint64_t affordable; /* for Effort.groups */
+    bool loops_on_data;
+    bool exhausted;       /* the steps ran out */
+    bool cut;             /* the trip limit ended a loop */
+    bool gave_up;         /* at the fault limit */
+    bool reads_undefined; /* whether that matters takes a precise run to tell */
+    bool precise, gambled;
     Position stopped_at;
     uint32_t fault_count, site_count;
     Fault *faults;
     uint8_t *uses;        /* for each site */
     uint32_t *footprints; /* for each site: a hash of which work-item touched which address */
-    bool *splits;         /* for each block: its branch sent one group both ways */
+    uint8_t *ways;        /* for each block: the Ways of its branch */
 } Run;
 
 typedef struct {

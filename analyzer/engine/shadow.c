@@ -173,7 +173,10 @@ static void note_conflict(Machine *machine, const Access *access, int64_t offset
     if ((within && machine->group.derailed) ||
         (earlier->origin != later->origin && !data_will_meet(machine, earlier, later, traits)))
         return;
-    machine->wants_precision = true;
+    /* `if (key[i] == wanted) *found = i`: different elements differ, so only one matches. */
+    if (earlier->site == later->site && !(traits & TRAIT_UPDATE) &&
+        (machine->flow->guards[site_instr(machine, later->site)->block] & ON_MATCH))
+        return;
     const bool harmless =
         machine->effort.precise && is_harmless(access->region->heap, cell, earlier, later);
     Fault *fault = fault_get(

@@ -371,6 +371,8 @@ void ir_lower(Ir *ir, Kernel *kernel, Arena *arena)
         lower_function(&lowering, lowering.pending->pdata[lowering.function]);
     narrow_loads(&lowering);
     publish(&lowering);
-    if (!kernel->unsupported)
-        cfg_analyze(kernel, lowering.edges, arena);
+    if (kernel->unsupported)
+        return;
+    mark_guesses(kernel);
+    cfg_analyze(kernel, lowering.edges, arena);
 }

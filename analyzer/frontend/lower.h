@@ -112,6 +112,7 @@ Reg lower_address(Lowering *lowering, LLVMValueRef value);
 const Lanes *lower_load(Lowering *lowering, LLVMValueRef load);
 void lower_store(Lowering *lowering, LLVMValueRef store);
 void narrow_loads(Lowering *lowering);
+void mark_guesses(Kernel *kernel);
 
 /* lower_calls.c */
 const Lanes *lower_call(Lowering *lowering, LLVMValueRef call);

@@ -162,3 +162,22 @@ void narrow_loads(Lowering *lowering)
             load->amount = (int64_t)lanes;
     }
 }
+
+static void mark_source(Kernel *kernel, Reg value, unsigned depth)
+{
+    const uint32_t definition = kernel->registers[value].definition;
+    Instr *instr = definition == NONE || depth > 4 ? NULL : &kernel->instrs[definition];
+    if (instr && instr->op == OP_LOAD)
+        instr->flags |= INSTR_GUESSES;
+    for (uint32_t i = 0; instr && instr->op == OP_PHI && i < instr->operands.count; i++)
+        mark_source(kernel, kernel_operand(kernel, instr, i), depth + 1);
+}
+
+/* OpenCL 1.x has no atomic load, so a compare-and-swap loop starts from a plain one. If that sees
+ * a stale value the swap fails and the loop tries again, so the load is as good as atomic. */
+void mark_guesses(Kernel *kernel)
+{
+    for (const Instr *swap = kernel->instrs; swap < kernel->instrs + kernel->instr_count; swap++)
+        if (swap->op == OP_ATOMIC && swap->variant == ATOMIC_COMPARE)
+            mark_source(kernel, kernel_operand(kernel, swap, 2), 0);
+}

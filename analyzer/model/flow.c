@@ -13,6 +13,7 @@ typedef struct {
     Flow *flow;
     const Kernel *kernel;
     Influence *returns; /* for each function */
+    bool *used;         /* for each register */
     bool changed;
 } Solver;
 
@@ -224,6 +225,17 @@ static bool coarsens(const Instr *instr)
            instr->op == OP_ASHR || (instr->op == OP_AND && instr->variant != AND_RESIZES);
 }
 
+static bool is_search(const Kernel *kernel, const Instr *instr)
+{
+    const bool floats_equal =
+        instr->op == OP_MATH && instr->variant == MATH_FCOMPARE &&
+        (instr->amount == IS_EQUAL || instr->amount == (IS_LESS | IS_GREATER | IS_UNORDERED));
+    if (instr->op != OP_EQ && instr->op != OP_NE && !floats_equal)
+        return false;
+    const Register *other = &kernel->registers[kernel_operand(kernel, instr, 1)];
+    return !other->is_constant || other->value < -1 || other->value > 1;
+}
+
 static Influence as_data(Influence value, bool varies)
 {
     const bool differs = varies || (value.depends & ON_ITEM);
@@ -270,7 +282,8 @@ static Influence transfer(Solver *solver, const Instr *instr)
     case OP_OPAQUE:
         return as_data(all, instr->variant);
     case OP_QUERY:
-        return (Influence){query(flow, instr), 0};
+        /* An id that is read and dropped says nothing about the launch. */
+        return (Influence){solver->used[instr->results.first] ? query(flow, instr) : 0, 0};
     case OP_PHI:
         return (Influence){all.depends | choice_of(flow, instr), all.targets};
     case OP_LOAD:
@@ -305,6 +318,8 @@ static Influence transfer(Solver *solver, const Instr *instr)
     default:
         if (coarsens(instr) && (flow_operand(flow, instr, 0).depends & ON_DATA))
             all.depends |= ON_COARSE;
+        if ((all.depends & ON_VARYING) && is_search(solver->kernel, instr))
+            all.depends |= ON_MATCH;
         if (instr->op >= OP_EQ && instr->op <= OP_ULE)
             all.targets = 0;
         return all;
@@ -353,6 +368,20 @@ static void seed_registers(Flow *flow)
     }
 }
 
+/* The registers that something other than dead arithmetic reads. */
+static bool *find_used(const Kernel *kernel, Arena *arena)
+{
+    bool *used = ARENA_NEW(arena, bool, kernel->register_count);
+    for (int is_phi = 1; is_phi >= 0; is_phi--) /* a phi may read what is defined after it */
+        for (uint32_t i = kernel->instr_count; i-- > 0;) {
+            const Instr *instr = &kernel->instrs[i];
+            if (is_phi ? instr->op == OP_PHI : instr->op > OP_MATH || used[instr->results.first])
+                FOR_RANGE (o, instr->operands)
+                    used[kernel->operands[o]] = true;
+        }
+    return used;
+}
+
 static void find_guards(Flow *flow)
 {
     const Kernel *kernel = flow->kernel;
@@ -386,6 +415,7 @@ const Flow *flow_analyze(const Kernel *kernel, Arena *arena)
                      .kernel = kernel,
                      .changed = true,
                      .returns = ARENA_NEW(arena, Influence, kernel->function_count)};
+    solver.used = find_used(kernel, arena);
     seed_objects(&solver);
     seed_registers(flow);
     while (solver.changed) {

@@ -18,8 +18,9 @@ enum {
     ON_VARYING = 1 << 7, /* data that differs within a group */
     ON_COARSE = 1 << 8,  /* data cut down to a small range: narrow, masked or binned */
     ON_POLL = 1 << 9,    /* an atomic or a volatile load */
+    ON_MATCH = 1 << 10,  /* whether varying data equals something other than a flag value */
     ON_IDS = ON_ITEM | ON_GROUP,
-    FIRST_INPUT_BIT = 10,
+    FIRST_INPUT_BIT = 11,
 };
 #define ON_INPUTS (~(Depends)0 << FIRST_INPUT_BIT)
 

@@ -83,6 +83,7 @@ typedef enum {
     INSTR_UNSIGNED = 2,    /* the operands of a builtin */
     INSTR_SUB_GROUP = 4,   /* a barrier or collective of a sub-group */
     INSTR_NON_UNIFORM = 8, /* a collective that part of a sub-group may call */
+    INSTR_GUESSES = 16,    /* a load whose value a compare-and-swap then checks */
 } InstrFlag;
 
 typedef struct Builtin Builtin;

@@ -38,6 +38,8 @@ static bool shows(const Trial *trial, FaultKey key)
 
 static void price(Trial *trial)
 {
+    trial->cost = 0;
+    trial->rank = 0;
     double occurrences = 0;
     for (const Fault *fault = trial->run.faults; fault < trial->run.faults + trial->run.fault_count;
          fault++) {
@@ -72,16 +74,19 @@ static Suspect **suspect_slot(const Evidence *evidence, FaultKey key)
     return (Suspect **)&evidence->suspects->pdata[*index - 1];
 }
 
-/* Of two launches with the same number of faults, the earlier is the simpler to show. */
+/* Of two launches with as many faults, the smaller or else the earlier is the simpler to show. */
 static bool is_better_witness(const Trial *trial, const Trial *than)
 {
-    return (uint64_t)trial->cost < (uint64_t)than->cost;
+    if (trial->run.gambled != than->run.gambled)
+        return than->run.gambled;
+    if ((uint64_t)trial->cost != (uint64_t)than->cost)
+        return trial->cost < than->cost;
+    return launch_group_size(&trial->launch) < launch_group_size(&than->launch);
 }
 
-void evidence_add(Evidence *evidence, Trial *trial)
+static void weigh(Evidence *evidence, Trial *trial)
 {
     price(trial);
-    g_ptr_array_add(evidence->trials, trial);
     for (const Fault *fault = trial->run.faults; fault < trial->run.faults + trial->run.fault_count;
          fault++) {
         Suspect **slot = suspect_slot(evidence, fault->key);
@@ -98,6 +103,31 @@ void evidence_add(Evidence *evidence, Trial *trial)
             suspect->fault = fault;
         }
     }
+}
+
+void evidence_add(Evidence *evidence, Trial *trial)
+{
+    g_ptr_array_add(evidence->trials, trial);
+    weigh(evidence, trial);
+}
+
+void evidence_review(Evidence *evidence)
+{
+    g_ptr_array_set_size(evidence->suspects, 0);
+    index_map_clear(evidence->suspect_index);
+    for (guint t = 0; t < evidence->trials->len; t++)
+        weigh(evidence, evidence->trials->pdata[t]);
+}
+
+bool evidence_knows_race(const Evidence *evidence, FaultKey key)
+{
+    for (guint s = 0; s < evidence->suspects->len; s++) {
+        const FaultKey known = ((const Suspect *)evidence->suspects->pdata[s])->key;
+        if (known.kind == FAULT_RACE && known.sites[0] == key.sites[0] &&
+            known.sites[1] == key.sites[1])
+            return true;
+    }
+    return false;
 }
 
 bool guard_is_evidence(const Flow *flow, uint32_t block)
@@ -119,15 +149,46 @@ static bool touch_alike(const Run *run, const uint32_t sites[2])
     return sites[1] < run->site_count && run->footprints[sites[0]] == run->footprints[sites[1]];
 }
 
+/* Whether `site` writes the ragged edge of a buffer whose bulk another statement writes. In a good
+ * launch a single work-item may do that; only a bad one sends several there. */
+static bool is_edge_case(const Evidence *evidence, const Suspect *suspect, const Trial *trial,
+                         uint32_t site)
+{
+    const Flow *flow = evidence->flow;
+    const uint32_t object = suspect->fault->example.object;
+    if (suspect->key.kind != FAULT_RACE || !suspect->fault->example.writes[1] ||
+        (suspect->fault->traits & TRAIT_UPDATE) ||
+        flow->kernel->objects[object].space == SPACE_LOCAL)
+        return false;
+    for (uint32_t other = 0; other < trial->run.site_count; other++)
+        if (other != site && (trial->run.uses[other] & USED_BY_NEIGHBOURS) &&
+            (trial->run.uses[other] & USED_BY_GROUPS) &&
+            (flow_writes(flow,
+                         &flow->kernel->instrs[machine_site(evidence->machine, other).instr]) &
+             flow->object_bits[object]))
+            return true;
+    return false;
+}
+
 unsigned evidence_shortfall(const Evidence *evidence, const Suspect *suspect, const Trial *trial)
 {
     const FaultKey key = suspect->key;
     const Run *run = &trial->run;
     unsigned shortfall = run->exhausted + (run->cut && !suspect->witness->run.cut);
-    for (unsigned s = 0; s < 2; s++)
-        shortfall += (unsigned)__builtin_popcount(suspect->needs[s] & ~run_use(run, key.sites[s]));
+    for (unsigned s = 0; s < 2; s++) {
+        unsigned lacking = suspect->needs[s] & ~run_use(run, key.sites[s]);
+        if (lacking && !(lacking & USED_ONCE) &&
+            is_edge_case(evidence, suspect, trial, key.sites[s]))
+            lacking = 0;
+        shortfall += (unsigned)__builtin_popcount(lacking);
+    }
+    /* With the sizes stated, a stated range is taken whole: no value in it excuses another. */
+    for (uint32_t i = 0; i < evidence->flow->kernel->input_count; i++)
+        shortfall += evidence->stated->ranged[i] &&
+                     trial->launch.inputs[i] != suspect->witness->launch.inputs[i] &&
+                     !shows(trial, key);
     if (guard_is_evidence(evidence->flow, key.guard))
-        shortfall += !run->splits[key.guard];
+        shortfall += !(run->ways[key.guard] & WAY_SPLIT);
     if (key.kind == FAULT_SPIN) /* a counter that starts full is no way to wait */
         shortfall += !same_contents(evidence->flow->kernel, trial, suspect->witness);
     if (key.kind != FAULT_RACE || shows(trial, key))
@@ -207,7 +268,7 @@ bool evidence_avoidable(const Evidence *evidence, const Suspect *suspect)
          t < evidence->trials->len && guard_is_evidence(evidence->flow, suspect->key.guard); t++) {
         const Trial *trial = evidence->trials->pdata[t];
         if (evidence_shortfall(evidence, suspect, trial) == 1 &&
-            !trial->run.splits[suspect->key.guard] && is_clear_of(suspect, trial))
+            !(trial->run.ways[suspect->key.guard] & WAY_SPLIT) && is_clear_of(suspect, trial))
             return true;
     }
     return false;

@@ -12,6 +12,7 @@
 typedef struct {
     Plan plan;
     Launch launch;
+    Effort effort;
     Run run;
     double cost;      /* of all its faults */
     uint64_t rank;    /* how implausible those make it */
@@ -27,6 +28,7 @@ typedef struct {
 
 typedef struct {
     const Flow *flow;
+    const Stated *stated;
     const Machine *machine;
     Arena *arena;
     GPtrArray *trials, *suspects;
@@ -34,6 +36,12 @@ typedef struct {
 } Evidence;
 
 void evidence_add(Evidence *evidence, Trial *trial);
+
+/* Draws the suspects up anew, after a trial's run was replaced. */
+void evidence_review(Evidence *evidence);
+
+/* Whether two sites have been seen to race with values that matter. */
+bool evidence_knows_race(const Evidence *evidence, FaultKey key);
 
 /* How many things keep a trial from exercising a suspect enough to speak for it. */
 unsigned evidence_shortfall(const Evidence *evidence, const Suspect *suspect, const Trial *trial);

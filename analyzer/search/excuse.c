@@ -56,6 +56,10 @@ static Moves moves_against(Search *search, const Suspect *suspect, const Trial *
     Moves moves = moves_new(search, depends);
     moves.allows_small = overruns && suspect->key.kind == FAULT_OVERRUN;
     moves.allows_zero = suspect->key.kind != FAULT_RACE;
+    /* Of three dimensions, hosts often leave one a single group thick. */
+    moves.allows_flat = (search->flow->global_ids | search->flow->group_ids) == 7 &&
+                        (suspect->fault->traits & TRAIT_BOTH_WRITE);
+    moves.fault_limit = 2 * trial->run.fault_count + 1;
     return moves;
 }
 
@@ -82,7 +86,8 @@ static void descend(Search *search, Suspect *suspect)
         if (evidence_excuses(&search->evidence, suspect, next))
             return;
         const double gain = distance(search, suspect, current) - distance(search, suspect, next);
-        if (gain > 0)
+        /* A slight gain is not worth a launch that makes every later one slow. */
+        if (gain > 0.5 || (gain > 0 && next->run.steps < 2 * current->run.steps))
             current = next;
         if (gain > 0.5) /* other faults remain, and other inputs matter */
             moves = moves_against(search, suspect, current);
@@ -90,7 +95,7 @@ static void descend(Search *search, Suspect *suspect)
     suspect->witness->is_searched = true;
 }
 
-void search_for_excuses(Search *search)
+static void descend_for_all(Search *search)
 {
     const GPtrArray *suspects = search->evidence.suspects;
     for (guint s = 0; s < suspects->len; s++) {
@@ -100,4 +105,27 @@ void search_for_excuses(Search *search)
             !suspect->witness->is_searched && evidence_stands(&search->evidence, suspect))
             descend(search, suspect);
     }
+}
+
+/* The search takes it on trust that a pair of sites which raced once always does. A witness does
+ * not: it is run again with values. Returns whether there was such a witness. */
+static bool confirm_a_witness(Search *search)
+{
+    const GPtrArray *suspects = search->evidence.suspects;
+    for (guint s = 0; s < suspects->len && !search->precision_fails; s++) {
+        const Suspect *suspect = suspects->pdata[s];
+        if (suspect->key.kind == FAULT_RACE && !suspect->witness->run.precise &&
+            evidence_stands(&search->evidence, suspect)) {
+            search_rerun_precisely(search, suspect->witness);
+            return true;
+        }
+    }
+    return false;
+}
+
+void search_for_excuses(Search *search)
+{
+    do
+        descend_for_all(search);
+    while (confirm_a_witness(search));
 }

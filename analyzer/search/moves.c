@@ -3,7 +3,8 @@
 #include "analyzer/search/search.h"
 
 enum {
-    SHAPES_AT_ONCE = 8,
+    SHAPES_AT_ONCE = 16,
+    PRESET_ROUNDS = 4,
     CHOICE_ROUNDS = 28,
     RANDOM_MOVES = 200
 };
@@ -76,10 +77,10 @@ static bool scramble(const Moves *moves, Plan *plan)
     return true;
 }
 
-/* Each round has a few shapes and one choice for each input; the first also has the presets. */
+/* Each round has a few shapes and one choice for each input; some also have the presets. */
 static bool make_move(Moves *moves, Plan *plan, uint32_t *changed)
 {
-    const unsigned round = moves->round, presets = round ? 0 : PRESET_COUNT;
+    const unsigned round = moves->round, presets = round % PRESET_ROUNDS ? 0 : PRESET_COUNT;
     unsigned position = moves->position++;
     if (round >= CHOICE_ROUNDS) {
         moves->round++;
@@ -88,6 +89,11 @@ static bool make_move(Moves *moves, Plan *plan, uint32_t *changed)
     if (position < presets)
         return apply_preset(moves, plan, position);
     position -= presets;
+    if (moves->allows_flat && position < 2) {
+        plan->flat = position + 1;
+        return true;
+    }
+    position -= moves->allows_flat ? 2 : 0;
     if (position < SHAPES_AT_ONCE)
         return reshape(
             moves, plan,
@@ -112,7 +118,9 @@ bool moves_next(Moves *moves, const Trial *from, Trial **to)
     while (moves->round < CHOICE_ROUNDS + RANDOM_MOVES) {
         uint32_t changed = NONE;
         if (make_move(moves, &plan, &changed)) {
+            moves->search->effort.fault_limit = moves->fault_limit;
             *to = search_try(moves->search, plan, changed);
+            moves->search->effort.fault_limit = 0;
             return true;
         }
     }

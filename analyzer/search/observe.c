@@ -31,8 +31,8 @@ static Event event_of(const Search *search, const Example *example, unsigned ind
     return event;
 }
 
-/* Whether one loop, in the function of either site or in a caller of both, holds both sites. */
-static bool share_a_loop(const Search *search, const uint32_t sites[2])
+/* The innermost loop, in the function of both sites or in a caller of both, that holds both. */
+static Position common_loop(const Search *search, const uint32_t sites[2])
 {
     const Kernel *kernel = search->flow->kernel;
     for (uint32_t a = sites[0]; a != NONE; a = machine_site(search->machine, a).caller)
@@ -42,9 +42,9 @@ static bool share_a_loop(const Search *search, const uint32_t sites[2])
             for (uint32_t loop = kernel->blocks[instr_at(search, a)->block].loop; loop != NONE;
                  loop = kernel->loops[loop].parent)
                 if (kernel_loop_holds(kernel, loop, instr_at(search, b)->block))
-                    return true;
+                    return kernel->instrs[kernel_terminator(kernel, kernel->loops[loop].header)].at;
         }
-    return false;
+    return (Position){0};
 }
 
 static void name_pixel(GString *name, int64_t offset)
@@ -165,6 +165,7 @@ static void observe_fault(const Search *search, const Suspect *suspect, GPtrArra
     for (uint32_t i = 0; i < seen->kernel->input_count; i++)
         relevant[i] = influences & flow_input(i);
     seen->relevant = relevant;
+    seen->needs_special_data = suspect->witness->run.gambled;
     seen->sees_groups = search->flow->sees_groups;
     seen->sees_sub_groups = search->flow->sees_sub_groups;
     seen->launch = &suspect->witness->launch;
@@ -176,18 +177,11 @@ static void observe_fault(const Search *search, const Suspect *suspect, GPtrArra
     seen->width = fault->width;
     seen->same_value = kind == FAULT_SAME_VALUE;
     seen->same_statement = example->sites[0] == example->sites[1];
-    seen->in_one_loop = share_a_loop(search, example->sites);
+    seen->loop = common_loop(search, example->sites);
     if (example->barrier != NONE)
         seen->barrier = instr_at(search, example->barrier)->at;
     if (example->object != NONE)
         name_element(search, example, seen);
-}
-
-static bool is_unreached(const Search *search, uint32_t i)
-{
-    const Instr *instr = &search->flow->kernel->instrs[i];
-    return search_aims_at(search, i) && !search->uses[i] &&
-           (op_synchronises(instr->op) || slice_watches(machine_slice(search->machine), instr));
 }
 
 GArray *observe_unreached(const Search *search)
@@ -195,7 +189,7 @@ GArray *observe_unreached(const Search *search)
     GArray *places = arena_array(search->arena, sizeof(Position));
     for (uint32_t i = 0; i < search->flow->kernel->instr_count; i++) {
         const Position at = search->flow->kernel->instrs[i].at;
-        if (is_unreached(search, i) &&
+        if (search_misses(search, i) &&
             (!places->len || g_array_index(places, Position, places->len - 1).line != at.line))
             g_array_append_val(places, at);
     }
@@ -242,7 +236,7 @@ static void observe_limits(const Search *search, GPtrArray *observations)
         if (!(flow_writes(search->flow, instr) & search->flow->shared))
             continue;
         wrote |= search->uses[i] != 0;
-        missed = missed || !is_unreached(search, i) ? missed : instr;
+        missed = missed || !search_misses(search, i) ? missed : instr;
         for (uint32_t input = 0; input < kernel->input_count; input++)
             can_steer |= (search->flow->guards[instr->block] & flow_input(input)) &&
                          !search->stated->fixed[input];

@@ -90,7 +90,8 @@ typedef enum {
     ALL_SMALL,
     OTHER_STRIDES,
     PLANES,
-    ALL_SIXTEEN
+    ALL_SIXTEEN,
+    ALL_FOUR
 } Preset;
 
 static Choice preset_integer(const Usage *usage, uint32_t input, Preset preset)
@@ -100,15 +101,16 @@ static Choice preset_integer(const Usage *usage, uint32_t input, Preset preset)
         return literal(2);
     if (preset == ALL_WIDE)
         return (Choice){OF_WIDEST, 1, 0};
-    if (preset == ALL_SIXTEEN)
-        return literal(16);
+    if (preset == ALL_SIXTEEN || preset == ALL_FOUR)
+        return literal(preset == ALL_FOUR ? 4 : 16);
     if ((roles & ROLE_DIVISOR) && !(roles & ROLE_BOUND && preset == PLANES))
         return literal((preset == ALL_SMALL ? 2 : 4) * usage->scale);
     if (roles & ROLE_BOUND)
         return (Choice){usage->bound, (roles & ROLE_TRIPS ? 2 : 1) * usage->scale, 0};
     if (roles & ROLE_TRIPS)
-        return (roles & ROLE_STRIDE) && preset == PLANES ? (Choice){OF_WIDEST, 1, 0}
-                                                         : literal(2 * usage->scale);
+        return (roles & ROLE_STRIDE) && (preset == PLANES || preset == OTHER_STRIDES)
+                   ? (Choice){OF_WIDEST, 1, 0}
+                   : literal(2 * usage->scale);
     if (preset == ALL_SMALL || (roles & (ROLE_SWITCH | ROLE_STRIDE)) == ROLE_SWITCH)
         return literal(preset == ALL_SMALL ? 1 : 2);
     if (preset == FREE_STRIDES || (preset == OTHER_STRIDES && (roles & ROLE_STRIDE)))
@@ -120,7 +122,7 @@ static Choice preset_integer(const Usage *usage, uint32_t input, Preset preset)
 Plan planner_preset(const Planner *planner, uint32_t shape, unsigned preset)
 {
     const Kernel *kernel = planner->flow->kernel;
-    const Plan plan = {shape, ARENA_NEW(planner->arena, Choice, kernel->input_count)};
+    const Plan plan = {shape, ARENA_NEW(planner->arena, Choice, kernel->input_count), 0};
     for (uint32_t i = 0; i < kernel->input_count; i++) {
         const Usage *usage = &planner->usages[i];
         const Type *type = kernel->inputs[i].type;
@@ -136,14 +138,18 @@ Plan planner_preset(const Planner *planner, uint32_t shape, unsigned preset)
 
 Plan plan_copy(const Planner *planner, Plan plan)
 {
-    return (Plan){plan.shape, arena_copy(planner->arena, plan.choices,
-                                         planner->flow->kernel->input_count, sizeof(Choice))};
+    return (Plan){plan.shape,
+                  arena_copy(planner->arena, plan.choices, planner->flow->kernel->input_count,
+                             sizeof(Choice)),
+                  plan.flat};
 }
 
-static void resolve_sizes(const Planner *planner, const Shape *shape, Launch *launch)
+static void resolve_sizes(const Planner *planner, Plan plan, Launch *launch)
 {
+    const Shape *shape = &g_array_index(planner->shapes, Shape, plan.shape);
     const Stated *stated = planner->stated;
-    const unsigned across = planner->flow->global_ids | planner->flow->group_ids;
+    const unsigned across =
+        (planner->flow->global_ids | planner->flow->group_ids) & ~(plan.flat ? 1U << plan.flat : 0);
     *launch = (Launch){.dimensions = planner->dimensions, .sub_group_size = shape->sub_group_size};
     for (unsigned d = 0; d < 3; d++) {
         const uint64_t size = shape->local_size[d];
@@ -184,7 +190,7 @@ bool plan_resolve(const Planner *planner, Plan plan, uint32_t keep, Launch *laun
 {
     const Stated *stated = planner->stated;
     const Kernel *kernel = stated->kernel;
-    resolve_sizes(planner, &g_array_index(planner->shapes, Shape, plan.shape), launch);
+    resolve_sizes(planner, plan, launch);
     launch->inputs =
         arena_copy(planner->arena, stated->values, kernel->input_count, sizeof(int64_t));
     for (uint32_t i = 0; i < kernel->input_count; i++) {

@@ -36,6 +36,7 @@ typedef struct {
 typedef struct {
     uint32_t shape;
     Choice *choices;
+    unsigned flat; /* a dimension other than 0 that has one group; 0 for none */
 } Plan;
 
 /* How the kernel uses an input. */
@@ -71,7 +72,7 @@ typedef struct {
 } Planner;
 
 enum {
-    PRESET_COUNT = 7
+    PRESET_COUNT = 8
 };
 
 Planner *planner_new(const Slice *slice, const Stated *stated, Arena *arena);

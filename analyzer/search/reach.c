@@ -5,15 +5,23 @@
 enum {
     REACH_STEPS = 1500 * 1000,
     LAUNCHES_FOR_ONE = 48,
-    MAX_LAUNCHES = 200
+    MAX_LAUNCHES = 200,
+    GAMBLES = 12
 };
 
-bool search_aims_at(const Search *search, uint32_t index)
+static bool aims_at(const Search *search, uint32_t index)
 {
     const Slice *slice = machine_slice(search->machine);
     const Instr *instr = &search->flow->kernel->instrs[index];
     return slice->instrs[index] && (op_accesses(instr->op) ? instr->op != OP_LOAD || instr->amount
                                                            : op_synchronises(instr->op));
+}
+
+bool search_misses(const Search *search, uint32_t index)
+{
+    const Instr *instr = &search->flow->kernel->instrs[index];
+    return !search->uses[index] && aims_at(search, index) &&
+           (op_synchronises(instr->op) || slice_watches(machine_slice(search->machine), instr));
 }
 
 /* What would have to change for an instruction to be exercised more; 0 if it is enough. */
@@ -22,7 +30,7 @@ static Depends lacks(const Search *search, uint32_t index)
     const Instr *instr = &search->flow->kernel->instrs[index];
     const Depends guard = search->flow->guards[instr->block];
     const unsigned use = search->uses[index];
-    if (!search_aims_at(search, index))
+    if (!aims_at(search, index))
         return 0;
     if (!use)
         return guard;
@@ -32,7 +40,9 @@ static Depends lacks(const Search *search, uint32_t index)
         !(use & (USED_BY_NEIGHBOURS | USED_BY_GROUPS)) && (guard & (ON_IDS | ON_VARYING));
     const bool may_repeat =
         !(use & USED_AGAIN) && search->flow->kernel->blocks[instr->block].loop != NONE;
-    return is_lonely || may_repeat ? guard & ON_INPUTS : 0;
+    return is_lonely || may_repeat
+               ? guard & (search->flow->sees_sub_groups ? ON_INPUTS | ON_SIZE : ON_INPUTS)
+               : 0;
 }
 
 static bool is_wanted(const Search *search, Depends wanted)
@@ -66,10 +76,39 @@ static void mix_contents(Search *search)
     search_try(search, plan, NONE);
 }
 
-void search_for_reach(Search *search)
+static bool data_hides_work(const Search *search)
+{
+    const Kernel *kernel = search->flow->kernel;
+    for (uint32_t i = 0; i < kernel->instr_count; i++)
+        if (search_misses(search, i) && (search->flow->guards[kernel->instrs[i].block] & ON_DATA))
+            return true;
+    return false;
+}
+
+/* No made-up contents pass a test such as "the hash matches". As a last resort, branches on data
+ * that have only ever gone one way are made to go the other, for about half of the elements. */
+static void gamble(Search *search, const Trial *from)
+{
+    const Kernel *kernel = search->flow->kernel;
+    const uint8_t *earlier = NULL;
+    for (unsigned round = 0; round < GAMBLES && data_hides_work(search); round++) {
+        uint8_t *gambles = ARENA_NEW(search->arena, uint8_t, kernel->block_count);
+        for (uint32_t b = 0; b < kernel->block_count; b++) {
+            const unsigned untaken = ~search->ways[b] & (WAY_TRUE | WAY_FALSE);
+            const bool is_needle = untaken != (WAY_TRUE | WAY_FALSE) &&
+                                   (flow_condition(search->flow, b) & ON_DATA) &&
+                                   (machine_slice(search->machine)->controls[b] & CONTROLS_SHARED);
+            gambles[b] = earlier && earlier[b] ? earlier[b] : is_needle ? untaken : 0;
+        }
+        earlier = search->effort.gambles = gambles;
+        search_try(search, from->plan, NONE);
+        search->effort.gambles = NULL;
+    }
+}
+
+static void steer(Search *search)
 {
     const GPtrArray *trials = search->evidence.trials;
-    mix_contents(search);
     const Trial *current = search_best(search);
     const uint64_t last_step = search->steps + MAX(REACH_STEPS, 6 * current->run.steps);
     const guint last_launch = trials->len + MAX_LAUNCHES;
@@ -89,11 +128,19 @@ void search_for_reach(Search *search)
                 continue;
             gains = search->gains;
             patience = trials->len + LAUNCHES_FOR_ONE;
-            current = next;
+            if (search_reach_of(search, next) >= search_reach_of(search, current))
+                current = next;
             if (!is_wanted(search, wanted))
                 break;
         }
     }
+}
+
+void search_for_reach(Search *search)
+{
+    mix_contents(search);
+    steer(search);
+    gamble(search, search_best(search));
 }
 
 static void split(Search *search, uint32_t block, const Trial *from)
@@ -111,7 +158,7 @@ static void split(Search *search, uint32_t block, const Trial *from)
                                      {OF_LOCAL_X, 0.5, 1},
                                      {OF_ONE, 0, 3}};
             const Plan plan = plan_copy(search->planner, from->plan);
-            if (search->splits[block])
+            if (search->ways[block] & WAY_SPLIT)
                 return;
             if (type ? type->scalar.is_float : usage->roles & ROLE_VARIES)
                 continue;
@@ -128,7 +175,8 @@ void search_for_splits(Search *search)
     for (int syncs = 1; syncs >= 0; syncs--) /* those around barriers first */
         for (uint32_t b = 0; b < flow->kernel->block_count && search->steps < last_step; b++) {
             const Targets controls = machine_slice(search->machine)->controls[b];
-            if ((syncs ? controls & CONTROLS_SYNC : controls) && guard_is_evidence(flow, b))
+            if ((syncs ? controls & CONTROLS_SYNC : controls & flow->local) &&
+                guard_is_evidence(flow, b))
                 split(search, b, best);
         }
 }

@@ -2,6 +2,8 @@
 #include "analyzer/search/search.h"
 
 enum {
+    DATA_TRIPS = 40,
+    FEW_DATA_TRIPS = 3,
     SAMPLE_STEPS = 40 * 1000,
     STATED_SAMPLE_STEPS = 1000 * 1000,
     FIRST_STEPS = 3 * 1000 * 1000,
@@ -12,34 +14,62 @@ enum {
 static uint64_t fingerprint(const Search *search, const Launch *launch)
 {
     uint64_t hash = hash_mix(launch->sub_group_size, search->effort.trip_limit);
+    for (uint32_t b = 0; search->effort.gambles && b < search->flow->kernel->block_count; b++)
+        hash = hash_mix(hash, search->effort.gambles[b]);
     for (unsigned d = 0; d < 3; d++)
-        hash = hash_mix(hash, launch->local_size[d]);
+        hash = hash_mix(hash_mix(hash, launch->local_size[d]), launch->global_size[d]);
     for (uint32_t i = 0; i < search->flow->kernel->input_count; i++)
         hash = hash_mix(hash, (uint64_t)launch->inputs[i]);
     return hash;
 }
 
-/* Once values have mattered, they are computed from the start, unless that proves too slow. */
-static Run run_launch(Search *search, const Launch *launch)
+static bool needs_precision(const Search *search, const Run *run)
 {
-    Effort effort = search->effort;
-    Run run = machine_run(search->machine, launch, effort);
+    for (const Fault *fault = run->faults; fault < run->faults + run->fault_count; fault++)
+        if (fault->key.kind == FAULT_RACE && !evidence_knows_race(&search->evidence, fault->key))
+            return true;
+    return run->reads_undefined;
+}
+
+static Run run_counted(Search *search, const Launch *launch, Effort effort)
+{
+    const Run run = machine_run(search->machine, launch, effort);
     search->steps += run.steps;
-    if (effort.precise ? !run.exhausted
-                       : !run.wants_precision || run.exhausted || search->precision_fails)
-        return run;
-    effort.precise = !effort.precise;
-    effort.max_steps *= effort.precise ? 4 : 1;
-    const Run other = machine_run(search->machine, launch, effort);
-    search->steps += other.steps;
-    if (other.exhausted) {
-        search->precision_fails |= effort.precise;
-        return run;
+    return run;
+}
+
+/* Keeps the lean run if values are too slow to compute; all its conflicts then count. */
+static void make_precise(Search *search, Trial *trial)
+{
+    Effort effort = trial->effort;
+    effort.precise = true;
+    effort.max_steps *= 8;
+    effort.groups = trial->run.affordable;
+    const Run run = run_counted(search, &trial->launch, effort);
+    search->precision_fails = run.exhausted;
+    if (!run.exhausted)
+        trial->run = run;
+}
+
+void search_rerun_precisely(Search *search, Trial *trial)
+{
+    trial->effort.fault_limit = 0;
+    make_precise(search, trial);
+    evidence_review(&search->evidence);
+}
+
+static void run_trial(Search *search, Trial *trial)
+{
+    trial->effort = search->effort;
+    trial->run = run_counted(search, &trial->launch, trial->effort);
+    if (trial->run.exhausted && trial->run.loops_on_data &&
+        search->effort.data_trips > FEW_DATA_TRIPS) {
+        trial->effort.data_trips = search->effort.data_trips = FEW_DATA_TRIPS;
+        trial->run = run_counted(search, &trial->launch, trial->effort);
     }
-    search->effort.precise = effort.precise;
-    if (effort.precise)
-        search->effort.max_steps = MAX(search->effort.max_steps, 4 * other.steps);
-    return other;
+    if (!trial->run.exhausted && !trial->run.gave_up && !search->precision_fails &&
+        needs_precision(search, &trial->run))
+        make_precise(search, trial);
 }
 
 static void note_reach(Search *search, const Run *run)
@@ -49,8 +79,10 @@ static void note_reach(Search *search, const Run *run)
         search->gains += (run->uses[site] & ~*use) != 0;
         *use |= run->uses[site];
     }
-    for (uint32_t b = 0; b < search->flow->kernel->block_count; b++)
-        search->splits[b] |= run->splits[b];
+    for (uint32_t b = 0; b < search->flow->kernel->block_count; b++) {
+        search->gains += (run->ways[b] & ~search->ways[b]) != 0;
+        search->ways[b] |= run->ways[b];
+    }
 }
 
 static Trial *run_plan(Search *search, Plan plan, uint32_t keep, bool is_last_resort)
@@ -63,9 +95,9 @@ static Trial *run_plan(Search *search, Plan plan, uint32_t keep, bool is_last_re
         index_map_slot(search->tried, fingerprint(search, &trial->launch) + is_last_resort);
     if (*known)
         return *known == NONE ? NULL : search->evidence.trials->pdata[*known - 1];
-    trial->run = run_launch(search, &trial->launch);
+    run_trial(search, trial);
     *known = NONE;
-    if (trial->run.exhausted && !is_last_resort)
+    if (trial->run.gave_up || (trial->run.exhausted && !is_last_resort))
         return NULL;
     evidence_add(&search->evidence, trial);
     note_reach(search, &trial->run);
@@ -108,9 +140,11 @@ static Trial *start(Search *search)
     return trial;
 }
 
-static uint32_t reach_of(const Trial *trial)
+uint32_t search_reach_of(const Search *search, const Trial *trial)
 {
     uint32_t reach = 0;
+    for (uint32_t b = 0; b < search->flow->kernel->block_count; b++)
+        reach += trial->run.ways[b] != 0;
     for (uint32_t site = 0; site < trial->run.site_count; site++)
         reach += (uint32_t)__builtin_popcount(trial->run.uses[site]);
     return reach;
@@ -122,7 +156,7 @@ Trial *search_best(const Search *search)
     uint32_t best_reach = 0;
     for (guint t = 0; t < search->evidence.trials->len; t++) {
         Trial *trial = search->evidence.trials->pdata[t];
-        const uint32_t reach = reach_of(trial);
+        const uint32_t reach = trial->run.gambled ? 0 : search_reach_of(search, trial);
         const bool same_cost = best && (uint64_t)trial->cost == (uint64_t)best->cost;
         /* A launch that reaches much less has not avoided faults, only code. */
         if (!best || 2 * reach > 3 * best_reach ||
@@ -148,12 +182,13 @@ Search *search_run(const Flow *flow, const Stated *stated, bool same_values, Are
         same_values,
         machine,
         planner_new(machine_slice(machine), stated, arena),
-        {flow, machine, arena, arena_list(arena), arena_list(arena), index_map_new(arena)},
+        {flow, stated, machine, arena, arena_list(arena), arena_list(arena), index_map_new(arena)},
         index_map_new(arena),
         .effort.sample_steps =
             stated->global_size.count || stated->groups.count ? STATED_SAMPLE_STEPS : SAMPLE_STEPS,
         .uses = ARENA_NEW(arena, uint8_t, kernel->instr_count),
-        .splits = ARENA_NEW(arena, bool, kernel->block_count)};
+        .effort.data_trips = DATA_TRIPS,
+        .ways = ARENA_NEW(arena, uint8_t, kernel->block_count)};
     const Trial *first = start(search);
     if (!first || first->run.exhausted)
         return search;

@@ -19,7 +19,7 @@ typedef struct {
     bool precision_fails; /* the precise slice is too slow */
     uint64_t steps;
     uint8_t *uses;   /* for each instruction, in any launch */
-    bool *splits;    /* for each block, in any launch */
+    uint8_t *ways;   /* for each block, in any launch */
     uint64_t gains;  /* how often those two have grown */
     uint64_t random; /* the state of a fixed sequence */
 } Search;
@@ -29,18 +29,24 @@ Search *search_run(const Flow *flow, const Stated *stated, bool same_values, Are
 /* The launch with the fewest faults, and among those the one that reaches most. */
 Trial *search_best(const Search *search);
 
-/* Whether an instruction is one whose execution the search tries to bring about. */
-bool search_aims_at(const Search *search, uint32_t instr);
+/* A measure of how much of the kernel a trial exercised. */
+uint32_t search_reach_of(const Search *search, const Trial *trial);
+
+/* Whether an instruction is shared work that no launch has reached. */
+bool search_misses(const Search *search, uint32_t index);
 
 /* Runs a plan, unless it has been run. NULL if it breaks an assumption. `keep` is as for
  * plan_resolve(). */
 Trial *search_try(Search *search, Plan plan, uint32_t keep);
 
+void search_rerun_precisely(Search *search, Trial *trial);
+
 /* moves.c: the neighbours of a plan, the most promising first. */
 typedef struct {
     Search *search;
     GArray *inputs; /* uint32_t: those worth changing */
-    bool reshapes, allows_small, allows_zero;
+    bool reshapes, allows_small, allows_zero, allows_flat;
+    uint32_t fault_limit; /* as in Effort */
     unsigned round, position;
 } Moves;
 

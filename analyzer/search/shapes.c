@@ -7,7 +7,7 @@
 enum {
     FEWEST_ITEMS = 16,
     MOST_ITEMS = 1024,
-    MOST_SHAPES = 40,
+    MOST_SHAPES = 64,
     TOTAL = 3
 };
 
@@ -15,6 +15,8 @@ typedef struct {
     Planner *planner;
     const Kernel *kernel;
     int merits[TOTAL + 1][MOST_ITEMS + 1]; /* of each size in each dimension, and in total */
+    int64_t per_group[3];                  /* the first constant that multiplies the group id */
+    unsigned may_be_flat;                  /* the dimensions that writes to local memory ignore */
     unsigned varies;                       /* the dimensions in which a group may be wider than 1 */
 } Hints;
 
@@ -40,10 +42,16 @@ static void hint_from_arithmetic(Hints *hints, const Instr *instr, uint32_t side
                    axis = __builtin_popcount(axes) == 1 ? first_axis(other) : TOTAL;
     if (!number->is_constant || (other & ON_DATA))
         return;
-    if (instr->op == OP_MUL && ids == ON_GROUP && axis != TOTAL)
-        hint(hints, axis, number->value, 4);
-    else if (instr->op == OP_MUL && ids == ON_ITEM && axis == 1)
-        hint(hints, 0, number->value, 2);
+    const bool scales_id = instr->op == OP_MUL && axis != TOTAL && number->value > 1;
+    if (scales_id && ids == ON_GROUP)
+        hints->per_group[axis] = hints->per_group[axis] ? hints->per_group[axis] : number->value;
+    if (scales_id && ids == ON_ITEM && hints->per_group[axis] % number->value == 0)
+        hint(hints, axis, hints->per_group[axis] / number->value, 3);
+    if (scales_id && ids == ON_GROUP) {
+        hint(hints, axis, number->value, 3);
+        hint(hints, TOTAL, number->value, 1);
+    } else if (scales_id && ids == ON_ITEM && axis == 1)
+        hint(hints, 0, number->value, 3);
     else if (instr->op == OP_ADD && ids == ON_ITEM && source && source->op == OP_PHI &&
              number->value >= 4)
         hint(hints, axis, number->value, 3);
@@ -98,6 +106,14 @@ static void gather_hints(Hints *hints)
             continue;
         for (uint32_t side = 0; side < 2 && instr->op <= OP_ULE && flow->sees_groups; side++)
             hint_from_arithmetic(hints, instr, side);
+        /* If all work-items along an axis would store to one element, there can be only one. */
+        const Depends told_apart = op_accesses(instr->op) ? flow_operand(flow, instr, 0).depends |
+                                                                flow->guards[instr->block]
+                                                          : 0;
+        if (instr->op == OP_STORE && (flow_writes(flow, instr) & flow->local) &&
+            (flow_operand(flow, instr, 0).depends & ON_ITEM) && flow->synchronises)
+            hints->may_be_flat |= ~(flow_operand(flow, instr, 0).depends / ON_X) &
+                                  (told_apart & ON_INPUTS ? 7 : ~(told_apart / ON_X)) & 7;
         if (op_accesses(instr->op) && (flow_operand(flow, instr, 0).targets & flow->local) &&
             follows_global_id(kernel, kernel_operand(kernel, instr, 0), 0))
             by_global_id |= flow_operand(flow, instr, 0).targets;
@@ -120,8 +136,10 @@ static bool is_candidate(const Hints *hints, unsigned d, uint64_t size)
     if (global->count && global->value[d] % size)
         return false;
     const bool is_alone = hints->varies == 1U << d;
-    return size > 1 && ((size & (size - 1)) == 0 || hints->merits[d][size] ||
-                        (is_alone && hints->merits[TOTAL][size]) || global->count);
+    if (size == 1)
+        return !is_alone && (hints->may_be_flat >> d & 1);
+    return ((size & (size - 1)) == 0 || hints->merits[d][size] ||
+            (is_alone && hints->merits[TOTAL][size]) || global->count);
 }
 
 static void add_shape(Hints *hints, const uint64_t size[3])
@@ -130,9 +148,10 @@ static void add_shape(Hints *hints, const uint64_t size[3])
     const uint64_t total = size[0] * size[1] * size[2];
     Shape shape = {
         {size[0], size[1], size[2]}, 0, total < FEWEST_ITEMS, 16 * hints->merits[TOTAL][total]};
-    bool one_group = stated->global_size.count;
+    bool one_group = stated->global_size.count, is_flat = false;
     for (unsigned d = 0; d < 3; d++) {
         shape.merit += 16 * hints->merits[d][size[d]];
+        is_flat |= size[d] == 1 && (hints->varies >> d & 1);
         one_group &= size[d] == stated->global_size.value[d];
     }
     if (shape.is_small && !shape.merit && !stated->global_size.count && total > 1)
@@ -140,8 +159,8 @@ static void add_shape(Hints *hints, const uint64_t size[3])
     /* Among equals: few work-items, square or wider than tall, and a power of two. */
     const int skew = (int)g_bit_storage(size[0]) - (int)g_bit_storage(size[1]);
     shape.merit -= (int)g_bit_storage(total) * 2 + (size[1] > 1 ? ABS(skew) + 2 * (skew < 0) : 0) +
-                   (int)g_bit_storage(size[2]) + (total & (total - 1) ? 12 : 0) +
-                   (one_group ? 64 : 0) +
+                   (int)g_bit_storage(size[2]) + (total & (total - 1) ? 40 : 0) +
+                   (total > 256 ? 24 : 0) + (is_flat ? 16 : 0) + (one_group ? 64 : 0) +
                    (shape.is_small ? 1024 + 4 * (FEWEST_ITEMS - (int)total) : 0);
     g_array_append_val(hints->planner->shapes, shape);
 }

@@ -160,6 +160,26 @@ static bool bind_all(Stated *stated, const LaunchFacts *facts, Arena *arena, GEr
     return true;
 }
 
+/* Finds the inputs that comparisons with constants bound from both sides. */
+static void find_ranges(const Stated *stated, Arena *arena)
+{
+    unsigned *sides = ARENA_NEW(arena, unsigned, stated->kernel->input_count);
+    for (guint c = 0; c < stated->conditions->len; c++) {
+        const Expression *condition = stated->conditions->pdata[c];
+        if (!expression_is_comparison(condition) || condition->kind <= EXPR_NE)
+            continue;
+        const bool is_left = condition->operands[0]->kind == EXPR_NAME;
+        const Expression *name = condition->operands[!is_left],
+                         *bound = condition->operands[is_left];
+        if (name->kind != EXPR_NAME || has_names(bound) ||
+            fabsl(expression_evaluate(bound, NULL).value) >= INT32_MAX)
+            continue;
+        sides[name->slot] |=
+            (condition->kind == EXPR_LT || condition->kind == EXPR_LE) == is_left ? 1 : 2;
+        stated->ranged[name->slot] = sides[name->slot] == 3;
+    }
+}
+
 static const char *spell(Extent extent, Arena *arena)
 {
     GString *text = g_string_new(NULL);
@@ -239,6 +259,7 @@ bool stated_resolve(Stated *stated, const Kernel *kernel, const LaunchFacts *fac
                        facts->sub_group_size,
                        facts->lockstep,
                        ARENA_NEW(arena, bool, kernel->input_count),
+                       ARENA_NEW(arena, bool, kernel->input_count),
                        ARENA_NEW(arena, int64_t, kernel->input_count),
                        ARENA_NEW(arena, uint64_t, kernel->object_count),
                        false,
@@ -252,6 +273,8 @@ bool stated_resolve(Stated *stated, const Kernel *kernel, const LaunchFacts *fac
     describe_sizes(stated, arena);
     if (!bind_all(stated, facts, arena, error))
         return false;
+    if (stated->global_size.count && stated->local_size.count)
+        find_ranges(stated, arena);
     int64_t *inputs = arena_copy(arena, stated->values, kernel->input_count, sizeof(int64_t));
     return stated_satisfy(stated, inputs, NONE) ||
            FAIL(error, "found no argument values that meet the assumptions");

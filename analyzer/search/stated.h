@@ -11,6 +11,7 @@ typedef struct {
     Extent global_size, local_size, groups, global_offset;
     uint32_t sub_group_size, lockstep;
     bool *fixed;     /* for each input */
+    bool *ranged;    /* the launch is stated, and conditions bound it on both sides */
     int64_t *values; /* of the fixed ones */
     uint64_t *sizes; /* for each object, in bytes; 0 if unknown */
     bool any_size;
