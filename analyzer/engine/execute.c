@@ -36,7 +36,7 @@ static bool decide(Machine *machine, const Step *step, Value condition, bool *yi
     const uint32_t block = step->instr->block;
     bool taken = condition.bits != 0;
     if (machine->effort.gambles && machine->effort.gambles[block] &&
-        (hash_mix(condition.origin, block) & 1) && condition.origin)
+        (!condition.origin || hash_mix(condition.origin, block) % 4))
         taken = machine->effort.gambles[block] == WAY_TRUE;
     if (step->flags & (taken ? STEP_EXITS_IF_FALSE : STEP_EXITS_IF_TRUE)) {
         const int64_t trips = machine->slots[step->trip].bits;

@@ -126,7 +126,7 @@ typedef struct {
 } Group;
 
 typedef struct {
-    uint32_t last_actor, footprint;
+    uint32_t last_actor, footprint, unwritten_reads;
     uint8_t use;
     bool read_undefined, undefined_used;
     uint32_t undefined; /* its Example among Machine.undefined_examples, plus 1 */

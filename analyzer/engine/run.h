@@ -70,11 +70,10 @@ typedef struct {
     uint64_t sample_steps; /* groups are left out to stay near this */
     uint64_t groups; /* how many to sample instead, as in an earlier run; 0 to go by the steps */
     uint64_t max_steps;
-    uint32_t data_trips;  /* after which a loop that data controls is taken to end */
-    uint32_t fault_limit; /* the run is given up once it has more faults; 0 for no limit */
-    const uint8_t
-        *gambles; /* for each block: a Way that data is made to take half the time; or NULL */
-    uint32_t trip_limit; /* loops are left after this many trips; 0 for no limit */
+    uint32_t data_trips;    /* after which a loop that data controls is taken to end */
+    uint32_t fault_limit;   /* the run is given up once it has more faults; 0 for no limit */
+    const uint8_t *gambles; /* for each block: a Way that data is mostly made to take; or NULL */
+    uint32_t trip_limit;    /* loops are left after this many trips; 0 for no limit */
     bool precise;
 } Effort;
 
@@ -108,6 +107,12 @@ Machine *machine_new(const Flow *flow, Device device, Arena *arena);
 Run machine_run(Machine *machine, const Launch *launch, Effort effort);
 Site machine_site(const Machine *machine, uint32_t site);
 const Slice *machine_slice(const Machine *machine); /* the lean one */
+
+/* Whether two faults are of one kind at the same sites, whatever their guards. */
+static inline bool fault_key_matches(FaultKey a, FaultKey b)
+{
+    return a.kind == b.kind && a.sites[0] == b.sites[0] && a.sites[1] == b.sites[1];
+}
 
 static inline unsigned run_use(const Run *run, uint32_t site)
 {

@@ -22,6 +22,7 @@ void undefined_read(Machine *machine, const Access *access, int64_t offset, uint
     const PendingRead read = {record->site, record->actor,
                               pointer_add(pointer_to(access->object), (uint64_t)offset), bytes,
                               record->flags & RECORD_ATOMIC};
+    site_state(machine, record->site)->unwritten_reads++;
     if (!site_state(machine, record->site)->read_undefined && !machine->group.diverged)
         g_array_append_val(machine->pending_reads, read);
 }
@@ -100,6 +101,6 @@ void undefined_report(Machine *machine)
                                                      {example->sites[0], NONE},
                                                      guard_of(machine, example->object)});
         fault->example = *example;
-        fault->count = 1;
+        fault->count = state->unwritten_reads;
     }
 }

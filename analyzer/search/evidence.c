@@ -2,7 +2,7 @@
 #include "analyzer/search/evidence.h"
 
 /* A launch that overruns an array or divides by zero is not plausible. One that reads unwritten
- * memory or before a buffer is probably of the wrong size, and so proves little about races. */
+ * memory is probably of the wrong size, and so proves little about races. */
 enum {
     RANK_DOUBTFUL = 1 << 10,
     RANK_IMPLAUSIBLE = 1 << 20
@@ -12,7 +12,7 @@ static uint64_t rank_of(FaultKind kind)
 {
     if (kind == FAULT_OVERRUN || kind == FAULT_DIVISION)
         return RANK_IMPLAUSIBLE;
-    return kind == FAULT_NEGATIVE || kind == FAULT_UNDEFINED ? RANK_DOUBTFUL : 0;
+    return kind == FAULT_UNDEFINED ? RANK_DOUBTFUL : 0;
 }
 
 static bool is_race(FaultKind kind)
@@ -22,10 +22,10 @@ static bool is_race(FaultKind kind)
 
 static const Fault *find_fault(const Trial *trial, FaultKey key, FaultKind kind)
 {
+    key.kind = kind;
     for (const Fault *fault = trial->run.faults; fault < trial->run.faults + trial->run.fault_count;
          fault++)
-        if (fault->key.kind == kind && fault->key.sites[0] == key.sites[0] &&
-            fault->key.sites[1] == key.sites[1])
+        if (fault_key_matches(fault->key, key))
             return fault;
     return NULL;
 }
@@ -46,7 +46,7 @@ static void price(Trial *trial)
         const bool is_harmless =
             fault->key.kind == FAULT_SAME_VALUE || fault->key.kind == FAULT_WILD;
         trial->rank += rank_of(fault->key.kind);
-        trial->cost += is_harmless ? 0x1p-10 : 1;
+        trial->cost += is_harmless ? 0x1p-10 : fault->key.kind == FAULT_NEGATIVE ? 2 : 1;
         occurrences += is_harmless ? 0 : (double)fault->count;
     }
     /* The share of accesses that go wrong gives the search a slope between equal sets of faults. */
@@ -92,10 +92,15 @@ static void weigh(Evidence *evidence, Trial *trial)
         Suspect **slot = suspect_slot(evidence, fault->key);
         const unsigned use = relevant_use(fault->key.kind);
         if (!*slot)
-            *slot = arena_copy(evidence->arena, &(Suspect){fault->key, {use, use}, trial, fault}, 1,
-                               sizeof(Suspect));
+            *slot =
+                arena_copy(evidence->arena, &(Suspect){fault->key, {use, use}, trial, fault, false},
+                           1, sizeof(Suspect));
         Suspect *suspect = *slot;
-        for (unsigned s = 0; s < 2; s++)
+        suspect->is_confirmed |= trial->run.precise;
+        /* Made-up indices miss a shrunken range by luck, so such a witness must not lower the bar.
+         */
+        const bool lowers_bar = !(fault->traits & TRAIT_DATA_INDEX) || fault == suspect->fault;
+        for (unsigned s = 0; s < 2 && lowers_bar; s++)
             suspect->needs[s] &=
                 fault->key.kind == FAULT_DIVISION ? 0 : run_use(&trial->run, fault->key.sites[s]);
         if (is_better_witness(trial, suspect->witness)) {
@@ -122,9 +127,8 @@ void evidence_review(Evidence *evidence)
 bool evidence_knows_race(const Evidence *evidence, FaultKey key)
 {
     for (guint s = 0; s < evidence->suspects->len; s++) {
-        const FaultKey known = ((const Suspect *)evidence->suspects->pdata[s])->key;
-        if (known.kind == FAULT_RACE && known.sites[0] == key.sites[0] &&
-            known.sites[1] == key.sites[1])
+        const Suspect *known = evidence->suspects->pdata[s];
+        if (known->is_confirmed && fault_key_matches(known->key, key))
             return true;
     }
     return false;
@@ -196,7 +200,9 @@ unsigned evidence_shortfall(const Evidence *evidence, const Suspect *suspect, co
     /* Degenerate arguments excuse nothing: with k = 0, `a[i + k]` is no longer a neighbour. */
     shortfall += touch_alike(run, key.sites) && !touch_alike(&suspect->witness->run, key.sites);
     /* Nor do lucky contents, for indices that they decide or values that they make equal. */
-    if ((suspect->fault->traits & TRAIT_DATA_INDEX) || find_fault(trial, key, FAULT_SAME_VALUE))
+    const bool is_harmless = find_fault(trial, key, FAULT_SAME_VALUE);
+    shortfall += is_harmless && !(suspect->fault->traits & TRAIT_BOTH_WRITE);
+    if ((suspect->fault->traits & TRAIT_DATA_INDEX) || is_harmless)
         shortfall += !same_contents(evidence->flow->kernel, trial, suspect->witness);
     return shortfall;
 }

@@ -24,6 +24,7 @@ typedef struct {
     unsigned needs[2];  /* the Use of each site in the weakest witness */
     Trial *witness;     /* the best launch that has the fault */
     const Fault *fault; /* in that launch */
+    bool is_confirmed;  /* a precise run has shown it */
 } Suspect;
 
 typedef struct {

@@ -3,8 +3,9 @@
 #include "analyzer/search/search.h"
 
 enum {
-    SHAPES_AT_ONCE = 16,
-    PRESET_ROUNDS = 4,
+    FEW_SHAPES = 3,
+    MANY_SHAPES = 16,
+    FULL_ROUND_EVERY = 4,
     CHOICE_ROUNDS = 28,
     RANDOM_MOVES = 200
 };
@@ -13,7 +14,9 @@ Moves moves_new(Search *search, Depends depends)
 {
     const Planner *planner = search->planner;
     Moves moves = {search, arena_array(search->arena, sizeof(uint32_t)),
-                   planner->shapes->len > 1 && (depends & (ON_IDS | ON_SIZE)), .allows_zero = true};
+                   (planner->shapes->len > 1 || planner->widths_matter) &&
+                       (depends & (ON_IDS | ON_SIZE)),
+                   .allows_zero = true};
     for (uint32_t i = 0; i < search->flow->kernel->input_count; i++)
         if ((depends & flow_input(i)) && planner->usages[i].choices->len)
             g_array_append_val(moves.inputs, i);
@@ -42,8 +45,7 @@ static bool choose(const Moves *moves, Plan *plan, uint32_t input, uint32_t rank
 static bool reshape(const Moves *moves, Plan *plan, uint32_t shape)
 {
     const GArray *shapes = moves->search->planner->shapes;
-    if (!moves->reshapes || shape >= shapes->len ||
-        (g_array_index(shapes, Shape, shape).is_small && !moves->allows_small))
+    if (!moves->reshapes || (g_array_index(shapes, Shape, shape).is_small && !moves->allows_small))
         return false;
     plan->shape = shape;
     return true;
@@ -77,39 +79,68 @@ static bool scramble(const Moves *moves, Plan *plan)
     return true;
 }
 
-/* Each round has a few shapes and one choice for each input; some also have the presets. */
+typedef enum {
+    MOVE_WIDTH,
+    MOVE_EARLY_SHAPE,
+    MOVE_PRESET,
+    MOVE_FLAT,
+    MOVE_SHAPE,
+    MOVE_INPUT,
+    MOVE_KINDS
+} MoveKind;
+
+/* A round has a few shapes and one choice for each input; some rounds also have the other moves. */
+static unsigned moves_in_round(const Moves *moves, MoveKind kind)
+{
+    const bool is_full = moves->round % FULL_ROUND_EVERY == 0;
+    switch (kind) {
+    case MOVE_WIDTH:
+        return moves->reshapes && moves->search->planner->widths_matter ? WIDTH_COUNT : 0;
+    case MOVE_EARLY_SHAPE:
+        return moves->shapes_first ? MANY_SHAPES : 0;
+    case MOVE_PRESET:
+        return is_full ? PRESET_COUNT : 0;
+    case MOVE_FLAT:
+        return is_full && moves->allows_flat ? 2 : 0;
+    case MOVE_SHAPE:
+        return moves->shapes_first ? 0 : FEW_SHAPES;
+    default:
+        return moves->inputs->len;
+    }
+}
+
 static bool make_move(Moves *moves, Plan *plan, uint32_t *changed)
 {
-    const unsigned round = moves->round, presets = round % PRESET_ROUNDS ? 0 : PRESET_COUNT;
-    unsigned position = moves->position++;
-    if (round >= CHOICE_ROUNDS) {
+    if (moves->round >= CHOICE_ROUNDS) {
         moves->round++;
         return scramble(moves, plan);
     }
-    if (position < presets)
+    unsigned position = moves->position++;
+    MoveKind kind = MOVE_WIDTH;
+    for (; kind < MOVE_KINDS && position >= moves_in_round(moves, kind); kind++)
+        position -= moves_in_round(moves, kind);
+    switch (kind) {
+    case MOVE_WIDTH:
+        plan->width = position;
+        return true;
+    case MOVE_PRESET:
         return apply_preset(moves, plan, position);
-    position -= presets;
-    if (moves->allows_flat && position < 2) {
+    case MOVE_FLAT:
         plan->flat = position + 1;
         return true;
-    }
-    position -= moves->allows_flat ? 2 : 0;
-    if (position < SHAPES_AT_ONCE)
-        return reshape(
-            moves, plan,
-            round * SHAPES_AT_ONCE %
-                    MAX(moves->search->planner->shapes->len / SHAPES_AT_ONCE * SHAPES_AT_ONCE +
-                            SHAPES_AT_ONCE,
-                        1) +
-                position);
-    position -= SHAPES_AT_ONCE;
-    if (position < moves->inputs->len) {
+    case MOVE_EARLY_SHAPE:
+    case MOVE_SHAPE:
+        return reshape(moves, plan,
+                       (moves->round * moves_in_round(moves, kind) + position) %
+                           moves->search->planner->shapes->len);
+    case MOVE_INPUT:
         *changed = g_array_index(moves->inputs, uint32_t, position);
-        return choose(moves, plan, *changed, round);
+        return choose(moves, plan, *changed, moves->round);
+    default:
+        moves->round++;
+        moves->position = 0;
+        return false;
     }
-    moves->round++;
-    moves->position = 0;
-    return false;
 }
 
 bool moves_next(Moves *moves, const Trial *from, Trial **to)

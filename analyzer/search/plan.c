@@ -18,7 +18,7 @@ static Choice literal(double value)
 /* A stride so large and so unlike the others that rows, planes and parts do not meet. */
 static Choice far_apart(uint32_t input, unsigned seed)
 {
-    return literal((double)(4096 + hash_mix(input, seed) % 4093) * 256);
+    return literal((double)(65536 + hash_mix(input, seed) % 65521) * 16);
 }
 
 static void add_integers(GArray *choices, const Usage *usage, uint32_t input)
@@ -97,8 +97,8 @@ typedef enum {
 static Choice preset_integer(const Usage *usage, uint32_t input, Preset preset)
 {
     const unsigned roles = usage->roles;
-    if (roles & ROLE_SHIFT)
-        return literal(2);
+    if ((roles & ROLE_SHIFT) || (roles & (ROLE_MARGIN | ROLE_STRIDE)) == ROLE_MARGIN)
+        return literal((roles & ROLE_SHIFT) || preset == ALL_SMALL ? 2 : 4);
     if (preset == ALL_WIDE)
         return (Choice){OF_WIDEST, 1, 0};
     if (preset == ALL_SIXTEEN || preset == ALL_FOUR)
@@ -122,7 +122,7 @@ static Choice preset_integer(const Usage *usage, uint32_t input, Preset preset)
 Plan planner_preset(const Planner *planner, uint32_t shape, unsigned preset)
 {
     const Kernel *kernel = planner->flow->kernel;
-    const Plan plan = {shape, ARENA_NEW(planner->arena, Choice, kernel->input_count), 0};
+    const Plan plan = {shape, ARENA_NEW(planner->arena, Choice, kernel->input_count), 0, 0};
     for (uint32_t i = 0; i < kernel->input_count; i++) {
         const Usage *usage = &planner->usages[i];
         const Type *type = kernel->inputs[i].type;
@@ -141,7 +141,7 @@ Plan plan_copy(const Planner *planner, Plan plan)
     return (Plan){plan.shape,
                   arena_copy(planner->arena, plan.choices, planner->flow->kernel->input_count,
                              sizeof(Choice)),
-                  plan.flat};
+                  plan.width, plan.flat};
 }
 
 static void resolve_sizes(const Planner *planner, Plan plan, Launch *launch)
@@ -150,7 +150,13 @@ static void resolve_sizes(const Planner *planner, Plan plan, Launch *launch)
     const Stated *stated = planner->stated;
     const unsigned across =
         (planner->flow->global_ids | planner->flow->group_ids) & ~(plan.flat ? 1U << plan.flat : 0);
-    *launch = (Launch){.dimensions = planner->dimensions, .sub_group_size = shape->sub_group_size};
+    *launch = (Launch){.dimensions = planner->dimensions, .sub_group_size = stated->sub_group_size};
+    /* Devices have sub-groups of 8 to 64 work-items, and kernels fill them. */
+    static const uint32_t widths[WIDTH_COUNT] = {16, 64, 32, 8};
+    const uint64_t items = shape->local_size[0] * shape->local_size[1] * shape->local_size[2];
+    for (unsigned w = plan.width; !launch->sub_group_size; w++)
+        if (w >= WIDTH_COUNT || items % widths[w] == 0)
+            launch->sub_group_size = widths[w % WIDTH_COUNT];
     for (unsigned d = 0; d < 3; d++) {
         const uint64_t size = shape->local_size[d];
         /* A fixed array that the global id indexes is overrun only if there are groups enough. */

@@ -9,7 +9,7 @@
 
 typedef struct {
     uint64_t local_size[3];
-    uint32_t sub_group_size;
+
     bool is_small; /* under 16 work-items: only plausible if larger groups overrun an array */
     int merit;
 } Shape;
@@ -36,7 +36,8 @@ typedef struct {
 typedef struct {
     uint32_t shape;
     Choice *choices;
-    unsigned flat; /* a dimension other than 0 that has one group; 0 for none */
+    unsigned width; /* which size of sub-group */
+    unsigned flat;  /* a dimension other than 0 that has one group; 0 for none */
 } Plan;
 
 /* How the kernel uses an input. */
@@ -49,6 +50,7 @@ typedef enum {
     ROLE_THRESHOLD = 32, /* compared with data */
     ROLE_SWITCH = 64,    /* compared with a constant */
     ROLE_VARIES = 128,   /* contents that differ within a group and matter */
+    ROLE_MARGIN = 512,   /* subtracted from another argument */
     ROLE_COUNTER = 256,  /* contents that atomics change */
 } Role;
 
@@ -66,13 +68,15 @@ typedef struct {
     const Stated *stated;
     Arena *arena;
     unsigned dimensions;
-    uint64_t id_reach; /* the longest fixed array that the global id indexes */
-    GArray *shapes;    /* the most likely first */
-    Usage *usages;     /* for each input */
+    bool widths_matter; /* the size of sub-groups is open, and can change what is accessed */
+    uint64_t id_reach;  /* the longest fixed array that the global id indexes */
+    GArray *shapes;     /* the most likely first */
+    Usage *usages;      /* for each input */
 } Planner;
 
 enum {
-    PRESET_COUNT = 8
+    PRESET_COUNT = 8,
+    WIDTH_COUNT = 4
 };
 
 Planner *planner_new(const Slice *slice, const Stated *stated, Arena *arena);

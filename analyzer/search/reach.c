@@ -6,7 +6,7 @@ enum {
     REACH_STEPS = 1500 * 1000,
     LAUNCHES_FOR_ONE = 48,
     MAX_LAUNCHES = 200,
-    GAMBLES = 12
+    GAMBLES = 24
 };
 
 static bool aims_at(const Search *search, uint32_t index)
@@ -41,7 +41,7 @@ static Depends lacks(const Search *search, uint32_t index)
     const bool may_repeat =
         !(use & USED_AGAIN) && search->flow->kernel->blocks[instr->block].loop != NONE;
     return is_lonely || may_repeat
-               ? guard & (search->flow->sees_sub_groups ? ON_INPUTS | ON_SIZE : ON_INPUTS)
+               ? guard & (search->planner->widths_matter ? ON_INPUTS | ON_SIZE : ON_INPUTS)
                : 0;
 }
 
@@ -86,7 +86,7 @@ static bool data_hides_work(const Search *search)
 }
 
 /* No made-up contents pass a test such as "the hash matches". As a last resort, branches on data
- * that have only ever gone one way are made to go the other, for about half of the elements. */
+ * that have only ever gone one way are made to go the other, for most elements. */
 static void gamble(Search *search, const Trial *from)
 {
     const Kernel *kernel = search->flow->kernel;
@@ -119,6 +119,7 @@ static void steer(Search *search)
         if (!wanted || !g_hash_table_add(attempted, g_memdup2(&wanted, sizeof wanted)))
             continue;
         Moves moves = moves_new(search, wanted);
+        moves.shapes_first = !moves.inputs->len;
         Trial *next = NULL;
         guint patience = trials->len + LAUNCHES_FOR_ONE;
         for (uint64_t gains = search->gains; search->steps < last_step &&

@@ -23,8 +23,13 @@ static uint64_t fingerprint(const Search *search, const Launch *launch)
     return hash;
 }
 
+/* A launch that still shows the fault being chased only steers the search, and needs no values. */
 static bool needs_precision(const Search *search, const Run *run)
 {
+    for (const Fault *fault = run->faults; search->target && fault < run->faults + run->fault_count;
+         fault++)
+        if (fault_key_matches(fault->key, search->target->key))
+            return false;
     for (const Fault *fault = run->faults; fault < run->faults + run->fault_count; fault++)
         if (fault->key.kind == FAULT_RACE && !evidence_knows_race(&search->evidence, fault->key))
             return true;
@@ -65,6 +70,11 @@ static void run_trial(Search *search, Trial *trial)
     if (trial->run.exhausted && trial->run.loops_on_data &&
         search->effort.data_trips > FEW_DATA_TRIPS) {
         trial->effort.data_trips = search->effort.data_trips = FEW_DATA_TRIPS;
+        trial->run = run_counted(search, &trial->launch, trial->effort);
+    }
+    if (trial->run.exhausted && search->target &&
+        !trial->run.fault_count) { /* slow, but promising */
+        trial->effort.max_steps *= 6;
         trial->run = run_counted(search, &trial->launch, trial->effort);
     }
     if (!trial->run.exhausted && !trial->run.gave_up && !search->precision_fails &&

@@ -16,7 +16,8 @@ typedef struct {
     Evidence evidence;
     IndexMap *tried;
     Effort effort;
-    bool precision_fails; /* the precise slice is too slow */
+    const Suspect *target; /* for which an excuse is being sought, or NULL */
+    bool precision_fails;  /* the precise slice is too slow */
     uint64_t steps;
     uint8_t *uses;   /* for each instruction, in any launch */
     uint8_t *ways;   /* for each block, in any launch */
@@ -45,7 +46,7 @@ void search_rerun_precisely(Search *search, Trial *trial);
 typedef struct {
     Search *search;
     GArray *inputs; /* uint32_t: those worth changing */
-    bool reshapes, allows_small, allows_zero, allows_flat;
+    bool reshapes, shapes_first, allows_small, allows_zero, allows_flat;
     uint32_t fault_limit; /* as in Effort */
     unsigned round, position;
 } Moves;

@@ -55,6 +55,9 @@ static void hint_from_arithmetic(Hints *hints, const Instr *instr, uint32_t side
     else if (instr->op == OP_ADD && ids == ON_ITEM && source && source->op == OP_PHI &&
              number->value >= 4)
         hint(hints, axis, number->value, 3);
+    else if ((instr->op == OP_UDIV || instr->op == OP_SDIV) && ids == ON_ITEM && side == 1 &&
+             number->value >= 16)
+        hint(hints, axis, 4 * number->value, 2); /* the group is several teams of this size */
     else if (instr->op >= OP_EQ && (ids == ON_ITEM || other == ON_SIZE)) {
         hint(hints, axis, number->value + (number->value & 1), 1);
         hint(hints, axis, (number->value + (number->value & 1)) * 2, 1);
@@ -104,6 +107,11 @@ static void gather_hints(Hints *hints)
         const Instr *instr = &kernel->instrs[i];
         if (!hints->planner->slice->instrs[i])
             continue;
+        const bool asks_width = instr->op == OP_QUERY && instr->variant >= QUERY_SUB_GROUP_ID &&
+                                instr->variant <= QUERY_SUB_GROUP_COUNT;
+        hints->planner->widths_matter |=
+            !hints->planner->stated->sub_group_size &&
+            (asks_width || (instr->op == OP_BARRIER && (instr->flags & INSTR_SUB_GROUP)));
         for (uint32_t side = 0; side < 2 && instr->op <= OP_ULE && flow->sees_groups; side++)
             hint_from_arithmetic(hints, instr, side);
         /* If all work-items along an axis would store to one element, there can be only one. */
@@ -147,20 +155,22 @@ static void add_shape(Hints *hints, const uint64_t size[3])
     const Stated *stated = hints->planner->stated;
     const uint64_t total = size[0] * size[1] * size[2];
     Shape shape = {
-        {size[0], size[1], size[2]}, 0, total < FEWEST_ITEMS, 16 * hints->merits[TOTAL][total]};
+        {size[0], size[1], size[2]}, total < FEWEST_ITEMS, 16 * hints->merits[TOTAL][total]};
     bool one_group = stated->global_size.count, is_flat = false;
     for (unsigned d = 0; d < 3; d++) {
         shape.merit += 16 * hints->merits[d][size[d]];
         is_flat |= size[d] == 1 && (hints->varies >> d & 1);
         one_group &= size[d] == stated->global_size.value[d];
     }
-    if (shape.is_small && !shape.merit && !stated->global_size.count && total > 1)
+    if (stated->sub_group_size && total % stated->sub_group_size)
+        shape.merit -= 256;
+    if (shape.is_small && shape.merit <= 0 && !stated->global_size.count && total > 1)
         return;
     /* Among equals: few work-items, square or wider than tall, and a power of two. */
     const int skew = (int)g_bit_storage(size[0]) - (int)g_bit_storage(size[1]);
     shape.merit -= (int)g_bit_storage(total) * 2 + (size[1] > 1 ? ABS(skew) + 2 * (skew < 0) : 0) +
                    (int)g_bit_storage(size[2]) + (total & (total - 1) ? 40 : 0) +
-                   (total > 256 ? 24 : 0) + (is_flat ? 16 : 0) + (one_group ? 64 : 0) +
+                   (total > 256 ? 24 : 0) - (is_flat ? 16 : 0) + (one_group ? 64 : 0) +
                    (shape.is_small ? 1024 + 4 * (FEWEST_ITEMS - (int)total) : 0);
     g_array_append_val(hints->planner->shapes, shape);
 }
@@ -179,26 +189,6 @@ static void enumerate(Hints *hints, uint64_t size[3], unsigned d, uint64_t room)
 static int compare_merit(const void *left, const void *right)
 {
     return ((const Shape *)right)->merit - ((const Shape *)left)->merit;
-}
-
-/* Devices have sub-groups of 8 to 64 work-items; kernels fill them. */
-static void add_sub_groups(Planner *planner)
-{
-    static const uint32_t widths[] = {16, 32, 64, 8};
-    const uint32_t stated = planner->stated->sub_group_size;
-    GArray *shapes = arena_array(planner->arena, sizeof(Shape));
-    for (int strict = 1; strict >= 0 && !shapes->len; strict--)
-        FOR_EACH (Shape, shape, planner->shapes)
-            for (size_t w = 0;
-                 w < (planner->flow->sees_sub_groups && !stated ? G_N_ELEMENTS(widths) : 1); w++) {
-                shape->sub_group_size = stated ? stated : widths[w];
-                const uint64_t total =
-                    shape->local_size[0] * shape->local_size[1] * shape->local_size[2];
-                if (!strict || !planner->flow->sees_sub_groups ||
-                    total % shape->sub_group_size == 0)
-                    g_array_append_vals(shapes, shape, 1);
-            }
-    planner->shapes = shapes;
 }
 
 void planner_find_shapes(Planner *planner)
@@ -226,5 +216,4 @@ void planner_find_shapes(Planner *planner)
         uint64_t *size = &g_array_index(planner->shapes, Shape, 0).local_size[d];
         *size = stated->local_size.count ? stated->local_size.value[d] : MAX(*size, 1);
     }
-    add_sub_groups(planner);
 }

@@ -27,7 +27,8 @@ static void apply(const Planner *planner, Depends depends, Clue clue)
             (!(usage->roles & ROLE_BOUND) || (usage->bound <= OF_GROUP && clue.bound > OF_GROUP)))
             usage->bound = clue.bound;
         usage->roles |= clue.roles;
-        usage->scale = MAX(usage->scale, clue.scale);
+        if ((depends & ON_INPUTS) == flow_input(i))
+            usage->scale = MAX(usage->scale, clue.scale);
         bool is_new = clue.has_constant && usage->constants->len < MOST_CONSTANTS;
         FOR_EACH (double, known, usage->constants)
             is_new &= *known != clue.constant;
@@ -74,7 +75,17 @@ static Clue clue_from_comparison(const Flow *flow, const Instr *instr, uint32_t 
                  (depends & ON_DATA ? ROLE_THRESHOLD : 0) | (other->is_constant ? ROLE_SWITCH : 0);
     if (depends & ON_IDS)
         clue.scale = 0;
+    if (instr->op == OP_EQ ||
+        instr->op == OP_NE) /* it picks one id or value out, and bounds nothing */
+        clue.roles = clue.roles & ROLE_TRIPS ? clue.roles : ROLE_SWITCH;
     return clue;
+}
+
+/* Whether an operand is made from one input and nothing else. */
+static bool is_argument(const Flow *flow, const Instr *instr, uint32_t side)
+{
+    const Depends depends = flow_operand(flow, instr, side).depends;
+    return (depends & ON_INPUTS) && __builtin_popcountll(depends) == 1;
 }
 
 static void read_operand(const Planner *planner, const Instr *instr, uint32_t side)
@@ -88,6 +99,9 @@ static void read_operand(const Planner *planner, const Instr *instr, uint32_t si
         return;
     if (instr->op == OP_MUL && !other->is_constant)
         apply(planner, depends, (Clue){.roles = ROLE_STRIDE});
+    else if (instr->op == OP_SUB && side == 1 && is_argument(flow, instr, 0) &&
+             is_argument(flow, instr, 1))
+        apply(planner, depends, (Clue){.roles = ROLE_MARGIN});
     else if ((divides || shifts) && side == 1)
         apply(planner, depends, (Clue){.roles = divides ? ROLE_DIVISOR : ROLE_SHIFT});
     else if ((instr->op == OP_SDIV || instr->op == OP_UDIV) && other->is_constant)
