@@ -104,7 +104,7 @@ static void note_sampling(const Search *search, const Trial *best, GPtrArray *as
     if (best->run.cut)
         g_ptr_array_add(assumes,
                         arena_printf(search->arena, "the first %u trips of a loop stand for all",
-                                     search->effort.trip_limit));
+                                     search->trip_limit));
 }
 
 static void search_kernel(const Analysis *analysis, const Stated *stated, KernelOutcome *outcome,

@@ -29,6 +29,7 @@ typedef enum {
     TRAIT_UPDATE = 1 << 6,       /* the writer had just read the element */
     TRAIT_DATA_INDEX = 1 << 7,   /* the accesses meet because of what a buffer holds */
     TRAIT_NARROW_SCOPE = 1 << 8, /* two atomics, one of which does not reach the other */
+    TRAIT_ONE_ATOMIC = 1 << 9,
 } Trait;
 
 typedef struct {
@@ -83,6 +84,7 @@ typedef struct {
     unsigned traits;
     bool same_value; /* the writes change nothing that anyone could see */
     Position loop;   /* the innermost that holds both accesses, or nowhere */
+    bool next_trip;  /* the accesses meet around the end of that loop */
     bool same_statement;
     uint32_t width;   /* the narrowest aligned block of work-items that holds every racing pair */
     Position barrier; /* one between the accesses, or else the last one before them */

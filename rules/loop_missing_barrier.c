@@ -13,7 +13,7 @@ static void describe(const Observation *seen, Finding *finding)
                 seen->array, seen->events[1].writes ? "write" : "read");
     witness_conflict(seen, finding);
     witness_blame_interval(seen, finding);
-    if (!(seen->traits & TRAIT_SAME_TRIP))
+    if (seen->next_trip)
         finding_note(finding,
                      "a work-item can start the next trip while others are still on this one; add "
                      "barrier(%s) inside the loop between the two accesses, where the whole group "

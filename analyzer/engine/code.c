@@ -143,11 +143,15 @@ static uint32_t add_edge(Generator *generator, uint32_t target, bool is_last)
     const Kernel *kernel = generator->kernel;
     const uint32_t first = generator->steps->len, loop = kernel->blocks[target].loop;
     add_phi_moves(generator, target);
-    if (loop != NONE && kernel->loops[loop].header == target)
-        add_step(generator,
-                 kernel_loop_holds(kernel, loop, generator->block) ? STEP_NEXT_TRIP
-                                                                   : STEP_ENTER_LOOP,
-                 trip_of(generator, loop), trip_of(generator, kernel->loops[loop].parent));
+    if (loop != NONE && kernel->loops[loop].header == target) {
+        Step *count = add_step(
+            generator,
+            kernel_loop_holds(kernel, loop, generator->block) ? STEP_NEXT_TRIP : STEP_ENTER_LOOP,
+            trip_of(generator, loop), trip_of(generator, kernel->loops[loop].parent));
+        count->b = target;
+        /* A loop that tests at its end has made two trips once it has come back once. */
+        count->c = generator->exits[loop] == target && target != generator->block ? 2 : 1;
+    }
     if (!is_last || target != next_block(generator)) {
         g_array_append_val(generator->jumps, generator->steps->len);
         add_step(generator, OP_JUMP, 0, 0)->b = target;
@@ -160,10 +164,10 @@ static uint8_t branch_flags(const Generator *generator)
     const Kernel *kernel = generator->kernel;
     const Block *block = &kernel->blocks[generator->block];
     const Depends depends = flow_condition(generator->slice->flow, generator->block);
-    uint8_t flags = (generator->slice->controls[generator->block] & ~CONTROLS_SHARED) &&
-                            (depends & (ON_ITEM | ON_VARYING))
-                        ? STEP_WATCHED
-                        : 0;
+    uint8_t flags =
+        generator->slice->controls[generator->block] && (depends & (ON_ITEM | ON_VARYING))
+            ? STEP_WATCHED
+            : 0;
     if (block->loop != NONE && generator->exits[block->loop] == generator->block)
         flags |= (depends & ON_POLL ? STEP_POLLS : 0) |
                  (kernel_loop_holds(kernel, block->loop, kernel->edges[block->successors.first])

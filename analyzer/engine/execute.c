@@ -36,7 +36,7 @@ static bool decide(Machine *machine, const Step *step, Value condition, bool *yi
     const uint32_t block = step->instr->block;
     bool taken = condition.bits != 0;
     if (machine->effort.gambles && machine->effort.gambles[block] &&
-        (!condition.origin || hash_mix(condition.origin, block) % 4))
+        machine->slots[step->trip].bits < machine->effort.data_trips)
         taken = machine->effort.gambles[block] == WAY_TRUE;
     if (step->flags & (taken ? STEP_EXITS_IF_FALSE : STEP_EXITS_IF_TRUE)) {
         const int64_t trips = machine->slots[step->trip].bits;
@@ -157,9 +157,7 @@ static void execute_other(Machine *machine, Step *step)
     case OP_FENCE:
         ordering_fence(machine, machine->item, a.bits, b.bits, c.bits);
         break;
-    case STEP_ENTER_LOOP:
-        slots[step->to] = (Value){.origin = trip_hash(a) + 1};
-        break;
+
     default:
         slots[step->to] = divide(machine, step, a, b);
         break;
@@ -205,8 +203,11 @@ void execute(Machine *machine)
         case STEP_MOVE:
             slots[step->to] = a;
             break;
+        case STEP_ENTER_LOOP:
+            slots[step->to] = (Value){.origin = trip_hash(a) + 1};
+            break;
         case STEP_NEXT_TRIP:
-            slots[step->to].bits++;
+            machine->ways[step->b] |= ++slots[step->to].bits >= step->c ? WAY_REPEATED : 0;
             break;
         case OP_LOAD:
         case OP_STORE:

@@ -246,6 +246,7 @@ static Run finish_run(Machine *machine)
                machine->cut,
                machine->gave_up,
                machine->reads_undefined,
+               run_was_forced(machine),
                machine->effort.precise,
                machine->effort.gambles != NULL,
                machine->stopped_at,

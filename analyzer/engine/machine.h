@@ -36,7 +36,8 @@ enum {
     RECORD_NARROW = 2,
     RECORD_VOLATILE = 4,
     RECORD_SILENT = 8,
-    RECORD_WRITES = 16
+    RECORD_WRITES = 16,
+    RECORD_FROM_DATA = 32
 };
 
 /* An access to a cell, kept to be compared with later ones. */
@@ -126,7 +127,8 @@ typedef struct {
 } Group;
 
 typedef struct {
-    uint32_t last_actor, footprint, unwritten_reads;
+    uint32_t last_actor, streak; /* how many work-items came in a row, in order */
+    uint32_t footprint, unwritten_reads;
     uint8_t use;
     bool read_undefined, undefined_used;
     uint32_t undefined; /* its Example among Machine.undefined_examples, plus 1 */
@@ -219,6 +221,11 @@ static inline uint32_t trip_hash(Value trip)
     return (trip.origin + (uint32_t)trip.bits) * 0x9e3779b1U;
 }
 
+static inline bool run_was_forced(const Machine *machine)
+{
+    return machine->cut || machine->cut_by_data || machine->effort.gambles;
+}
+
 static inline bool in_this_group(const Machine *machine, uint32_t actor)
 {
     if (actor & ACTOR_COPY)
@@ -255,6 +262,11 @@ static inline uint32_t site_enter(Machine *machine, Step *step)
     else
         state->use |= (item->actor != state->last_actor ? USED_BY_NEIGHBOURS : 0) |
                       (item->actor <= state->last_actor ? USED_AGAIN : 0);
+    const bool follows =
+        item->actor > state->last_actor && state->last_actor >= machine->group.first_actor;
+    if (item->actor != state->last_actor || !state->streak)
+        state->streak = follows ? state->streak + 1 : 1;
+    state->use |= 2 * state->streak >= machine->group.item_count ? USED_BY_HALF : 0;
     state->last_actor = item->actor;
     return step->site;
 }

@@ -11,18 +11,20 @@ typedef struct {
     uint32_t caller; /* the site of the call, or NONE */
 } Site;
 
-/* How much a run used a site: each count is capped at 2. */
+/* How much a run used a site: counts are capped at 2. */
 typedef enum {
     USED_ONCE = 1,
     USED_BY_NEIGHBOURS = 2, /* two work-items of one group */
     USED_BY_GROUPS = 4,
-    USED_AGAIN = 8, /* by one work-item */
+    USED_AGAIN = 8,    /* by one work-item */
+    USED_BY_HALF = 16, /* of a group */
 } Use;
 
 typedef enum {
     WAY_TRUE = 1,
     WAY_FALSE = 2,
-    WAY_SPLIT = 4 /* one group went both ways */
+    WAY_SPLIT = 4,    /* one group went both ways */
+    WAY_REPEATED = 8, /* the block heads a loop that made two trips */
 } Way;
 
 typedef enum {
@@ -72,7 +74,7 @@ typedef struct {
     uint64_t max_steps;
     uint32_t data_trips;    /* after which a loop that data controls is taken to end */
     uint32_t fault_limit;   /* the run is given up once it has more faults; 0 for no limit */
-    const uint8_t *gambles; /* for each block: a Way that data is mostly made to take; or NULL */
+    const uint8_t *gambles; /* for each block: a Way that data is made to take; or NULL */
     uint32_t trip_limit;    /* loops are left after this many trips; 0 for no limit */
     bool precise;
 } Effort;
@@ -86,6 +88,7 @@ typedef struct {
     bool cut;             /* the trip limit ended a loop */
     bool gave_up;         /* at the fault limit */
     bool reads_undefined; /* whether that matters takes a precise run to tell */
+    bool forced;          /* a loop was cut or a branch forced, so those reads were not judged */
     bool precise, gambled;
     Position stopped_at;
     uint32_t fault_count, site_count;

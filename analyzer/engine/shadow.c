@@ -89,6 +89,16 @@ static bool is_harmless(const Heap *heap, const Cell *cell, const Record *earlie
     return equal && own_record(heap, cell->writes, later);
 }
 
+/* Whether a store that could have stored data happened to store a constant instead. */
+static bool is_lucky(const Machine *machine, const Record *write)
+{
+    const Instr *store = site_instr(machine, write->site);
+    Depends depends = 0;
+    for (uint32_t i = 1; store->op == OP_STORE && i < store->operands.count; i++)
+        depends |= flow_operand(machine->flow, store, i).depends;
+    return (depends & ON_VARYING) && !(write->flags & RECORD_FROM_DATA);
+}
+
 /* `x + constant`, where x was just loaded: a store that counts. */
 static bool counts(const Kernel *kernel, const Instr *store)
 {
@@ -118,8 +128,11 @@ static bool data_will_meet(const Machine *machine, const Record *earlier, const 
     const Depends depends = address_depends(machine, later->origin ? later : earlier);
     if (!(depends & ON_VARYING))
         return gathers;
-    /* An id beside the data gives each work-item or group a range that valid data stays in. */
-    if (depends & (traits & TRAIT_WITHIN_GROUP ? ON_ITEM : ON_IDS))
+    /* An id beside the data gives each work-item or group a range that valid data stays in. That is
+     * not so where the kernel masks the data, or uses an atomic. */
+    const bool is_meant_for_all = gathers && (traits & TRAIT_WITHIN_GROUP) &&
+                                  ((depends & ON_MASKED) || (traits & TRAIT_ONE_ATOMIC));
+    if (!is_meant_for_all && (depends & (traits & TRAIT_WITHIN_GROUP ? ON_ITEM : ON_IDS)))
         return false;
     return gathers ||
            ((traits & TRAIT_UPDATE) && earlier->site == later->site &&
@@ -138,10 +151,12 @@ static unsigned traits_of(const Machine *machine, const Access *access, const Ce
             TRAIT_ACROSS_GROUPS | (earlier->barriers == later->barriers ? TRAIT_ACROSS_IN_STEP : 0);
     if (earlier->flags & later->flags & RECORD_ATOMIC)
         traits |= TRAIT_NARROW_SCOPE;
+    if ((earlier->flags ^ later->flags) & RECORD_ATOMIC)
+        traits |= TRAIT_ONE_ATOMIC;
     if (earlier->flags & later->flags & RECORD_WRITES)
         traits |= TRAIT_BOTH_WRITE |
                   (own_record(access->region->heap, cell->reads, later) ? TRAIT_UPDATE : 0);
-    if (earlier->origin != later->origin &&
+    if ((earlier->origin != later->origin || (traits & TRAIT_ONE_ATOMIC)) &&
         ((address_depends(machine, earlier) | address_depends(machine, later)) & ON_VARYING))
         traits |= TRAIT_DATA_INDEX;
     return traits;
@@ -175,10 +190,13 @@ static void note_conflict(Machine *machine, const Access *access, int64_t offset
         return;
     /* `if (key[i] == wanted) *found = i`: different elements differ, so only one matches. */
     if (earlier->site == later->site && !(traits & TRAIT_UPDATE) &&
-        (machine->flow->guards[site_instr(machine, later->site)->block] & ON_MATCH))
+        (machine->effort.gambles ||
+         (machine->flow->guards[site_instr(machine, later->site)->block] & ON_MATCH)))
         return;
-    const bool harmless =
-        machine->effort.precise && is_harmless(access->region->heap, cell, earlier, later);
+    const bool harmless = machine->effort.precise &&
+                          is_harmless(access->region->heap, cell, earlier, later) &&
+                          ((traits & TRAIT_BOTH_WRITE) ||
+                           !is_lucky(machine, earlier->flags & RECORD_WRITES ? earlier : later));
     Fault *fault = fault_get(
         machine, (FaultKey){harmless ? FAULT_SAME_VALUE : FAULT_RACE,
                             {MIN(earlier->site, later->site), MAX(earlier->site, later->site)},
@@ -252,6 +270,7 @@ void shadow_access(Machine *machine, const Access *access, int64_t offset, uint3
     Heap *heap = region->heap;
     Record record = access->record;
     const bool writes = record.flags & RECORD_WRITES;
+    record.flags |= value.origin ? RECORD_FROM_DATA : 0;
     for (uint32_t done = 0; done < bytes;) {
         const uint32_t skip = (uint32_t)(offset + done) & 3, count = MIN(4 - skip, bytes - done);
         Cell *cell = memory_cell(machine, region, offset + done);

@@ -155,8 +155,7 @@ static Targets *find_controls(const Flow *flow, Arena *arena)
             FOR_RANGE (i, kernel->blocks[b].instrs) {
                 const Instr *instr = &kernel->instrs[i];
                 effects[b] |= (flow_writes(flow, instr) & flow->local) |
-                              (flow_writes(flow, instr) & flow->shared ? CONTROLS_SHARED : 0) |
-                              (op_synchronises(instr->op) ? CONTROLS_SYNC | CONTROLS_SHARED : 0) |
+                              (op_synchronises(instr->op) ? CONTROLS_SYNC : 0) |
                               (instr->op == OP_CALL ? of_function[instr->amount] : 0);
             }
             of_function[kernel->call_order[f]] |= effects[b];

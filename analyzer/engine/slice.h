@@ -10,8 +10,6 @@
 
 /* In Slice.controls: the branch decides whether a barrier or a collective call is reached. */
 #define CONTROLS_SYNC ((Targets)1 << 63)
-/* And: whether that or any write to shared memory is. */
-#define CONTROLS_SHARED ((Targets)1 << 62)
 
 typedef struct {
     const Flow *flow;

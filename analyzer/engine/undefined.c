@@ -90,7 +90,7 @@ static bool was_overrun(const Machine *machine, uint32_t object)
 void undefined_report(Machine *machine)
 {
     /* A loop that was cut, or a branch that was forced, may have been the writer. */
-    if (machine->cut || machine->cut_by_data || machine->effort.gambles)
+    if (run_was_forced(machine))
         return;
     FOR_EACH (Example, example, machine->undefined_examples) {
         const SiteState *state = site_state(machine, example->sites[0]);

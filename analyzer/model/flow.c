@@ -317,7 +317,9 @@ static Influence transfer(Solver *solver, const Instr *instr)
         return all;
     default:
         if (coarsens(instr) && (flow_operand(flow, instr, 0).depends & ON_DATA))
-            all.depends |= ON_COARSE;
+            all.depends |= instr->op == OP_AND || instr->op == OP_SREM || instr->op == OP_UREM
+                               ? ON_COARSE | ON_MASKED
+                               : ON_COARSE;
         if ((all.depends & ON_VARYING) && is_search(solver->kernel, instr))
             all.depends |= ON_MATCH;
         if (instr->op >= OP_EQ && instr->op <= OP_ULE)

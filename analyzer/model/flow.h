@@ -19,8 +19,9 @@ enum {
     ON_COARSE = 1 << 8,  /* data cut down to a small range: narrow, masked or binned */
     ON_POLL = 1 << 9,    /* an atomic or a volatile load */
     ON_MATCH = 1 << 10,  /* whether varying data equals something other than a flag value */
+    ON_MASKED = 1 << 11, /* data that the kernel itself confines to a range */
     ON_IDS = ON_ITEM | ON_GROUP,
-    FIRST_INPUT_BIT = 11,
+    FIRST_INPUT_BIT = 12,
 };
 #define ON_INPUTS (~(Depends)0 << FIRST_INPUT_BIT)
 

@@ -84,25 +84,78 @@ static bool is_better_witness(const Trial *trial, const Trial *than)
     return launch_group_size(&trial->launch) < launch_group_size(&than->launch);
 }
 
+void sites_common_loops(const Evidence *evidence, const uint32_t sites[2], GArray *headers,
+                        uint32_t lifted[2])
+{
+    const Kernel *kernel = evidence->flow->kernel;
+    const Machine *machine = evidence->machine;
+    for (uint32_t a = sites[0]; a != NONE; a = machine_site(machine, a).caller) {
+        uint32_t b = sites[1];
+        while (b != NONE && machine_site(machine, b).caller != machine_site(machine, a).caller)
+            b = machine_site(machine, b).caller;
+        const uint32_t block = kernel->instrs[machine_site(machine, a).instr].block;
+        for (uint32_t loop = kernel->blocks[block].loop; b != NONE && loop != NONE;
+             loop = kernel->loops[loop].parent) {
+            if (!kernel_loop_holds(kernel, loop,
+                                   kernel->instrs[machine_site(machine, b).instr].block))
+                continue;
+            if (!headers->len) {
+                lifted[0] = a;
+                lifted[1] = b;
+            }
+            g_array_append_val(headers, kernel->loops[loop].header);
+        }
+    }
+}
+
+static Suspect *new_suspect(const Evidence *evidence, Trial *trial, const Fault *fault)
+{
+    const bool is_local =
+        is_race(fault->key.kind) &&
+        evidence->flow->kernel->objects[fault->example.object].space == SPACE_LOCAL;
+    const unsigned use =
+        relevant_use(fault->key.kind) |
+        (is_local && fault->key.sites[0] != fault->key.sites[1] ? USED_BY_HALF : 0);
+    Suspect suspect = {fault->key,
+                       {use, use},
+                       launch_group_size(&trial->launch),
+                       arena_array(evidence->arena, sizeof(uint32_t)),
+                       trial,
+                       fault,
+                       false};
+    if (is_race(fault->key.kind) && !(fault->traits & TRAIT_ACROSS_GROUPS))
+        sites_common_loops(evidence, fault->key.sites, suspect.loops, (uint32_t[2]){0});
+    return arena_copy(evidence->arena, &suspect, 1, sizeof suspect);
+}
+
+static void lower_bar(Suspect *suspect, const Trial *trial, const Fault *fault)
+{
+    /* Ranges that miss each other when arguments shrink them are luck, not a launch's design, where
+     * the indices are made up or the array is one that the group fills together. */
+    const bool is_first = fault == suspect->fault;
+    if (!is_first && (fault->traits & TRAIT_DATA_INDEX))
+        return;
+    const unsigned kept = is_first ? 0 : USED_BY_HALF;
+    for (unsigned s = 0; s < 2; s++)
+        suspect->needs[s] &= fault->key.kind == FAULT_DIVISION
+                                 ? 0
+                                 : run_use(&trial->run, fault->key.sites[s]) | kept;
+    for (guint l = suspect->loops->len; l-- > 0;)
+        if (!(trial->run.ways[g_array_index(suspect->loops, uint32_t, l)] & WAY_REPEATED))
+            g_array_remove_index(suspect->loops, l);
+}
+
 static void weigh(Evidence *evidence, Trial *trial)
 {
     price(trial);
     for (const Fault *fault = trial->run.faults; fault < trial->run.faults + trial->run.fault_count;
          fault++) {
         Suspect **slot = suspect_slot(evidence, fault->key);
-        const unsigned use = relevant_use(fault->key.kind);
         if (!*slot)
-            *slot =
-                arena_copy(evidence->arena, &(Suspect){fault->key, {use, use}, trial, fault, false},
-                           1, sizeof(Suspect));
+            *slot = new_suspect(evidence, trial, fault);
         Suspect *suspect = *slot;
         suspect->is_confirmed |= trial->run.precise;
-        /* Made-up indices miss a shrunken range by luck, so such a witness must not lower the bar.
-         */
-        const bool lowers_bar = !(fault->traits & TRAIT_DATA_INDEX) || fault == suspect->fault;
-        for (unsigned s = 0; s < 2 && lowers_bar; s++)
-            suspect->needs[s] &=
-                fault->key.kind == FAULT_DIVISION ? 0 : run_use(&trial->run, fault->key.sites[s]);
+        lower_bar(suspect, trial, fault);
         if (is_better_witness(trial, suspect->witness)) {
             suspect->witness = trial;
             suspect->fault = fault;
@@ -174,6 +227,24 @@ static bool is_edge_case(const Evidence *evidence, const Suspect *suspect, const
     return false;
 }
 
+/* Whether the trial's group is smaller than the witness's, against the kernel's own constants. With
+ * part of a tile left out, a read and a write can miss each other. A group that is too large shows
+ * otherwise: it overruns an array, or its writes collide. */
+static bool is_shrunken(const Evidence *evidence, const Suspect *suspect, const Trial *trial)
+{
+    const Trial *witness = suspect->witness;
+    const Shape *shapes = &g_array_index(evidence->planner->shapes, Shape, 0);
+    if (evidence->flow->kernel->objects[suspect->fault->example.object].space != SPACE_LOCAL ||
+        witness->rank || launch_group_size(&trial->launch) >= launch_group_size(&witness->launch) ||
+        shapes[trial->plan.shape].hints >= shapes[witness->plan.shape].hints)
+        return false;
+    for (const Fault *fault = witness->run.faults;
+         fault < witness->run.faults + witness->run.fault_count; fault++)
+        if (fault->key.kind == FAULT_RACE && fault->key.sites[0] == fault->key.sites[1])
+            return false;
+    return !(suspect->fault->traits & TRAIT_BOTH_WRITE);
+}
+
 unsigned evidence_shortfall(const Evidence *evidence, const Suspect *suspect, const Trial *trial)
 {
     const FaultKey key = suspect->key;
@@ -181,6 +252,8 @@ unsigned evidence_shortfall(const Evidence *evidence, const Suspect *suspect, co
     unsigned shortfall = run->exhausted + (run->cut && !suspect->witness->run.cut);
     for (unsigned s = 0; s < 2; s++) {
         unsigned lacking = suspect->needs[s] & ~run_use(run, key.sites[s]);
+        if (launch_group_size(&trial->launch) > suspect->group_size)
+            lacking &= ~(unsigned)USED_BY_HALF;
         if (lacking && !(lacking & USED_ONCE) &&
             is_edge_case(evidence, suspect, trial, key.sites[s]))
             lacking = 0;
@@ -188,19 +261,27 @@ unsigned evidence_shortfall(const Evidence *evidence, const Suspect *suspect, co
     }
     /* With the sizes stated, a stated range is taken whole: no value in it excuses another. */
     for (uint32_t i = 0; i < evidence->flow->kernel->input_count; i++)
-        shortfall += evidence->stated->ranged[i] &&
+        shortfall += evidence->planner->stated->ranged[i] &&
                      trial->launch.inputs[i] != suspect->witness->launch.inputs[i] &&
                      !shows(trial, key);
+    FOR_EACH (uint32_t, header, suspect->loops)
+        shortfall += !(run->ways[*header] & WAY_REPEATED);
+    /* Unjudged reads of unwritten memory may mean that the group has the wrong shape. */
+    shortfall += run->forced && run->reads_undefined && !suspect->witness->run.reads_undefined;
     if (guard_is_evidence(evidence->flow, key.guard))
         shortfall += !(run->ways[key.guard] & WAY_SPLIT);
     if (key.kind == FAULT_SPIN) /* a counter that starts full is no way to wait */
         shortfall += !same_contents(evidence->flow->kernel, trial, suspect->witness);
     if (key.kind != FAULT_RACE || shows(trial, key))
         return shortfall;
+    shortfall += is_shrunken(evidence, suspect, trial);
     /* Degenerate arguments excuse nothing: with k = 0, `a[i + k]` is no longer a neighbour. */
     shortfall += touch_alike(run, key.sites) && !touch_alike(&suspect->witness->run, key.sites);
     /* Nor do lucky contents, for indices that they decide or values that they make equal. */
     const bool is_harmless = find_fault(trial, key, FAULT_SAME_VALUE);
+    shortfall += (suspect->fault->traits & TRAIT_DATA_INDEX) &&
+                 (suspect->fault->traits & TRAIT_ONE_ATOMIC) &&
+                 !(suspect->fault->traits & TRAIT_ACROSS_GROUPS);
     shortfall += is_harmless && !(suspect->fault->traits & TRAIT_BOTH_WRITE);
     if ((suspect->fault->traits & TRAIT_DATA_INDEX) || is_harmless)
         shortfall += !same_contents(evidence->flow->kernel, trial, suspect->witness);

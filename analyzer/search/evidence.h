@@ -21,7 +21,10 @@ typedef struct {
 
 typedef struct {
     FaultKey key;
-    unsigned needs[2];  /* the Use of each site in the weakest witness */
+    unsigned needs[2];   /* the Use of each site in the weakest witness */
+    uint64_t group_size; /* of the first witness; a larger group need not have USED_BY_HALF */
+    GArray *
+        loops; /* uint32_t: the headers of the loops around both sites that every witness repeats */
     Trial *witness;     /* the best launch that has the fault */
     const Fault *fault; /* in that launch */
     bool is_confirmed;  /* a precise run has shown it */
@@ -29,7 +32,7 @@ typedef struct {
 
 typedef struct {
     const Flow *flow;
-    const Stated *stated;
+    const Planner *planner;
     const Machine *machine;
     Arena *arena;
     GPtrArray *trials, *suspects;
@@ -55,6 +58,11 @@ bool evidence_is_part_of_update(const Suspect *suspect);
 
 /* Whether the suspect is absent from a launch in which its guard splits no group. */
 bool evidence_avoidable(const Evidence *evidence, const Suspect *suspect);
+
+/* Appends the headers of the loops that hold both sites, innermost first. `lifted` receives, for
+ * the innermost, the two sites or the calls in its function that lead to them. */
+void sites_common_loops(const Evidence *evidence, const uint32_t sites[2], GArray *headers,
+                        uint32_t lifted[2]);
 
 /* Whether a branch compares an id with an argument, or tests data: a kernel that does so expects
  * the test to split a group. */

@@ -152,8 +152,8 @@ static bool is_unconfirmed(const Search *search, const Trial *witness)
     bool has_races = false;
     for (uint32_t f = 0; f < witness->run.fault_count; f++)
         has_races |= witness->run.faults[f].key.kind == FAULT_RACE;
-    return (has_races || witness->run.reads_undefined) && !witness->run.precise &&
-           !search->precision_fails;
+    return (has_races || (witness->run.reads_undefined && !witness->run.forced)) &&
+           !witness->run.precise && !search->precision_fails;
 }
 
 void search_for_excuses(Search *search)

@@ -51,6 +51,19 @@ static bool reshape(const Moves *moves, Plan *plan, uint32_t shape)
     return true;
 }
 
+/* The group grows with its sub-groups, if it must. */
+static bool change_width(const Moves *moves, Plan *plan, unsigned width)
+{
+    const GArray *shapes = moves->search->planner->shapes;
+    plan->width = width;
+    for (uint32_t tried = 0; tried <= shapes->len; plan->shape = tried++ % shapes->len) {
+        const uint64_t *size = g_array_index(shapes, Shape, plan->shape).local_size;
+        if (size[0] * size[1] * size[2] % plan_width(width) == 0)
+            break;
+    }
+    return true;
+}
+
 /* A preset for the inputs that are worth changing; the others keep their choices. */
 static bool apply_preset(const Moves *moves, Plan *plan, unsigned preset)
 {
@@ -121,8 +134,7 @@ static bool make_move(Moves *moves, Plan *plan, uint32_t *changed)
         position -= moves_in_round(moves, kind);
     switch (kind) {
     case MOVE_WIDTH:
-        plan->width = position;
-        return true;
+        return change_width(moves, plan, position);
     case MOVE_PRESET:
         return apply_preset(moves, plan, position);
     case MOVE_FLAT:

@@ -31,20 +31,26 @@ static Event event_of(const Search *search, const Example *example, unsigned ind
     return event;
 }
 
-/* The innermost loop, in the function of both sites or in a caller of both, that holds both. */
-static Position common_loop(const Search *search, const uint32_t sites[2])
+/* Finds the innermost loop around both accesses, and whether they meet around its end: the last
+ * barrier stands between them in the loop's text, or they are on different trips. */
+static void find_loop(const Search *search, const Fault *fault, Observation *seen)
 {
     const Kernel *kernel = search->flow->kernel;
-    for (uint32_t a = sites[0]; a != NONE; a = machine_site(search->machine, a).caller)
-        for (uint32_t b = sites[1]; b != NONE; b = machine_site(search->machine, b).caller) {
-            if (machine_site(search->machine, a).caller != machine_site(search->machine, b).caller)
-                continue;
-            for (uint32_t loop = kernel->blocks[instr_at(search, a)->block].loop; loop != NONE;
-                 loop = kernel->loops[loop].parent)
-                if (kernel_loop_holds(kernel, loop, instr_at(search, b)->block))
-                    return kernel->instrs[kernel_terminator(kernel, kernel->loops[loop].header)].at;
-        }
-    return (Position){0};
+    GArray *headers = arena_array(search->arena, sizeof(uint32_t));
+    uint32_t lifted[2] = {0};
+    sites_common_loops(&search->evidence, fault->example.sites, headers, lifted);
+    if (!headers->len)
+        return;
+    const Instr *a = instr_at(search, lifted[0]), *b = instr_at(search, lifted[1]);
+    seen->loop = kernel->instrs[kernel_terminator(kernel, g_array_index(headers, uint32_t, 0))].at;
+    seen->next_trip = kernel->blocks[a->block].loop == kernel->blocks[b->block].loop &&
+                      !(fault->traits & TRAIT_SAME_TRIP);
+    for (uint32_t site = fault->example.barrier; site != NONE;
+         site = machine_site(search->machine, site).caller)
+        if (machine_site(search->machine, site).caller ==
+            machine_site(search->machine, lifted[0]).caller)
+            seen->next_trip |=
+                instr_at(search, site) > MIN(a, b) && instr_at(search, site) < MAX(a, b);
 }
 
 static void name_pixel(GString *name, int64_t offset)
@@ -177,7 +183,7 @@ static void observe_fault(const Search *search, const Suspect *suspect, GPtrArra
     seen->width = fault->width;
     seen->same_value = kind == FAULT_SAME_VALUE;
     seen->same_statement = example->sites[0] == example->sites[1];
-    seen->loop = common_loop(search, example->sites);
+    find_loop(search, fault, seen);
     if (example->barrier != NONE)
         seen->barrier = instr_at(search, example->barrier)->at;
     if (example->object != NONE)

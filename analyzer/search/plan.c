@@ -25,14 +25,30 @@ static void add_integers(GArray *choices, const Usage *usage, uint32_t input)
 {
     const Basis bound = usage->roles & ROLE_BOUND ? usage->bound : OF_WIDEST;
     const double scale = usage->scale;
-    const Choice common[] = {{OF_WIDEST, 1, 0},  far_apart(input, 0), literal(2 * scale),
-                             literal(1),         {OF_LOCAL_X, 1, 0},  {bound, 2 * scale, 0},
-                             literal(4 * scale), {OF_ALL, 1, 0},      literal(16),
-                             {bound, 1, -1},     {OF_GROUP, 2, 0},    literal(0),
-                             {OF_WIDEST, 4, 0},  {bound, 0.5, 0},     literal(256),
-                             literal(8),         {OF_GROUP, 0.5, 0},  literal(3),
-                             literal(64),        {OF_WIDEST, 1, 2},   {OF_GLOBAL_Y, 1, 0},
-                             {OF_GROUP, 1, 0},   literal(32),         literal(1024),
+    const Choice common[] = {{OF_WIDEST, 1, 0},
+                             far_apart(input, 0),
+                             literal(2 * scale * usage->step),
+                             literal(1),
+                             {OF_LOCAL_X, 1, 0},
+                             {bound, 2 * scale, 0},
+                             literal(4 * scale * usage->step),
+                             {OF_ALL, 1, 0},
+                             literal(16),
+                             {bound, 1, -1},
+                             {OF_GROUP, 2, 0},
+                             literal(0),
+                             {OF_WIDEST, 4, 0},
+                             {bound, 0.5, 0},
+                             literal(256),
+                             literal(8),
+                             {OF_GROUP, 0.5, 0},
+                             literal(3),
+                             literal(64),
+                             {OF_WIDEST, 1, 2},
+                             {OF_GLOBAL_Y, 1, 0},
+                             {OF_GROUP, 1, 0},
+                             literal(32),
+                             literal(1024),
                              {OF_ALL, 16, 0}};
     g_array_append_vals(choices, common, G_N_ELEMENTS(common));
 }
@@ -83,17 +99,6 @@ Planner *planner_new(const Slice *slice, const Stated *stated, Arena *arena)
     return planner;
 }
 
-typedef enum {
-    NESTED_SIZES,
-    FREE_STRIDES,
-    ALL_WIDE,
-    ALL_SMALL,
-    OTHER_STRIDES,
-    PLANES,
-    ALL_SIXTEEN,
-    ALL_FOUR
-} Preset;
-
 static Choice preset_integer(const Usage *usage, uint32_t input, Preset preset)
 {
     const unsigned roles = usage->roles;
@@ -105,12 +110,15 @@ static Choice preset_integer(const Usage *usage, uint32_t input, Preset preset)
         return literal(preset == ALL_FOUR ? 4 : 16);
     if ((roles & ROLE_DIVISOR) && !(roles & ROLE_BOUND && preset == PLANES))
         return literal((preset == ALL_SMALL ? 2 : 4) * usage->scale);
+    const double two_trips = 2 * usage->step * usage->scale;
+    if ((roles & ROLE_BOUND) && usage->step > 1 && usage->bound <= OF_GROUP)
+        return literal(two_trips);
     if (roles & ROLE_BOUND)
         return (Choice){usage->bound, (roles & ROLE_TRIPS ? 2 : 1) * usage->scale, 0};
     if (roles & ROLE_TRIPS)
         return (roles & ROLE_STRIDE) && (preset == PLANES || preset == OTHER_STRIDES)
                    ? (Choice){OF_WIDEST, 1, 0}
-                   : literal(2 * usage->scale);
+                   : literal(two_trips);
     if (preset == ALL_SMALL || (roles & (ROLE_SWITCH | ROLE_STRIDE)) == ROLE_SWITCH)
         return literal(preset == ALL_SMALL ? 1 : 2);
     if (preset == FREE_STRIDES || (preset == OTHER_STRIDES && (roles & ROLE_STRIDE)))
@@ -144,6 +152,12 @@ Plan plan_copy(const Planner *planner, Plan plan)
                   plan.width, plan.flat};
 }
 
+uint32_t plan_width(unsigned index)
+{
+    static const uint32_t widths[WIDTH_COUNT] = {16, 64, 32, 8};
+    return widths[index % WIDTH_COUNT];
+}
+
 static void resolve_sizes(const Planner *planner, Plan plan, Launch *launch)
 {
     const Shape *shape = &g_array_index(planner->shapes, Shape, plan.shape);
@@ -151,12 +165,11 @@ static void resolve_sizes(const Planner *planner, Plan plan, Launch *launch)
     const unsigned across =
         (planner->flow->global_ids | planner->flow->group_ids) & ~(plan.flat ? 1U << plan.flat : 0);
     *launch = (Launch){.dimensions = planner->dimensions, .sub_group_size = stated->sub_group_size};
-    /* Devices have sub-groups of 8 to 64 work-items, and kernels fill them. */
-    static const uint32_t widths[WIDTH_COUNT] = {16, 64, 32, 8};
+    /* Kernels fill their sub-groups. */
     const uint64_t items = shape->local_size[0] * shape->local_size[1] * shape->local_size[2];
     for (unsigned w = plan.width; !launch->sub_group_size; w++)
-        if (w >= WIDTH_COUNT || items % widths[w] == 0)
-            launch->sub_group_size = widths[w % WIDTH_COUNT];
+        if (w >= WIDTH_COUNT || items % plan_width(w) == 0)
+            launch->sub_group_size = plan_width(w);
     for (unsigned d = 0; d < 3; d++) {
         const uint64_t size = shape->local_size[d];
         /* A fixed array that the global id indexes is overrun only if there are groups enough. */

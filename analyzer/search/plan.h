@@ -57,7 +57,8 @@ typedef enum {
 typedef struct {
     unsigned roles;
     Basis bound;       /* the size of the id that it is compared with */
-    double scale;      /* the largest constant that it is divided by, or that its loop steps by */
+    double scale;      /* the largest constant that it is divided by */
+    double step;       /* the largest that a loop up to it steps by */
     GArray *constants; /* double: what it is compared with */
     GArray *choices;   /* Choice: the most promising first */
 } Usage;
@@ -74,14 +75,27 @@ typedef struct {
     Usage *usages;      /* for each input */
 } Planner;
 
+/* Conventions by which hosts choose arguments; the first is the most common. */
+typedef enum {
+    NESTED_SIZES, /* each stride is the size of what it steps over */
+    FREE_STRIDES, /* strides and offsets are far apart */
+    ALL_WIDE,
+    ALL_SMALL,
+    OTHER_STRIDES,
+    PLANES,
+    ALL_SIXTEEN,
+    ALL_FOUR,
+    PRESET_COUNT,
+} Preset;
+
+/* Devices have sub-groups of 8 to 64 work-items. */
 enum {
-    PRESET_COUNT = 8,
     WIDTH_COUNT = 4
 };
+uint32_t plan_width(unsigned index);
 
 Planner *planner_new(const Slice *slice, const Stated *stated, Arena *arena);
 
-/* Chooses every input by one of several conventions of hosts; the first is the most common. */
 Plan planner_preset(const Planner *planner, uint32_t shape, unsigned preset);
 
 Plan plan_copy(const Planner *planner, Plan plan);

@@ -2,11 +2,13 @@
  * the data, and make each guard split a group. */
 #include "analyzer/search/search.h"
 
+#include <string.h>
+
 enum {
     REACH_STEPS = 1500 * 1000,
     LAUNCHES_FOR_ONE = 48,
     MAX_LAUNCHES = 200,
-    GAMBLES = 24
+    GAMBLES = 4
 };
 
 static bool aims_at(const Search *search, uint32_t index)
@@ -76,31 +78,44 @@ static void mix_contents(Search *search)
     search_try(search, plan, NONE);
 }
 
-static bool data_hides_work(const Search *search)
+/* Marks the ways, never yet taken, that branches on data must go for `block` to run. */
+static void force_path(const Search *search, uint32_t block, uint8_t *gambles, bool *visited)
 {
     const Kernel *kernel = search->flow->kernel;
-    for (uint32_t i = 0; i < kernel->instr_count; i++)
-        if (search_misses(search, i) && (search->flow->guards[kernel->instrs[i].block] & ON_DATA))
-            return true;
-    return false;
+    if (visited[block])
+        return;
+    visited[block] = true;
+    FOR_RANGE (c, kernel->blocks[block].controllers) {
+        const uint32_t branch = kernel->edges[c];
+        uint32_t next = kernel->edges[kernel->blocks[branch].successors.first];
+        while (next != block && next != NONE && next != kernel->blocks[branch].post_dominator)
+            next = kernel->blocks[next].post_dominator;
+        const Way way = next == block ? WAY_TRUE : WAY_FALSE;
+        if (!gambles[branch] && !(search->ways[branch] & way) &&
+            (flow_condition(search->flow, branch) & ON_DATA))
+            gambles[branch] = way;
+        force_path(search, branch, gambles, visited);
+    }
+    FOR_EACH (uint32_t, call, kernel->functions[kernel->blocks[block].function].calls)
+        force_path(search, kernel->instrs[*call].block, gambles, visited);
 }
 
-/* No made-up contents pass a test such as "the hash matches". As a last resort, branches on data
- * that have only ever gone one way are made to go the other, for most elements. */
+/* No made-up contents pass a test such as "the hash matches". As a last resort, the branches on
+ * data that lead to unreached work are forced. */
 static void gamble(Search *search, const Trial *from)
 {
     const Kernel *kernel = search->flow->kernel;
-    const uint8_t *earlier = NULL;
-    for (unsigned round = 0; round < GAMBLES && data_hides_work(search); round++) {
-        uint8_t *gambles = ARENA_NEW(search->arena, uint8_t, kernel->block_count);
-        for (uint32_t b = 0; b < kernel->block_count; b++) {
-            const unsigned untaken = ~search->ways[b] & (WAY_TRUE | WAY_FALSE);
-            const bool is_needle = untaken != (WAY_TRUE | WAY_FALSE) &&
-                                   (flow_condition(search->flow, b) & ON_DATA) &&
-                                   (machine_slice(search->machine)->controls[b] & CONTROLS_SHARED);
-            gambles[b] = earlier && earlier[b] ? earlier[b] : is_needle ? untaken : 0;
-        }
-        earlier = search->effort.gambles = gambles;
+    uint8_t *gambles = ARENA_NEW(search->arena, uint8_t, kernel->block_count);
+    for (unsigned round = 0; round < GAMBLES; round++) {
+        const uint8_t *earlier = gambles;
+        g_autofree bool *visited = g_new0(bool, kernel->block_count);
+        gambles = arena_copy(search->arena, earlier, kernel->block_count, 1);
+        for (uint32_t i = 0; i < kernel->instr_count; i++)
+            if (search_misses(search, i))
+                force_path(search, kernel->instrs[i].block, gambles, visited);
+        if (memcmp(gambles, earlier, kernel->block_count) == 0)
+            return;
+        search->effort.gambles = gambles;
         search_try(search, from->plan, NONE);
         search->effort.gambles = NULL;
     }
@@ -110,7 +125,7 @@ static void steer(Search *search)
 {
     const GPtrArray *trials = search->evidence.trials;
     const Trial *current = search_best(search);
-    const uint64_t last_step = search->steps + MAX(REACH_STEPS, 6 * current->run.steps);
+    const uint64_t last_step = search->steps + MAX(REACH_STEPS, 3 * current->run.steps);
     const guint last_launch = trials->len + MAX_LAUNCHES;
     g_autoptr(GHashTable) attempted =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);

@@ -9,11 +9,12 @@ enum {
     FIRST_STEPS = 3 * 1000 * 1000,
     LAST_RESORT_STEPS = 30 * 1000 * 1000,
     LEAST_TRIAL_STEPS = 1000 * 1000,
+    STEPS_FOR_EACH_ITEM = 256,
 };
 
 static uint64_t fingerprint(const Search *search, const Launch *launch)
 {
-    uint64_t hash = hash_mix(launch->sub_group_size, search->effort.trip_limit);
+    uint64_t hash = hash_mix(launch->sub_group_size, search->trip_limit);
     for (uint32_t b = 0; search->effort.gambles && b < search->flow->kernel->block_count; b++)
         hash = hash_mix(hash, search->effort.gambles[b]);
     for (unsigned d = 0; d < 3; d++)
@@ -33,7 +34,7 @@ static bool needs_precision(const Search *search, const Run *run)
     for (const Fault *fault = run->faults; fault < run->faults + run->fault_count; fault++)
         if (fault->key.kind == FAULT_RACE && !evidence_knows_race(&search->evidence, fault->key))
             return true;
-    return run->reads_undefined;
+    return run->reads_undefined && !run->forced;
 }
 
 static Run run_counted(Search *search, const Launch *launch, Effort effort)
@@ -72,6 +73,10 @@ static void run_trial(Search *search, Trial *trial)
         trial->effort.data_trips = search->effort.data_trips = FEW_DATA_TRIPS;
         trial->run = run_counted(search, &trial->launch, trial->effort);
     }
+    if (trial->run.exhausted && search->trip_limit && !trial->effort.trip_limit) {
+        trial->effort.trip_limit = search->trip_limit;
+        trial->run = run_counted(search, &trial->launch, trial->effort);
+    }
     if (trial->run.exhausted && search->target &&
         !trial->run.fault_count) { /* slow, but promising */
         trial->effort.max_steps *= 6;
@@ -103,7 +108,8 @@ static Trial *run_plan(Search *search, Plan plan, uint32_t keep, bool is_last_re
         return NULL;
     uint32_t *known =
         index_map_slot(search->tried, fingerprint(search, &trial->launch) + is_last_resort);
-    if (*known)
+    if (*known &&
+        (*known != NONE || search->evidence.trials->len)) /* the first may get more steps */
         return *known == NONE ? NULL : search->evidence.trials->pdata[*known - 1];
     run_trial(search, trial);
     *known = NONE;
@@ -127,25 +133,21 @@ static Trial *start(Search *search)
         unsigned preset;
         uint32_t trip_limit;
         uint64_t steps;
-    } attempts[] = {{0, 0, FIRST_STEPS},
-                    {3, 0, FIRST_STEPS},
-                    {0, 64, FIRST_STEPS},
-                    {0, 8, FIRST_STEPS},
-                    {0, 2, LAST_RESORT_STEPS}};
+    } attempts[] = {{NESTED_SIZES, 0, FIRST_STEPS},  {ALL_SIXTEEN, 0, FIRST_STEPS},
+                    {ALL_SMALL, 0, 4 * FIRST_STEPS}, {NESTED_SIZES, 64, FIRST_STEPS},
+                    {NESTED_SIZES, 8, FIRST_STEPS},  {NESTED_SIZES, 2, LAST_RESORT_STEPS}};
+    const uint64_t *size = g_array_index(search->planner->shapes, Shape, 0).local_size;
     Trial *trial = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(attempts) && !trial; i++) {
-        search->effort.trip_limit = attempts[i].trip_limit;
+        search->trip_limit = search->effort.trip_limit = attempts[i].trip_limit;
         search->effort.max_steps =
-            attempts[i].steps +
-            256 * launch_group_size(
-                      &(Launch){.local_size = {MAX(search->stated->local_size.value[0], 1),
-                                               MAX(search->stated->local_size.value[1], 1),
-                                               MAX(search->stated->local_size.value[2], 1)}});
+            attempts[i].steps + STEPS_FOR_EACH_ITEM * size[0] * size[1] * size[2];
         trial = run_plan(search, planner_preset(search->planner, 0, attempts[i].preset), NONE,
                          i + 1 == G_N_ELEMENTS(attempts));
     }
     if (trial)
-        search->effort.max_steps = MAX(LEAST_TRIAL_STEPS, 6 * trial->run.steps);
+        search->effort.max_steps = MAX(LEAST_TRIAL_STEPS, 4 * trial->run.steps);
+    search->effort.trip_limit = 0;
     search->steps = 0;
     return trial;
 }

@@ -16,6 +16,7 @@ typedef struct {
     Evidence evidence;
     IndexMap *tried;
     Effort effort;
+    uint32_t trip_limit;   /* for a launch that does not end otherwise; 0 if the first one did */
     const Suspect *target; /* for which an excuse is being sought, or NULL */
     bool precision_fails;  /* the precise slice is too slow */
     uint64_t steps;

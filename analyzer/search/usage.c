@@ -11,7 +11,7 @@ enum {
 typedef struct {
     unsigned roles;
     Basis bound;
-    double scale;
+    double scale, step;
     bool has_constant;
     double constant;
 } Clue;
@@ -27,6 +27,7 @@ static void apply(const Planner *planner, Depends depends, Clue clue)
             (!(usage->roles & ROLE_BOUND) || (usage->bound <= OF_GROUP && clue.bound > OF_GROUP)))
             usage->bound = clue.bound;
         usage->roles |= clue.roles;
+        usage->step = MAX(usage->step, clue.step);
         if ((depends & ON_INPUTS) == flow_input(i))
             usage->scale = MAX(usage->scale, clue.scale);
         bool is_new = clue.has_constant && usage->constants->len < MOST_CONSTANTS;
@@ -58,7 +59,7 @@ static double loop_step(const Kernel *kernel, Reg reg)
         kernel_definition(kernel, kernel_operand(kernel, phi, phi->operands.count - 1));
     const Register *step =
         next && next->op == OP_ADD ? &kernel->registers[kernel_operand(kernel, next, 1)] : NULL;
-    return step && step->is_constant ? (double)CLAMP(step->value, 1, 1024) : 1;
+    return step && step->is_constant ? (double)CLAMP(step->value, 1, 256) : 1;
 }
 
 static Clue clue_from_comparison(const Flow *flow, const Instr *instr, uint32_t other_side)
@@ -66,15 +67,15 @@ static Clue clue_from_comparison(const Flow *flow, const Instr *instr, uint32_t 
     const Reg reg = kernel_operand(flow->kernel, instr, other_side);
     const Register *other = &flow->kernel->registers[reg];
     const Depends depends = flow->registers[reg].depends;
-    Clue clue = {.scale = loop_step(flow->kernel, reg),
+    Clue clue = {.step = loop_step(flow->kernel, reg),
                  .bound = extent_of(depends),
                  .has_constant = other->is_constant};
     clue.constant =
         instr->op == OP_MATH ? float_decode(other->value, instr->from.bits) : (double)other->value;
-    clue.roles = (clue.scale > 0 ? ROLE_TRIPS : 0) | (depends & ON_IDS ? ROLE_BOUND : 0) |
+    clue.roles = (clue.step > 0 ? ROLE_TRIPS : 0) | (depends & ON_IDS ? ROLE_BOUND : 0) |
                  (depends & ON_DATA ? ROLE_THRESHOLD : 0) | (other->is_constant ? ROLE_SWITCH : 0);
     if (depends & ON_IDS)
-        clue.scale = 0;
+        clue.step = 0;
     if (instr->op == OP_EQ ||
         instr->op == OP_NE) /* it picks one id or value out, and bounds nothing */
         clue.roles = clue.roles & ROLE_TRIPS ? clue.roles : ROLE_SWITCH;
@@ -144,8 +145,8 @@ void planner_find_usages(Planner *planner)
     const Kernel *kernel = planner->flow->kernel;
     planner->usages = ARENA_NEW(planner->arena, Usage, kernel->input_count);
     for (uint32_t i = 0; i < kernel->input_count; i++)
-        planner->usages[i] =
-            (Usage){.scale = 1, .constants = arena_array(planner->arena, sizeof(double))};
+        planner->usages[i] = (Usage){
+            .scale = 1, .step = 1, .constants = arena_array(planner->arena, sizeof(double))};
     for (uint32_t i = 0; i < kernel->instr_count; i++) {
         read_contents(planner, &kernel->instrs[i]);
         if (planner->slice->instrs[i])
