@@ -175,7 +175,7 @@ static void analyze_functions(const Analysis *analysis)
                       : is_here || ir_reaches(analysis->ir, function->name))
             syntax_find_chains(syntax, function, chains);
     }
-    syntax_read_comments(syntax, kernels, problems);
+    syntax_read_comments(syntax, kernels, problems, chains);
     FOR_EACH (Remark, problem, problems)
         complain(analysis, problem->at, problem->text);
     FOR_EACH (Declaration, kernel, kernels)

@@ -16,7 +16,16 @@ typedef enum {
     OBSERVED_SPIN,       /* a loop that waits for another group, and then that group's write */
     OBSERVED_UNAWAITED,  /* an asynchronous copy that is never waited for */
     OBSERVED_UNEQUAL,    /* an asynchronous copy whose arguments differ within the group */
+    OBSERVED_IGNORE,     /* one name, `text`, in an `ignore` comment in or above `function` */
 } ObservationKind;
+
+/* What an `ignore` comment applies to. */
+typedef enum {
+    SCOPE_NEXT_LINE, /* it stands on a line of its own */
+    SCOPE_OWN_LINE,  /* it follows code */
+    SCOPE_KERNEL,
+    SCOPE_FILE,
+} IgnoreScope;
 
 /* What held for at least one pair of work-items of a conflict. */
 typedef enum {
@@ -62,6 +71,8 @@ typedef struct {
     const char *text;
     GArray *remarks;          /* Remark: clang's notes */
     const char *operators[2]; /* of a chain */
+    IgnoreScope scope;        /* of a comment */
+    Position next_code;       /* the first token after a comment */
 
     const Kernel *kernel;
     const Launch *launch;              /* the witness; NULL if nothing was run */

@@ -42,8 +42,9 @@ void syntax_find_chains(const Syntax *syntax, const Declaration *function, GPtrA
 Position syntax_macro_at(const Syntax *syntax, Position at);
 
 /* Gives each `// clvet:` comment to its kernel among the Declarations, and appends a Problem for
- * each that is wrong. */
-void syntax_read_comments(const Syntax *syntax, GArray *kernels, GArray *problems);
+ * each that is wrong and an OBSERVED_IGNORE for each name that one ignores. */
+void syntax_read_comments(const Syntax *syntax, GArray *kernels, GArray *problems,
+                          GPtrArray *observations);
 
 /* Fills in the kernel's name, place, params and inputs. */
 void syntax_read_signature(const Syntax *syntax, const Declaration *declaration, Kernel *kernel,
