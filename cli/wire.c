@@ -8,7 +8,7 @@
 #define REMARKS "a(" PLACE "ay)"
 #define FINDING "(uuuay" PLACE PLACE "ay" REMARKS "aayaayay)"
 #define KERNEL "(ayay" PLACE "uayaay)"
-#define REPORT "(a" FINDING "a" KERNEL REMARKS ")"
+#define REPORT "(a" FINDING "a" KERNEL REMARKS "aay)"
 
 static GVariant *from_text(const char *text)
 {
@@ -62,8 +62,8 @@ GBytes *wire_encode(const Report *report)
                               from_json(kernel->details), from_texts(kernel->unmatched));
     }
     g_autoptr(GVariant) all = g_variant_ref_sink(
-        g_variant_new("(***)", g_variant_builder_end(&findings), g_variant_builder_end(&kernels),
-                      from_remarks(report->problems)));
+        g_variant_new("(****)", g_variant_builder_end(&findings), g_variant_builder_end(&kernels),
+                      from_remarks(report->problems), from_texts(report->needed_ignores)));
     return g_variant_get_data_as_bytes(all);
 }
 
@@ -169,4 +169,5 @@ void wire_decode(GBytes *bytes, Report *report)
     for (Reader list = enter(&all); has_more(&list);)
         read_kernel(enter(&list), report);
     read_remarks(&all, report->problems);
+    read_texts(&all, report->needed_ignores);
 }

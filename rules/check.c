@@ -2,6 +2,7 @@
  */
 #include "rules/report.h"
 
+#include "rules/suppress.h"
 #include "rules/witness.h"
 
 #include <string.h>
@@ -10,7 +11,9 @@ typedef struct {
     Report *report;
     const Request *request;
     const Selection *selection;
-    guint first_kernel; /* of this file, in the report */
+    guint first_kernel;  /* of this file, in the report */
+    GPtrArray *findings; /* of this file, before its comments hide any */
+    GArray *ignores;     /* Ignore */
 } Check;
 
 static KernelReport *kernel_named(const Check *check, const char *name)
@@ -37,15 +40,46 @@ static void judge(const Check *check, const Observation *seen)
     Finding *finding = finding_new(rule_at(index), seen->at, check->report->arena);
     finding->kernel = kernel ? kernel->name : NULL;
     finding->rule->describe(seen, finding);
-    g_ptr_array_add(check->report->findings, finding);
-    if (kernel && seen->kind != OBSERVED_GAP)
-        kernel->verdict = VERDICT_FAULTY;
+    g_ptr_array_add(check->findings, finding);
+}
+
+/* What the kernels that a comment can bear on tell of whether it is needed. */
+static Coverage coverage_of(const Check *check, const char *name)
+{
+    Coverage coverage = COVERAGE_NONE;
+    for (guint i = check->first_kernel; i < check->report->kernels->len; i++) {
+        const KernelReport *kernel = check->report->kernels->pdata[i];
+        if (name ? strcmp(kernel->name, name) == 0 : !check->request->kernels)
+            coverage = MAX(coverage, kernel->verdict == VERDICT_INCOMPLETE ? COVERAGE_PARTIAL
+                                                                           : COVERAGE_FULL);
+    }
+    return coverage;
+}
+
+/* Comments are observed after the last kernel. */
+static void note_ignore(const Check *check, const Observation *seen)
+{
+    Ignore ignore;
+    g_autoptr(GError) error = NULL;
+    if (!ignore_init(&ignore, seen, check->report->arena, &error)) {
+        report_add_problem(check->report, seen->at, error->message);
+        return;
+    }
+    ignore.coverage = coverage_of(check, seen->function);
+    ignore.unused->entry =
+        (Position){.file = arena_strdup(check->report->arena, check->request->path)};
+    g_array_append_val(check->ignores, ignore);
 }
 
 static void on_observations(const GPtrArray *observations, void *check)
 {
-    for (guint i = 0; i < observations->len; i++)
-        judge(check, observations->pdata[i]);
+    for (guint i = 0; i < observations->len; i++) {
+        const Observation *seen = observations->pdata[i];
+        if (seen->kind == OBSERVED_IGNORE)
+            note_ignore(check, seen);
+        else
+            judge(check, seen);
+    }
 }
 
 static void on_kernel(const KernelOutcome *outcome, void *context)
@@ -81,6 +115,19 @@ void report_check(Report *report, const Request *request, const Selection *selec
 {
     Request complete = *request;
     complete.same_values = selection_has(selection, &rule_same_value_write);
-    Check check = {report, &complete, selection, report->kernels->len};
+    Check check = {report,
+                   &complete,
+                   selection,
+                   report->kernels->len,
+                   arena_list(report->arena),
+                   arena_array(report->arena, sizeof(Ignore))};
     analyze_file(&complete, &(const Listener){on_kernel, on_observations, on_problem, &check});
+    suppress_apply(check.ignores, selection, check.findings, report);
+    for (guint i = 0; i < check.findings->len; i++) {
+        Finding *finding = check.findings->pdata[i];
+        KernelReport *kernel = kernel_named(&check, finding->kernel);
+        g_ptr_array_add(report->findings, finding);
+        if (kernel && finding->rule != &rule_analysis_incomplete)
+            kernel->verdict = VERDICT_FAULTY;
+    }
 }

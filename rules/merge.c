@@ -3,6 +3,8 @@
  * merging hides no line that needs a look. */
 #include "rules/report.h"
 
+#include "rules/suppress.h"
+
 #include <string.h>
 
 enum {
@@ -61,6 +63,7 @@ static void absorb(Finding *into, const Finding *other)
 
 void report_merge(Report *report)
 {
+    suppress_settle(report);
     GPtrArray *all = report->findings, *merged = arena_list(report->arena);
     g_ptr_array_sort(all, compare_claims);
     g_autofree guint *parents = g_new(guint, all->len);

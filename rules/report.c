@@ -3,8 +3,11 @@
 
 Report *report_new(Arena *arena)
 {
-    const Report report = {arena, arena_list(arena), arena_list(arena),
-                           arena_array(arena, sizeof(Remark))};
+    const Report report = {.arena = arena,
+                           .findings = arena_list(arena),
+                           .kernels = arena_list(arena),
+                           .problems = arena_array(arena, sizeof(Remark)),
+                           .needed_ignores = arena_list(arena)};
     return arena_copy(arena, &report, 1, sizeof report);
 }
 

@@ -23,9 +23,12 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
-    GPtrArray *findings; /* Finding */
-    GPtrArray *kernels;  /* KernelReport */
-    GArray *problems;    /* Remark: what could not be done. A file's has line 0. */
+    GPtrArray *findings;       /* Finding */
+    GPtrArray *kernels;        /* KernelReport */
+    GArray *problems;          /* Remark: what could not be done. A file's has line 0. */
+    GPtrArray *needed_ignores; /* strings: causes for which `unused-suppression` must not stand */
+    bool is_whole;             /* whole folders were checked, and so all users of their headers */
+    guint baselined;           /* how many findings a baseline took out */
 } Report;
 
 Report *report_new(Arena *arena);
@@ -40,7 +43,7 @@ const char *verdict_name(Verdict verdict);
 /* check.c: analyses one file in this process, and adds what the selected rules find. */
 void report_check(Report *report, const Request *request, const Selection *selection);
 
-/* merge.c: leaves one finding for each cause, in order of place. */
+/* merge.c: leaves one finding for each cause, in order of place. Call it once every file is in. */
 void report_merge(Report *report);
 
 #endif

@@ -9,6 +9,7 @@
 typedef struct {
     const Syntax *syntax;
     GArray *kernels, *problems;
+    GPtrArray *observations;
     CXFile file;
     CXSourceRangeList *skipped;
     CXToken *tokens;
@@ -63,6 +64,65 @@ static Declaration *kernel_between(const Reader *reader, unsigned offset, unsign
     return NULL;
 }
 
+static Position token_position(const Reader *reader, unsigned token)
+{
+    return syntax_position(reader->syntax,
+                           clang_getTokenLocation(reader->syntax->unit, reader->tokens[token]));
+}
+
+/* The nearest token before or after a comment that is no comment; nowhere if there is none. */
+static Position nearest_code(const Reader *reader, unsigned token, int direction)
+{
+    for (; token < reader->token_count; token += (unsigned)direction)
+        if (clang_getTokenKind(reader->tokens[token]) != CXToken_Comment)
+            return token_position(reader, token);
+    return (Position){0};
+}
+
+static bool lies_between(Position at, Position first, Position last)
+{
+    return g_strcmp0(at.file, first.file) == 0 && first.line <= at.line && at.line <= last.line;
+}
+
+static void observe_ignore(const Reader *reader, const Observation *comment, const GPtrArray *names)
+{
+    for (guint i = 0; i < names->len; i++) {
+        Observation *seen = observation_add(reader->observations, OBSERVED_IGNORE, comment->at,
+                                            reader->syntax->arena);
+        seen->text = names->pdata[i];
+        seen->function = comment->function;
+        seen->scope = comment->scope;
+        seen->next_code = comment->next_code;
+    }
+}
+
+/* A comment for a line of a kernel's heading is for the whole kernel. One line can hold several
+ * kernels, when a macro makes them, and each then gets the comment. */
+static void read_ignore(const Reader *reader, unsigned token, bool whole_file,
+                        const GPtrArray *names)
+{
+    const Syntax *syntax = reader->syntax;
+    const Position at = token_position(reader, token), before = nearest_code(reader, token, -1);
+    const bool follows_code = lies_between(at, before, before);
+    const IgnoreScope scope = follows_code ? SCOPE_OWN_LINE : SCOPE_NEXT_LINE;
+    Observation comment = {.at = at,
+                           .scope = whole_file ? SCOPE_FILE : scope,
+                           .next_code = nearest_code(reader, token, 1)};
+    const Position target = follows_code ? at : comment.next_code;
+    FOR_EACH (Declaration, kernel, reader->kernels) {
+        const CXSourceRange extent = clang_getCursorExtent(kernel->cursor);
+        const Position start = syntax_position(syntax, clang_getRangeStart(extent));
+        if (whole_file ||
+            !lies_between(target, start, syntax_position(syntax, clang_getRangeEnd(extent))))
+            continue;
+        comment.function = kernel->name;
+        comment.scope = lies_between(target, start, kernel->at) ? SCOPE_KERNEL : scope;
+        observe_ignore(reader, &comment, names);
+    }
+    if (!comment.function)
+        observe_ignore(reader, &comment, names);
+}
+
 static void read_comment(const Reader *reader, unsigned token)
 {
     const Syntax *syntax = reader->syntax;
@@ -73,13 +133,15 @@ static void read_comment(const Reader *reader, unsigned token)
     const unsigned brace = next_brace(reader, token);
     Declaration *kernel = kernel_between(reader, token_offset(reader, token), brace);
     LaunchFacts unowned = {0};
+    GPtrArray *ignored = arena_list(syntax->arena);
     g_autoptr(GError) error = NULL;
     const DirectiveKind kind =
-        directive_parse(text, kernel ? &kernel->facts : &unowned, syntax->arena, &error);
-    Remark problem = {
-        syntax_position(syntax, clang_getTokenLocation(syntax->unit, reader->tokens[token])), NULL};
+        directive_parse(text, kernel ? &kernel->facts : &unowned, ignored, syntax->arena, &error);
+    Remark problem = {token_position(reader, token), NULL};
     if (kind == DIRECTIVE_INVALID)
         problem.text = arena_strdup(syntax->arena, error->message);
+    else if (kind == DIRECTIVE_IGNORE || kind == DIRECTIVE_IGNORE_FILE)
+        read_ignore(reader, token, kind == DIRECTIVE_IGNORE_FILE, ignored);
     else if (kind == DIRECTIVE_FACTS && !kernel && !is_skipped(reader, brace))
         problem.text = "this comment states a launch, but does not stand directly above a kernel";
     if (problem.text)
@@ -108,8 +170,10 @@ static void read_file(CXFile file, G_GNUC_UNUSED CXSourceLocation *stack,
     clang_disposeSourceRangeList(reader->skipped);
 }
 
-void syntax_read_comments(const Syntax *syntax, GArray *kernels, GArray *problems)
+void syntax_read_comments(const Syntax *syntax, GArray *kernels, GArray *problems,
+                          GPtrArray *observations)
 {
-    Reader reader = {.syntax = syntax, .kernels = kernels, .problems = problems};
+    Reader reader = {
+        .syntax = syntax, .kernels = kernels, .problems = problems, .observations = observations};
     clang_getInclusions(syntax->unit, read_file, &reader);
 }

@@ -28,7 +28,21 @@ static bool parse_launch(const char *text, LaunchFacts *facts, Arena *arena, GEr
     return true;
 }
 
-DirectiveKind directive_parse(const char *comment, LaunchFacts *facts, Arena *arena, GError **error)
+/* "[name, name] any reason". A bare `ignore` is refused: it would hide faults yet to be made. */
+static bool parse_ignore(const char *text, GPtrArray *ignored, Arena *arena, GError **error)
+{
+    const char *end = text[0] == '[' ? strchr(text, ']') : NULL;
+    g_autofree char *list = end ? g_strndup(text + 1, (gsize)(end - text - 1)) : g_strdup("");
+    g_auto(GStrv) names = g_strsplit_set(list, ", \t\r\n", -1);
+    for (char **name = names; *name; name++)
+        if (**name)
+            g_ptr_array_add(ignored, arena_strdup(arena, *name));
+    return ignored->len ||
+           FAIL(error, "'ignore' needs rules in brackets, as in 'ignore[missing-barrier] reason'");
+}
+
+DirectiveKind directive_parse(const char *comment, LaunchFacts *facts, GPtrArray *ignored,
+                              Arena *arena, GError **error)
 {
     g_autoptr(GRegex) pattern =
         g_regex_new("^/[/*]+!?\\s*clvet:\\s*([\\w-]*)\\s*(.*?)\\s*(\\*/|//.*)?\\z",
@@ -39,11 +53,18 @@ DirectiveKind directive_parse(const char *comment, LaunchFacts *facts, Arena *ar
     g_autofree char *verb = g_match_info_fetch(match, 1);
     g_autofree char *rest = g_match_info_fetch(match, 2);
     bool valid = false;
+    if (strcmp(verb, "ignore") == 0)
+        return parse_ignore(rest, ignored, arena, error) ? DIRECTIVE_IGNORE : DIRECTIVE_INVALID;
+    if (strcmp(verb, "ignore-file") == 0)
+        return parse_ignore(rest, ignored, arena, error) ? DIRECTIVE_IGNORE_FILE
+                                                         : DIRECTIVE_INVALID;
     if (strcmp(verb, "launch") == 0)
         valid = parse_launch(rest, facts, arena, error);
     else if (strcmp(verb, "assume") == 0)
         valid = facts_set(facts, verb, rest, arena, error);
     else
-        valid = FAIL(error, "unknown directive '%s'; use 'launch' or 'assume'", verb);
+        valid =
+            FAIL(error, "unknown directive '%s'; use 'launch', 'assume', 'ignore' or 'ignore-file'",
+                 verb);
     return valid ? DIRECTIVE_FACTS : DIRECTIVE_INVALID;
 }

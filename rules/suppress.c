@@ -1,0 +1,146 @@
+/* Comments act before findings are merged, so one that excuses a statement does not hide another
+ * statement with the same cause. Whether a comment is idle takes two steps, because a header or a
+ * matrix of variants is compiled many times: each compilation accuses or defends the comment, and
+ * one defence is enough. */
+#include "rules/suppress.h"
+
+#include <string.h>
+
+bool ignore_init(Ignore *ignore, const Observation *seen, Arena *arena, GError **error)
+{
+    *ignore = (Ignore){.scope = seen->scope,
+                       .line = seen->scope == SCOPE_NEXT_LINE ? seen->next_code : seen->at,
+                       .next_code = seen->next_code,
+                       .kernel = arena_strdup(arena, seen->function),
+                       .unused = finding_new(&rule_unused_suppression, seen->at, arena)};
+    rule_unused_suppression.describe(seen, ignore->unused);
+    char *names[] = {(char *)seen->text, NULL};
+    if (!selection_apply(&ignore->rules, &(const Selectors){.select = names}, error))
+        return false;
+    ignore->rules.enabled[RULE_INDEX_compile_error] = false;
+    /* Or `ignore[ALL]` would always excuse itself. */
+    ignore->rules.enabled[RULE_INDEX_unused_suppression] &= strcmp(seen->text, "ALL") != 0;
+    return true;
+}
+
+static bool reaches(const Ignore *ignore, Position at)
+{
+    return g_strcmp0(at.file, ignore->line.file) == 0 &&
+           (ignore->scope == SCOPE_FILE || at.line == ignore->line.line);
+}
+
+static bool covers(const Ignore *ignore, const Finding *finding)
+{
+    if (ignore->scope == SCOPE_KERNEL)
+        return g_strcmp0(ignore->kernel, finding->kernel) == 0;
+    bool found = reaches(ignore, finding->at);
+    FOR_EACH (Remark, remark, finding->related)
+        found |= reaches(ignore, remark->at);
+    return found;
+}
+
+/* The findings that a comment covers and names. */
+static GPtrArray *named_by(const Ignore *ignore, const GPtrArray *findings, Arena *arena)
+{
+    GPtrArray *named = arena_list(arena);
+    for (guint i = 0; i < findings->len; i++) {
+        Finding *finding = findings->pdata[i];
+        if (selection_has(&ignore->rules, finding->rule) && covers(ignore, finding))
+            g_ptr_array_add(named, finding);
+    }
+    return named;
+}
+
+/* Whether merging would show a finding under the name of one of these. */
+static bool merges_into(const Finding *finding, const GPtrArray *others)
+{
+    for (guint i = 0; i < others->len && finding->rule->family; i++) {
+        const Finding *other = others->pdata[i];
+        for (guint c = 0; c < finding->causes->len; c++)
+            if (g_strcmp0(finding->rule->family, other->rule->family) == 0 &&
+                g_ptr_array_find_with_equal_func(other->causes, finding->causes->pdata[c],
+                                                 g_str_equal, NULL))
+                return true;
+    }
+    return false;
+}
+
+/* Adds to `hidden` what a comment hides, and returns whether that is anything. */
+static bool hide(Ignore *ignore, const GPtrArray *findings, GHashTable *hidden, Arena *arena)
+{
+    const GPtrArray *named = named_by(ignore, findings, arena);
+    /* After code, a comment is for the line below only if it has no work on its own. */
+    if (!named->len && ignore->scope == SCOPE_OWN_LINE &&
+        ignore->next_code.line == ignore->line.line + 1) {
+        ignore->line = ignore->next_code;
+        named = named_by(ignore, findings, arena);
+    }
+    for (guint i = 0; i < named->len; i++)
+        g_hash_table_add(hidden, named->pdata[i]);
+    /* The user saw one finding, and must not get it back under a sibling rule's name. */
+    for (guint i = 0; i < findings->len; i++)
+        if (covers(ignore, findings->pdata[i]) && merges_into(findings->pdata[i], named))
+            g_hash_table_add(hidden, findings->pdata[i]);
+    return named->len;
+}
+
+/* Whether the rules that a name stands for were run. A prefix does not wait for optional ones. */
+static bool rules_ran(const Ignore *ignore, const Selection *selection)
+{
+    bool any = false;
+    for (unsigned i = 0; i < RULE_COUNT; i++) {
+        if (!ignore->rules.enabled[i] || i == RULE_INDEX_unused_suppression)
+            continue;
+        if (!selection->enabled[i] && !rule_at(i)->is_optional)
+            return false;
+        any |= selection->enabled[i];
+    }
+    return any;
+}
+
+/* Whether `ignore[unused-suppression]` is in the same comment, or is for its kernel or file. */
+static bool is_excused(const Ignore *idle, const GArray *ignores)
+{
+    Finding in_kernel = *idle->unused;
+    in_kernel.kernel = idle->kernel;
+    FOR_EACH (Ignore, other, ignores)
+        if (selection_has(&other->rules, &rule_unused_suppression) &&
+            (position_equal(other->unused->at, idle->unused->at) || covers(other, &in_kernel)))
+            return true;
+    return false;
+}
+
+void suppress_apply(GArray *ignores, const Selection *selection, GPtrArray *findings,
+                    Report *report)
+{
+    g_autoptr(GHashTable) hidden = g_hash_table_new(NULL, NULL);
+    GPtrArray *idle = arena_list(report->arena);
+    FOR_EACH (Ignore, ignore, ignores)
+        if (hide(ignore, findings, hidden, report->arena) || ignore->coverage == COVERAGE_PARTIAL)
+            g_ptr_array_extend(report->needed_ignores, ignore->unused->causes, NULL, NULL);
+        else if (ignore->coverage == COVERAGE_FULL && rules_ran(ignore, selection) &&
+                 !is_excused(ignore, ignores))
+            g_ptr_array_add(idle, ignore->unused);
+    for (guint i = findings->len; i-- > 0;)
+        if (g_hash_table_contains(hidden, findings->pdata[i]))
+            g_ptr_array_remove_index(findings, i);
+    if (selection_has(selection, &rule_unused_suppression))
+        g_ptr_array_extend(findings, idle, NULL, NULL);
+}
+
+void suppress_settle(Report *report)
+{
+    const bool failed = report_failed(report);
+    g_autoptr(GHashTable) needed = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < report->needed_ignores->len; i++)
+        g_hash_table_add(needed, report->needed_ignores->pdata[i]);
+    for (guint i = report->findings->len; i-- > 0;) {
+        const Finding *finding = report->findings->pdata[i];
+        if (finding->rule != &rule_unused_suppression)
+            continue;
+        const bool is_included = g_strcmp0(finding->at.file, finding->entry.file) != 0;
+        if (failed || (is_included && !report->is_whole) ||
+            g_hash_table_contains(needed, finding->causes->pdata[0]))
+            g_ptr_array_remove_index(report->findings, i);
+    }
+}
