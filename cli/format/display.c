@@ -86,3 +86,19 @@ Span display_span(const char *line, uint32_t column)
                                 : (size_t)first - (assigns && first > 0 && line[first - 1] == '*'),
                   at + operator};
 }
+
+static size_t count_characters(const char *text, size_t length)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, (gssize)length);
+    return (size_t)g_utf8_strlen(valid, -1);
+}
+
+Span display_columns(Sources *sources, Position at)
+{
+    g_autofree char *line = sources_line(sources, at.file, at.line);
+    if (!line)
+        return (Span){MAX(at.column, 1), MAX(at.column, 1) + 1};
+    const Span bytes = display_span(line, at.column);
+    const size_t start = count_characters(line, bytes.start) + 1;
+    return (Span){start, MAX(count_characters(line, bytes.end), start) + 1};
+}

@@ -2,6 +2,7 @@
 #ifndef CLVET_DISPLAY_H
 #define CLVET_DISPLAY_H
 
+#include "analyzer/source/sources.h"
 #include "analyzer/support/arena.h"
 
 typedef struct Display Display;
@@ -19,5 +20,8 @@ typedef struct {
 
 /* The expression at a column: `u[i - 1]` for its first character, and `u[i] =` for the operator. */
 Span display_span(const char *line, uint32_t column);
+
+/* The span at a position, as columns that count characters from 1; `end` is exclusive. */
+Span display_columns(Sources *sources, Position at);
 
 #endif

@@ -6,8 +6,8 @@
 #include <string.h>
 
 static const Format formats[] = {
-    {"text", format_text},
-    {"json", format_json},
+    {"text", format_text},     {"json", format_json},     {"sarif", format_sarif},
+    {"github", format_github}, {"gitlab", format_gitlab},
 };
 
 const char *format_names(Arena *arena)

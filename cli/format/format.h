@@ -22,6 +22,9 @@ const char *format_names(Arena *arena); /* "text|json" */
 
 void format_text(const Report *report, const Presentation *how, GString *out);
 void format_json(const Report *report, const Presentation *how, GString *out);
+void format_sarif(const Report *report, const Presentation *how, GString *out);
+void format_github(const Report *report, const Presentation *how, GString *out);
+void format_gitlab(const Report *report, const Presentation *how, GString *out);
 
 /* The report's problems, as lines for standard error. */
 void format_problems(const Report *report, const Presentation *how, GString *out);

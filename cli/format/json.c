@@ -15,7 +15,9 @@ static int append(const char *bytes, size_t size, void *out)
 
 void format_json_dump(const json_t *json, GString *out)
 {
-    json_dump_callback(json, append, out, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+    /* Without JSON_ENSURE_ASCII, the controls U+0080 to U+009F would reach a terminal. */
+    json_dump_callback(json, append, out,
+                       JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9));
     g_string_append_c(out, '\n');
 }
 

@@ -32,6 +32,9 @@ static void append_heading(GString *out, const Presentation *how, Position at, c
     g_autofree char *place = at.line ? g_strdup_printf("%s:%u:%u:", path, at.line, at.column)
                                      : g_strdup_printf("%s:", path);
     g_autofree char *tag = g_strdup_printf("%s:", label);
+    /* GitHub's runner obeys a line that starts with "::", even after spaces. */
+    if (path[0] != '/' && strstr(place, "::"))
+        g_string_append(out, "./");
     paint(out, how, BOLD, place);
     g_string_append_c(out, ' ');
     paint(out, how, colour, tag);
@@ -140,7 +143,9 @@ static void append_summary(GString *out, const Report *report)
             append_count(out, severities[severity], severity_name(severity));
         }
     g_string_append(out, report->findings->len ? "" : "no findings");
-    if (verdicts[VERDICT_FAULTY])
+    if (report->baselined)
+        g_string_append_printf(out, " beyond the baseline's %u", report->baselined);
+    if (verdicts[VERDICT_FAULTY] && !report->baselined)
         g_string_append_printf(out, " in %u of ", verdicts[VERDICT_FAULTY]);
     else
         g_string_append(out, report->findings->len ? "; " : " in ");
