@@ -1,4 +1,5 @@
 /* `clvet check`: finds the files, runs a worker on each, and prints one report. */
+#include "cli/baseline.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/options.h"
@@ -57,16 +58,19 @@ static int present(const Options *options, const Report *report, Sources *source
 
 int command_check(char **arguments)
 {
+    g_auto(Baseline) baseline = {0};
+    const GOptionEntry entries[] = {BASELINE_OPTIONS(&baseline), {0}};
     const CommandLine command = {
         "clvet check", "[PATH...]",
-        "Analyse the OpenCL kernels in files or folders; '-' is standard input.", NULL};
+        "Analyse the OpenCL kernels in files or folders; '-' is standard input.", entries};
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(Sources) sources = sources_new();
     g_autoptr(GError) error = NULL;
     Options options;
     Selection selection = selection_default();
     if (!options_parse(&options, &command, arguments, arena, &error) ||
-        !selection_apply(&selection, &options.selectors, &error))
+        !selection_apply(&selection, &options.selectors, &error) ||
+        !baseline_load(&baseline, &error))
         return command_fail("%s", error->message);
 
     Report *report = report_new(arena);
@@ -82,6 +86,10 @@ int command_check(char **arguments)
         report_add_problem(report, (Position){0}, "found no .cl, .opencl or .clcpp file");
     workers_run(jobs, (unsigned)options.jobs, report);
     check_names(&options, report);
+    report->is_whole = true;
+    for (char **path = options.paths; *path; path++)
+        report->is_whole &= g_file_test(*path, G_FILE_TEST_IS_DIR) != 0;
+    baseline_apply(&baseline, report, sources);
     report_merge(report);
     return present(&options, report, sources, files->len);
 }
