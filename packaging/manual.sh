@@ -1,0 +1,53 @@
+#!/bin/sh
+# Prints the man page of the clvet given, made from its own help so that the two always agree.
+set -eu
+clvet=$1
+export LC_ALL=C.UTF-8
+
+section() {
+  kind=$1
+  shift
+  help=$("$clvet" "$@")
+  printf '%s\n' "$help" | awk -v kind="$kind" -f "$(dirname "$0")/manual.awk"
+}
+
+cat <<TEXT
+.TH CLVET 1 "" "$("$clvet" --version)" "User Commands"
+.SH NAME
+clvet \\- find races and barrier faults in OpenCL kernels
+.SH SYNOPSIS
+.B clvet
+.I COMMAND
+.RI [ OPTION ...]
+.SH COMMANDS
+TEXT
+section list --help
+for command in $(section names --help); do
+  printf '.SS clvet %s\n' "$command"
+  section help "$command" --help
+done
+echo .SH RULES
+section rules explain
+cat <<'TEXT'
+.SH COMMENTS
+.TP
+.BI "// clvet: ignore[" RULE "] " reason
+Hides a rule's findings on this line or the next; above a kernel, in all of it.
+.TP
+.BI "// clvet: ignore\-file[" RULE "] " reason
+Hides them in the whole file.
+.TP
+.BI "// clvet: launch " NAME = VALUE ...
+Above a kernel, states its launch, as the options of the same names do.
+.TP
+.BI "// clvet: assume " EXPRESSION
+Above a kernel, states a condition on its scalar arguments.
+.SH ENVIRONMENT
+.TP
+.BR NO_COLOR ", " FORCE_COLOR
+Turn colour off or on, wherever the output goes.
+.SH SEE ALSO
+The full manual is in
+.I share/doc/clvet
+under the prefix that clvet is installed in.
+TEXT

@@ -1,0 +1,123 @@
+/* What other programs run: the pre-commit hook, the CI recipes, the man page and completions. */
+#include "testcases/support/testing.h"
+
+#define PACKAGING "'" CLVET_ROOT "/packaging'"
+#define KERNEL(step)                                                                               \
+    "kernel void shift(global int *v) { v[get_global_id(0)] = v[get_global_id(0) + " step "]; }\n"
+
+/* Keeps the user's own settings and caches out. */
+#define AT_HOME                                                                                    \
+    "unset ${!GIT_*} ${!XDG_*} ${!PRE_COMMIT*}; export HOME=$PWD; "                                \
+    "git config --global user.name test; git config --global user.email test@example.org; "
+
+static Outcome commit(const Scratch *scratch, const char *name, const char *text)
+{
+    scratch_write(scratch, arena_printf(scratch->arena, "app/%s", name), text);
+    return scratch_run(scratch, AT_HOME "cd app && git add -A && git commit -qm change");
+}
+
+static void pre_commit_refuses_a_faulty_commit(void **state)
+{
+    const Outcome setup = scratch_run(
+        *state,
+        AT_HOME "set -e; git init -q hooks; cp '%s/.pre-commit-hooks.yaml' hooks; cd hooks; "
+                "git add -A; git commit -qm hooks; git init -q ../app; "
+                "echo \"repos: [{repo: '$PWD', rev: '$(git rev-parse HEAD)', hooks: [id: clvet]}]\""
+                " >../app/.pre-commit-config.yaml; cd ../app; pre-commit install",
+        CLVET_ROOT);
+    assert_int_equal(setup.status, 0);
+    const Outcome refused = commit(*state, "a k.cl", KERNEL("1"));
+    assert_int_equal(refused.status, 1);
+    assert_contains(refused.err, "[neighbor-write]");
+    assert_int_equal(commit(*state, "a k.cl", KERNEL("0")).status, 0);
+}
+
+static void the_action_passes_its_inputs_as_text(void **state)
+{
+    scratch_write(*state, "-a b/k.cl", KERNEL("STEP"));
+    scratch_write(*state, "unlisted.cl", "broken");
+    const Outcome outcome = scratch_run(
+        *state, "CLVET_FORMAT=github CLVET_PATHS=$'-a b\\n' "
+                "CLVET_ARGS='-D \"STEP=2 - 1\" -o \"$(touch ran)\"' " PACKAGING "/ci/action.sh");
+    assert_int_equal(outcome.status, 1);
+    assert_contains(scratch_read(*state, "$(touch ran)"), "::error file=-a b/k.cl,line=1,");
+}
+
+static void the_gitlab_job_writes_the_report_that_it_names(void **state)
+{
+    scratch_write(*state, "k.cl", KERNEL("1"));
+    const Outcome outcome =
+        scratch_run(*state, "job=" PACKAGING "/ci/gitlab.yml; "
+                            "sed -n '/^  script:/{n;s/ *- //p}' \"$job\" | sh; "
+                            "cat \"$(sed -n 's/ *codequality: //p' \"$job\")\"");
+    assert_int_equal(json_array_size(scratch_json(*state, outcome)), 1);
+}
+
+/* Prints what a shell offers at the end of a command line. zsh completes only on a terminal. */
+static const char *const completers[] = {
+    "offer() { . " PACKAGING "/completions/clvet.bash; read -ra COMP_WORDS <<<\"$1\"; "
+    "COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _clvet clvet \"${COMP_WORDS[@]: -1}\" "
+    "\"${COMP_WORDS[@]: -2:1}\"; echo \"${COMPREPLY[@]}\"; }",
+    "offer() { HOME=$PWD fish -c 'source $argv[1]; complete -C $argv[2]' " PACKAGING
+    "/completions/clvet.fish \"$1\"; }",
+    "offer() { cp " PACKAGING "/completions/clvet.zsh _clvet; timeout 60 zsh -f '" CLVET_ROOT
+    "/testcases/support/offer.zsh' \"$1\"; }",
+};
+
+static char **words_of(const Scratch *scratch, const char *command)
+{
+    g_autofree char *text = g_strdup(scratch_run(scratch, "%s", command).out);
+    assert_string_not_equal(g_strstrip(text), "");
+    return arena_adopt(scratch->arena, g_strsplit(text, "\n", -1), (GDestroyNotify)g_strfreev);
+}
+
+#define COMMANDS "clvet --help | grep -oP '^  \\K[a-z]+'"
+
+static void assert_has_options(const Scratch *scratch, const char *text, const char *command)
+{
+    const char *list = arena_printf(scratch->arena,
+                                    "clvet %s --help | grep -oP '^ +(-., )?\\K--[\\w-]+'", command);
+    for (char **option = words_of(scratch, list); *option; option++)
+        assert_contains(text, *option);
+}
+
+static void completions_cover_the_help(void **state)
+{
+    const char *const cases[][2] = {{"clvet expl", "explain"},
+                                    {"clvet explain neighbor-w", "neighbor-write"},
+                                    {"clvet check --format sa", "sarif"},
+                                    {"clvet check --ignore async,missing-b", "missing-barrier"}};
+    for (size_t shell = 0; shell < G_N_ELEMENTS(completers); shell++) {
+        const char *define = completers[shell];
+        for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+            const Outcome offer = scratch_run(*state, "%s; offer '%s'", define, cases[i][0]);
+            assert_contains(offer.out, cases[i][1]);
+        }
+        for (char **name = words_of(*state, COMMANDS); *name; name++)
+            assert_has_options(
+                *state, scratch_run(*state, "%s; offer 'clvet %s --'", define, *name).out, *name);
+    }
+}
+
+static void the_man_page_covers_the_help(void **state)
+{
+    const Outcome page = scratch_run(*state, "set -eo pipefail; " PACKAGING "/manual.sh clvet | "
+                                             "mandoc -W error -T ascii | sed 's/.\\x08//g'");
+    assert_int_equal(page.status, 0);
+    for (char **name = words_of(*state, COMMANDS); *name; name++)
+        assert_has_options(*state, page.out, *name);
+    for (unsigned i = 0; i < RULE_COUNT; i++)
+        assert_contains(page.out, rule_at(i)->name);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(pre_commit_refuses_a_faulty_commit),
+        SCRATCH_TEST(the_action_passes_its_inputs_as_text),
+        SCRATCH_TEST(the_gitlab_job_writes_the_report_that_it_names),
+        SCRATCH_TEST(completions_cover_the_help),
+        SCRATCH_TEST(the_man_page_covers_the_help),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
