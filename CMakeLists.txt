@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(clvet VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Finds races and barrier faults in OpenCL kernels")
 
+option(BUILD_TESTING "Build the tests" ON)
 option(CLVET_WERROR "Treat warnings as errors" OFF)
 option(CLVET_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
@@ -33,6 +34,9 @@ include(cmake/FindClangTools.cmake)
 add_subdirectory(analyzer)
 add_subdirectory(rules)
 add_subdirectory(cli)
+add_subdirectory(packaging)
 
-enable_testing()
-add_subdirectory(testcases)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(testcases)
+endif()
