@@ -145,6 +145,9 @@ static bool spawn(Compilation *compilation, Sources *sources, const char *path, 
 #if CLVET_LLVM_MAJOR < 20 /* later versions keep three-lane vectors unasked */
     ADD(command, "-fpreserve-vec3-type");
 #endif
+#if CLVET_LLVM_MAJOR >= 22 /* as before it, all of a macro is at the place of its expansion */
+    ADD(command, "-debug-info-macro-expansion-loc");
+#endif
     g_ptr_array_extend(command, flags, NULL, NULL);
     if (g_hash_table_size(sources_overlays(sources))) {
         const char *map = overlay_map(compilation, sources_overlays(sources), error);

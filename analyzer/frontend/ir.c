@@ -56,8 +56,30 @@ static void protect_overruns(Ir *ir)
     LLVMDisposeBuilder(builder);
 }
 
+/* Newer versions of clang move a kernel's body to a function of its own, and leave a stub that
+ * calls it. The body takes the stub's place, so that no call shows which the source lacks. */
+static void unwrap_kernels(Ir *ir)
+{
+    static const char prefix[] = "__clang_ocl_kern_imp_";
+    for (LLVMValueRef body = LLVMGetFirstFunction(ir->module); body;
+         body = LLVMGetNextFunction(body)) {
+        const char *symbol = LLVMGetValueName2(body, &(size_t){0});
+        if (!g_str_has_prefix(symbol, prefix))
+            continue;
+        g_autofree char *name = g_strdup(symbol + strlen(prefix));
+        LLVMValueRef stub = LLVMGetNamedFunction(ir->module, name);
+        if (stub) {
+            LLVMSetFunctionCallConv(body, LLVMGetFunctionCallConv(stub));
+            LLVMReplaceAllUsesWith(stub, body);
+            LLVMDeleteFunction(stub);
+        }
+        LLVMSetValueName2(body, name, strlen(name));
+    }
+}
+
 static bool simplify(Ir *ir, GError **error)
 {
+    unwrap_kernels(ir);
     for (LLVMValueRef function = LLVMGetFirstFunction(ir->module); function;
          function = LLVMGetNextFunction(function))
         if (!LLVMIsDeclaration(function) && !is_kernel(function))
