@@ -26,7 +26,7 @@ apt-get install --simulate -qq "$package" >/dev/null || fail "apt cannot meet th
 major=$(unpacked/usr/bin/clvet --version | sed -E 's/.*LLVM ([0-9]+).*/\1/')
 depends=", $(dpkg-deb -f "$package" Depends)"
 for needed in "clang-$major" "libclang1-$major" "libllvm$major" libglib2.0-0 libjansson4; do
-  [[ $depends == *", $needed"* ]] || fail "the package does not depend on $needed"
+  [[ $depends == *", $needed"* ]] || fail "the package does not depend on $needed: ${depends#, }"
 done
 
 for prefix in "$work/a préfix" "$work/unpacked/usr"; do
