@@ -26,6 +26,7 @@ install(CODE "
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 
+set(llvm ${CLVET_LLVM_MAJOR})
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The clvet contributors")
@@ -35,7 +36,8 @@ overruns, each with a launch that shows it. It needs no GPU.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # dpkg-shlibdeps finds the libraries, but not the compiler that clvet runs or its OpenCL headers.
+# It also misses libLLVM in some runs.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "clang-${CLVET_LLVM_MAJOR}, libclang-common-${CLVET_LLVM_MAJOR}-dev")
+    "clang-${llvm}, libclang-common-${llvm}-dev, libclang1-${llvm}, libllvm${llvm}")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "pocl-opencl-icd | opencl-icd")
 include(CPack)
