@@ -25,14 +25,15 @@ bool ignore_init(Ignore *ignore, const Observation *seen, Arena *arena, GError *
 
 static bool reaches(const Ignore *ignore, Position at)
 {
-    return g_strcmp0(at.file, ignore->line.file) == 0 &&
-           (ignore->scope == SCOPE_FILE || at.line == ignore->line.line);
+    return g_strcmp0(at.file, ignore->line.file) == 0 && at.line == ignore->line.line;
 }
 
 static bool covers(const Ignore *ignore, const Finding *finding)
 {
     if (ignore->scope == SCOPE_KERNEL)
         return g_strcmp0(ignore->kernel, finding->kernel) == 0;
+    if (ignore->scope == SCOPE_FILE)
+        return g_strcmp0(finding->at.file, ignore->line.file) == 0;
     bool found = reaches(ignore, finding->at);
     FOR_EACH (Remark, remark, finding->related)
         found |= reaches(ignore, remark->at);

@@ -56,6 +56,8 @@ static void kernels_and_files(void **state)
     expect(*state, "", IGNORE "__attribute__((reqd_work_group_size(16, 1, 1)))\n" HEAD RACE_V "}",
            "");
     expect(*state, "", HEAD RACE_V "\n}\n" OTHER "// clvet: ignore-file[ALL]\n", "");
+    scratch_write(*state, "move.h", "// clvet: ignore-file[ALL]\n#define MOVE v[i] = v[i + 1];\n");
+    expect(*state, "", "#include \"move.h\"\n" HEAD "MOVE\n}", "5 neighbor-write;");
     expect(*state, "", IGNORE "#define N 4\n" OTHER, "1 unused-suppression;3 neighbor-write;");
     expect(*state, "",
            "#define SHIFT(f, k) kernel void f(global int *v) "
