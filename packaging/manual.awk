@@ -24,8 +24,9 @@ kind != "help" || /^(Usage|(Help |Application )?Options):$/ { next }
 /^$/ { is_open = 0; next }
 /^  (-[A-Za-z], )?--/ { entry($0, "  +"); next }
 {
-    print !is_open ? ".PP" : /^ / ? ".br" : "."
+    if (has_text && (!is_open || /^ /))
+        print is_open ? ".br" : ".PP"
     sub(/^ +/, "")
     print roff($0)
-    is_open = 1
+    is_open = has_text = 1
 }
