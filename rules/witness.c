@@ -105,10 +105,12 @@ void witness_attach(const Observation *seen, Finding *finding)
         finding_condition(finding, "if the data lead several work-items here");
     finding->entry = place_at_depth(first, 0);
     /* A fault that lies wholly in a macro is the macro's, wherever that is expanded. */
-    if (first->macro.file && (!second->at.file || position_equal(first->at, second->at))) {
+    const Position other = seen->kind == OBSERVED_DIVERGENCE ? seen->guard.at
+                           : second->at.file                 ? second->at
+                                                             : seen->kernel->at;
+    if (first->macro.file && position_equal(first->at, other)) {
         finding_relate(finding, first->macro, "the macro is defined here");
-        finding_blame(finding, "macro", first->macro,
-                      second->at.file || !seen->element ? "" : seen->element + strlen(seen->array));
+        finding_blame(finding, "macro", first->macro, "");
     }
     note_launch(seen, finding);
     witness_to_json(seen, finding->witness);

@@ -141,5 +141,7 @@ Position syntax_macro_at(const Syntax *syntax, Position at)
         clang_getCursor(syntax->unit, clang_getLocation(syntax->unit, file, at.line, at.column));
     if (clang_getCursorKind(cursor) != CXCursor_MacroExpansion)
         return (Position){0};
-    return syntax_position(syntax, clang_getCursorLocation(clang_getCursorReferenced(cursor)));
+    const CXSourceLocation definition = clang_getCursorLocation(clang_getCursorReferenced(cursor));
+    return clang_Location_isInSystemHeader(definition) ? (Position){0}
+                                                       : syntax_position(syntax, definition);
 }

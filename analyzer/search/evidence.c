@@ -145,9 +145,20 @@ static void lower_bar(Suspect *suspect, const Trial *trial, const Fault *fault)
             g_array_remove_index(suspect->loops, l);
 }
 
+/* Hosts clear counters and locks. A launch that does not may excuse a fault, but not show one. */
+static bool starts_counters_late(const Evidence *evidence, const Trial *trial)
+{
+    for (uint32_t i = 0; i < evidence->flow->kernel->input_count; i++)
+        if ((evidence->planner->usages[i].roles & ROLE_COUNTER) && trial->launch.inputs[i] != 0)
+            return true;
+    return false;
+}
+
 static void weigh(Evidence *evidence, Trial *trial)
 {
     price(trial);
+    if (starts_counters_late(evidence, trial))
+        return;
     for (const Fault *fault = trial->run.faults; fault < trial->run.faults + trial->run.fault_count;
          fault++) {
         Suspect **slot = suspect_slot(evidence, fault->key);

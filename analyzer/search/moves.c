@@ -18,7 +18,8 @@ Moves moves_new(Search *search, Depends depends)
                        (depends & (ON_IDS | ON_SIZE)),
                    .allows_zero = true};
     for (uint32_t i = 0; i < search->flow->kernel->input_count; i++)
-        if ((depends & flow_input(i)) && planner->usages[i].choices->len)
+        if ((depends & flow_input(i)) && planner->usages[i].choices->len &&
+            (search->target || !(planner->usages[i].roles & ROLE_COUNTER)))
             g_array_append_val(moves.inputs, i);
     return moves;
 }

@@ -11,6 +11,7 @@ typedef struct {
     uint64_t local_size[3];
 
     bool is_small; /* under 16 work-items: only plausible if larger groups overrun an array */
+    int hints;     /* how strongly the kernel's constants suggest it */
     int merit;
 } Shape;
 

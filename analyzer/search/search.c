@@ -138,7 +138,8 @@ static Trial *start(Search *search)
                     {NESTED_SIZES, 8, FIRST_STEPS},  {NESTED_SIZES, 2, LAST_RESORT_STEPS}};
     const uint64_t *size = g_array_index(search->planner->shapes, Shape, 0).local_size;
     Trial *trial = NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(attempts) && !trial; i++) {
+    size_t i = 0;
+    for (; i < G_N_ELEMENTS(attempts) && !trial; i++) {
         search->trip_limit = search->effort.trip_limit = attempts[i].trip_limit;
         search->effort.max_steps =
             attempts[i].steps + STEPS_FOR_EACH_ITEM * size[0] * size[1] * size[2];
@@ -146,7 +147,8 @@ static Trial *start(Search *search)
                          i + 1 == G_N_ELEMENTS(attempts));
     }
     if (trial)
-        search->effort.max_steps = MAX(LEAST_TRIAL_STEPS, 4 * trial->run.steps);
+        search->effort.max_steps =
+            MAX(i == 1 ? LEAST_TRIAL_STEPS : 2 * FIRST_STEPS, 4 * trial->run.steps);
     search->effort.trip_limit = 0;
     search->steps = 0;
     return trial;
@@ -187,20 +189,21 @@ Search *search_run(const Flow *flow, const Stated *stated, bool same_values, Are
     Search *search = ARENA_NEW(arena, Search, 1);
     Machine *machine =
         machine_new(flow, (Device){stated->sizes, stated->any_size, stated->lockstep}, arena);
-    *search = (Search){
-        flow,
-        stated,
-        arena,
-        same_values,
-        machine,
-        planner_new(machine_slice(machine), stated, arena),
-        {flow, stated, machine, arena, arena_list(arena), arena_list(arena), index_map_new(arena)},
-        index_map_new(arena),
-        .effort.sample_steps =
-            stated->global_size.count || stated->groups.count ? STATED_SAMPLE_STEPS : SAMPLE_STEPS,
-        .uses = ARENA_NEW(arena, uint8_t, kernel->instr_count),
-        .effort.data_trips = DATA_TRIPS,
-        .ways = ARENA_NEW(arena, uint8_t, kernel->block_count)};
+    const Planner *planner = planner_new(machine_slice(machine), stated, arena);
+    const bool has_size = stated->global_size.count || stated->groups.count;
+    *search = (Search){.flow = flow,
+                       .stated = stated,
+                       .arena = arena,
+                       .same_values = same_values,
+                       .machine = machine,
+                       .planner = planner,
+                       .evidence = {flow, planner, machine, arena, arena_list(arena),
+                                    arena_list(arena), index_map_new(arena)},
+                       .tried = index_map_new(arena),
+                       .effort = {.sample_steps = has_size ? STATED_SAMPLE_STEPS : SAMPLE_STEPS,
+                                  .data_trips = DATA_TRIPS},
+                       .uses = ARENA_NEW(arena, uint8_t, kernel->instr_count),
+                       .ways = ARENA_NEW(arena, uint8_t, kernel->block_count)};
     const Trial *first = start(search);
     if (!first || first->run.exhausted)
         return search;

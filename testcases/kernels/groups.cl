@@ -1,0 +1,50 @@
+/* Barriers and spin loops that are expected to order different groups. */
+kernel void barrier_between_phases(global int *v, global int *out)
+{
+    size_t i = get_global_id(0);
+    v[i] = 2 * out[i]; // expect: cross-group-barrier
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    out[i] = v[get_global_size(0) - 1 - i];
+}
+
+// clvet: launch groups=1
+kernel void declared_as_one_group(global int *v, global int *out)
+{
+    size_t i = get_global_id(0);
+    v[i] = 2 * out[i];
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    out[i] = v[get_global_size(0) - 1 - i];
+}
+
+kernel void stays_inside_its_group(global int *v, global int *out)
+{
+    size_t i = get_global_id(0);
+    v[i] = 2 * out[i];
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    out[i] = v[i - get_local_id(0)];
+}
+
+kernel void waits_for_every_group(volatile global int *done, global int *v)
+{
+    if (get_local_id(0) == 0) {
+        atomic_add(done, 1);
+        while (atomic_or(done, 0) != get_num_groups(0)) // expect: cross-group-barrier
+            continue;
+    }
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    v[get_global_id(0)] = 1;
+}
+
+kernel void takes_work_from_a_queue(global int *next, global float *v, int n)
+{
+    for (int i = atomic_inc(next); i < n; i = atomic_inc(next))
+        v[i] *= 2;
+}
+
+kernel void barrier_has_another_purpose(global const int *v, global int *total, local int *row)
+{
+    row[get_local_id(0)] = v[get_global_id(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_local_id(0) == 0)
+        *total += row[1]; // expect: write-collision
+}

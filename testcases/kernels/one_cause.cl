@@ -1,0 +1,22 @@
+/* One cause gives one finding, however often it is expanded or called. */
+#define DEFINE_SHIFT(name, type)                                                                   \
+    kernel void name(global type *v) { v[get_global_id(0)] = v[get_global_id(0) + 1]; }
+
+DEFINE_SHIFT(shift_floats, float) // expect: neighbor-write
+DEFINE_SHIFT(shift_ints, int)
+
+void accumulate(global int *total, int x)
+{
+    int old = *total;
+    *total = old + x; // expect: write-collision
+}
+
+kernel void first_caller(global int *total) { accumulate(total, get_global_id(0)); }
+kernel void second_caller(global int *sum) { accumulate(sum, 2 * get_global_id(0)); }
+
+kernel void two_causes(global int *v, global int *w)
+{
+    size_t i = get_global_id(0);
+    v[i] = v[i + 1] + v[i + 2]; // expect: neighbor-write
+    w[i] = w[i + 1];            // expect: neighbor-write
+}
