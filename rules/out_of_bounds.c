@@ -20,6 +20,8 @@ static void describe(const Observation *seen, Finding *finding)
     else
         finding_say(finding, "'%s' is %s past its %" PRIu64 " bytes", seen->array, done,
                     seen->limit);
+    if (seen->offset >= 0 && seen->grows_with_launch && !seen->groups_stated)
+        finding_condition(finding, "in a launch with more work-items than that");
     finding_relate(finding, seen->at, "%s %s %s here", witness_actor(seen, 0, finding->arena),
                    witness_verb(event), seen->element);
     finding_blame(finding, "access", seen->at, "");

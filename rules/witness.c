@@ -173,6 +173,7 @@ void witness_blame_interval(const Observation *seen, Finding *finding)
     const Position a = place_at_depth(&seen->events[0], 0), b = place_at_depth(&seen->events[1], 0);
     const char *since =
         arena_printf(finding->arena, "%s after %u", seen->function, seen->barrier.line);
+    finding_blame(finding, "statement", seen->at, since);
     if (seen->next_trip) { /* the gap is around the loop's end */
         finding_blame(finding, "trip", seen->loop, since);
         return;

@@ -251,7 +251,8 @@ static bool is_shrunken(const Evidence *evidence, const Suspect *suspect, const 
         return false;
     for (const Fault *fault = witness->run.faults;
          fault < witness->run.faults + witness->run.fault_count; fault++)
-        if (fault->key.kind == FAULT_RACE && fault->key.sites[0] == fault->key.sites[1])
+        if (fault->key.kind == FAULT_RACE && fault->key.sites[0] == fault->key.sites[1] &&
+            fault->example.object == suspect->fault->example.object)
             return false;
     return !(suspect->fault->traits & TRAIT_BOTH_WRITE);
 }

@@ -71,6 +71,7 @@ static void name_element(const Search *search, const Example *example, Observati
     const Object *object = &kernel->objects[example->object];
     const Instr *instr = instr_at(search, example->sites[0]);
     const Type *type = object->type;
+    seen->grows_with_launch = flow_operand(search->flow, instr, 0).depends & ON_GROUP;
     seen->object = example->object;
     seen->space = object->space;
     seen->offset = example->offset;

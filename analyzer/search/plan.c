@@ -38,6 +38,7 @@ static void add_integers(GArray *choices, const Usage *usage, uint32_t input)
                              {OF_GROUP, 2, 0},
                              literal(0),
                              {OF_WIDEST, 4, 0},
+                             literal(1 << 28),
                              {bound, 0.5, 0},
                              literal(256),
                              literal(8),

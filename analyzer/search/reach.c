@@ -36,12 +36,16 @@ static Depends lacks(const Search *search, uint32_t index)
         return 0;
     if (!use)
         return guard;
-    if (!slice_watches(machine_slice(search->machine), instr))
+    if (instr->op != OP_BARRIER && !slice_watches(machine_slice(search->machine), instr))
         return 0;
     const bool is_lonely =
         !(use & (USED_BY_NEIGHBOURS | USED_BY_GROUPS)) && (guard & (ON_IDS | ON_VARYING));
-    const bool may_repeat =
-        !(use & USED_AGAIN) && search->flow->kernel->blocks[instr->block].loop != NONE;
+    const Kernel *kernel = search->flow->kernel;
+    const bool in_loop = kernel->blocks[instr->block].loop != NONE;
+    bool may_repeat = in_loop && !(use & USED_AGAIN);
+    for (uint32_t loop = kernel->blocks[instr->block].loop; loop != NONE && instr->op == OP_BARRIER;
+         loop = kernel->loops[loop].parent)
+        may_repeat |= !(search->ways[kernel->loops[loop].header] & WAY_REPEATED);
     return is_lonely || may_repeat
                ? guard & (search->planner->widths_matter ? ON_INPUTS | ON_SIZE : ON_INPUTS)
                : 0;

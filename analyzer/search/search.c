@@ -77,8 +77,10 @@ static void run_trial(Search *search, Trial *trial)
         trial->effort.trip_limit = search->trip_limit;
         trial->run = run_counted(search, &trial->launch, trial->effort);
     }
-    if (trial->run.exhausted && search->target &&
-        !trial->run.fault_count) { /* slow, but promising */
+    /* Slow but promising, where a larger group is the reason. */
+    if (trial->run.exhausted && search->target && !trial->run.fault_count &&
+        launch_group_size(&trial->launch) >
+            2 * launch_group_size(&search->target->witness->launch)) {
         trial->effort.max_steps *= 6;
         trial->run = run_counted(search, &trial->launch, trial->effort);
     }

@@ -6,6 +6,7 @@
 
 enum {
     FEWEST_ITEMS = 16,
+    USUAL_ITEMS = 256,
     MOST_ITEMS = 1024,
     MOST_SHAPES = 64,
     TOTAL = 3
@@ -16,13 +17,15 @@ typedef struct {
     const Kernel *kernel;
     int merits[TOTAL + 1][MOST_ITEMS + 1]; /* of each size in each dimension, and in total */
     int64_t per_group[3];                  /* the first constant that multiplies the group id */
-    unsigned may_be_flat;                  /* the dimensions that writes to local memory ignore */
-    unsigned varies;                       /* the dimensions in which a group may be wider than 1 */
+    int64_t
+        widest_test[TOTAL + 1]; /* the largest power of two that the local id is compared with */
+    unsigned may_be_flat;       /* the dimensions that writes to local memory ignore */
+    unsigned varies;            /* the dimensions in which a group may be wider than 1 */
 } Hints;
 
 static void hint(Hints *hints, unsigned dimension, int64_t size, int merit)
 {
-    if (size >= 2 && size <= MOST_ITEMS)
+    if (size >= 4 && size <= MOST_ITEMS)
         hints->merits[dimension][size] = MAX(hints->merits[dimension][size], merit);
 }
 
@@ -61,6 +64,9 @@ static void hint_from_arithmetic(Hints *hints, const Instr *instr, uint32_t side
     else if (instr->op >= OP_EQ && (ids == ON_ITEM || other == ON_SIZE)) {
         hint(hints, axis, number->value + (number->value & 1), 1);
         hint(hints, axis, (number->value + (number->value & 1)) * 2, 1);
+        if (ids == ON_ITEM && number->value <= USUAL_ITEMS / 2 &&
+            (number->value & (number->value - 1)) == 0)
+            hints->widest_test[axis] = MAX(hints->widest_test[axis], number->value);
     }
 }
 
@@ -73,7 +79,7 @@ static void hint_from_array(Hints *hints, const Type *type)
         for (unsigned d = 0; d < 2; d++)
             hint(hints, d, (int64_t)type->count, 1 + (type->count % 2 == 0));
     }
-    hint(hints, TOTAL, total, 2);
+    hint(hints, TOTAL, total, total <= USUAL_ITEMS ? 2 : 1);
 }
 
 /* Whether `reg` grows with the global id, without limit. */
@@ -126,6 +132,9 @@ static void gather_hints(Hints *hints)
             follows_global_id(kernel, kernel_operand(kernel, instr, 0), 0))
             by_global_id |= flow_operand(flow, instr, 0).targets;
     }
+    for (unsigned d = 0; d <= TOTAL; d++) /* that test is meant to split the group */
+        if (hints->widest_test[d] >= FEWEST_ITEMS)
+            hint(hints, d, 2 * hints->widest_test[d], 3);
     for (uint32_t o = 0; o < kernel->object_count; o++) {
         const Object *object = &kernel->objects[o];
         if (object->space != SPACE_LOCAL || !object->size || object->type->kind != TYPE_ARRAY)
@@ -171,8 +180,8 @@ static void add_shape(Hints *hints, const uint64_t size[3])
     const int skew = (int)g_bit_storage(size[0]) - (int)g_bit_storage(size[1]);
     shape.merit -= (int)g_bit_storage(total) * 2 + (size[1] > 1 ? ABS(skew) + 2 * (skew < 0) : 0) +
                    (int)g_bit_storage(size[2]) + (total & (total - 1) ? 40 : 0) +
-                   (total > 256 ? 16 * ((int)g_bit_storage(total) - 8) : 0) - (is_flat ? 16 : 0) +
-                   (one_group ? 64 : 0) +
+                   (total > USUAL_ITEMS ? 20 * (int)g_bit_storage(total / USUAL_ITEMS) : 0) -
+                   (is_flat ? 16 : 0) + (one_group ? 64 : 0) +
                    (shape.is_small ? 1024 + 4 * (FEWEST_ITEMS - (int)total) : 0);
     g_array_append_val(hints->planner->shapes, shape);
 }

@@ -48,7 +48,7 @@ kernel void table_with_a_short_enough_count(global float *v, int count)
 kernel void tile_by_global_id(global float *v)
 {
     local float tile[256];
-    tile[get_global_id(0)] = 0; // expect: out-of-bounds
+    tile[get_global_id(0)] = 0; // expect: warning out-of-bounds
 }
 
 // clvet: launch global-size=64 buffer v=252
