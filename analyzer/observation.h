@@ -60,9 +60,9 @@ typedef struct {
 /* A test that decides whether a fault shows. */
 typedef struct {
     Position at;        /* nowhere if there is none */
-    const char *inputs; /* the scalar arguments that it reads, as a list in words, or NULL */
+    const char *inputs; /* the unstated arguments that it reads, as a list in words, or NULL */
     bool on_data;       /* it reads buffers */
-    bool avoidable;     /* the fault was absent in a launch where it split no group */
+
 } Guard;
 
 typedef struct {

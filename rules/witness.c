@@ -160,7 +160,7 @@ void witness_guard(const Observation *seen, Finding *finding)
     const Guard *guard = &seen->guard;
     if (guard->on_data)
         finding_condition(finding, "if the data send work-items of one group different ways");
-    else if (guard->avoidable && guard->inputs)
+    else if (guard->inputs)
         finding_condition(finding, "when the test of %s splits a group", guard->inputs);
     finding_relate(finding, guard->at, "work-items of one group go different ways here");
 }

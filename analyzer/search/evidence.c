@@ -116,13 +116,9 @@ static Suspect *new_suspect(const Evidence *evidence, Trial *trial, const Fault 
     const unsigned use =
         relevant_use(fault->key.kind) |
         (is_local && fault->key.sites[0] != fault->key.sites[1] ? USED_BY_HALF : 0);
-    Suspect suspect = {fault->key,
-                       {use, use},
-                       launch_group_size(&trial->launch),
-                       arena_array(evidence->arena, sizeof(uint32_t)),
-                       trial,
-                       fault,
-                       false};
+    Suspect suspect = {
+        fault->key, {use, use}, trial, arena_array(evidence->arena, sizeof(uint32_t)),
+        trial,      fault,      false};
     if (is_race(fault->key.kind) && !(fault->traits & TRAIT_ACROSS_GROUPS))
         sites_common_loops(evidence, fault->key.sites, suspect.loops, (uint32_t[2]){0});
     return arena_copy(evidence->arena, &suspect, 1, sizeof suspect);
@@ -167,6 +163,10 @@ static void weigh(Evidence *evidence, Trial *trial)
         Suspect *suspect = *slot;
         suspect->is_confirmed |= trial->run.precise;
         lower_bar(suspect, trial, fault);
+        if (trial->rank < suspect->likeliest->rank ||
+            (trial->rank == suspect->likeliest->rank &&
+             trial->plan.shape < suspect->likeliest->plan.shape))
+            suspect->likeliest = trial;
         if (is_better_witness(trial, suspect->witness)) {
             suspect->witness = trial;
             suspect->fault = fault;
@@ -243,11 +243,16 @@ static bool is_edge_case(const Evidence *evidence, const Suspect *suspect, const
  * otherwise: it overruns an array, or its writes collide. */
 static bool is_shrunken(const Evidence *evidence, const Suspect *suspect, const Trial *trial)
 {
-    const Trial *witness = suspect->witness;
-    const Shape *shapes = &g_array_index(evidence->planner->shapes, Shape, 0);
-    if (evidence->flow->kernel->objects[suspect->fault->example.object].space != SPACE_LOCAL ||
-        witness->rank || launch_group_size(&trial->launch) >= launch_group_size(&witness->launch) ||
-        shapes[trial->plan.shape].hints >= shapes[witness->plan.shape].hints)
+    const Trial *witness = suspect->likeliest;
+    const Shape *small = &g_array_index(evidence->planner->shapes, Shape, trial->plan.shape);
+    const Shape *large = &g_array_index(evidence->planner->shapes, Shape, witness->plan.shape);
+    bool against_hints = small->hints[3] < large->hints[3];
+    for (unsigned d = 0; d < 3; d++)
+        against_hints |=
+            small->local_size[d] < large->local_size[d] && small->hints[d] < large->hints[d];
+    if (!against_hints || witness->rank ||
+        launch_group_size(&trial->launch) >= launch_group_size(&witness->launch) ||
+        evidence->flow->kernel->objects[suspect->fault->example.object].space != SPACE_LOCAL)
         return false;
     for (const Fault *fault = witness->run.faults;
          fault < witness->run.faults + witness->run.fault_count; fault++)
@@ -264,7 +269,7 @@ unsigned evidence_shortfall(const Evidence *evidence, const Suspect *suspect, co
     unsigned shortfall = run->exhausted + (run->cut && !suspect->witness->run.cut);
     for (unsigned s = 0; s < 2; s++) {
         unsigned lacking = suspect->needs[s] & ~run_use(run, key.sites[s]);
-        if (launch_group_size(&trial->launch) > suspect->group_size)
+        if (launch_group_size(&trial->launch) > launch_group_size(&suspect->likeliest->launch))
             lacking &= ~(unsigned)USED_BY_HALF;
         if (lacking && !(lacking & USED_ONCE) &&
             is_edge_case(evidence, suspect, trial, key.sites[s]))
@@ -359,16 +364,4 @@ bool evidence_is_part_of_update(const Suspect *suspect)
     return writes && (writes->traits & TRAIT_UPDATE) &&
            (writes->traits & (TRAIT_SAME_TRIP | TRAIT_ACROSS_GROUPS)) &&
            touch_alike(&suspect->witness->run, suspect->key.sites);
-}
-
-bool evidence_avoidable(const Evidence *evidence, const Suspect *suspect)
-{
-    for (guint t = 0;
-         t < evidence->trials->len && guard_is_evidence(evidence->flow, suspect->key.guard); t++) {
-        const Trial *trial = evidence->trials->pdata[t];
-        if (evidence_shortfall(evidence, suspect, trial) == 1 &&
-            !(trial->run.ways[suspect->key.guard] & WAY_SPLIT) && is_clear_of(suspect, trial))
-            return true;
-    }
-    return false;
 }

@@ -21,8 +21,8 @@ typedef struct {
 
 typedef struct {
     FaultKey key;
-    unsigned needs[2];   /* the Use of each site in the weakest witness */
-    uint64_t group_size; /* of the first witness; a larger group need not have USED_BY_HALF */
+    unsigned needs[2];      /* the Use of each site in the weakest witness */
+    const Trial *likeliest; /* the witness whose shape the kernel suggests most */
     GArray *
         loops; /* uint32_t: the headers of the loops around both sites that every witness repeats */
     Trial *witness;     /* the best launch that has the fault */
@@ -55,9 +55,6 @@ bool evidence_stands(const Evidence *evidence, const Suspect *suspect);
 
 /* Whether the suspect is just the read of a read-modify-write whose writes collide. */
 bool evidence_is_part_of_update(const Suspect *suspect);
-
-/* Whether the suspect is absent from a launch in which its guard splits no group. */
-bool evidence_avoidable(const Evidence *evidence, const Suspect *suspect);
 
 /* Appends the headers of the loops that hold both sites, innermost first. `lifted` receives, for
  * the innermost, the two sites or the calls in its function that lead to them. */

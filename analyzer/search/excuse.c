@@ -8,8 +8,8 @@ enum {
     MAX_LAUNCHES = 600,
     TRIALS_AFFORDED = 150,
     FEWEST_STEPS = 15 * 1000 * 1000,
-    MOST_STEPS = 120 * 1000 * 1000,
-    STEPS_FOR_ALL = 300 * 1000 * 1000,
+    MOST_STEPS = 80 * 1000 * 1000,
+    STEPS_FOR_ALL = 160 * 1000 * 1000,
 };
 
 /* What can move an instruction's accesses, or decide whether it runs. */

@@ -57,10 +57,15 @@ static bool change_width(const Moves *moves, Plan *plan, unsigned width)
 {
     const GArray *shapes = moves->search->planner->shapes;
     plan->width = width;
-    for (uint32_t tried = 0; tried <= shapes->len; plan->shape = tried++ % shapes->len) {
-        const uint64_t *size = g_array_index(shapes, Shape, plan->shape).local_size;
-        if (size[0] * size[1] * size[2] % plan_width(width) == 0)
-            break;
+    uint64_t fewest = shape_items(&g_array_index(shapes, Shape, plan->shape)) % plan_width(width)
+                          ? UINT64_MAX
+                          : 0;
+    for (uint32_t s = 0; s < shapes->len; s++) {
+        const uint64_t items = shape_items(&g_array_index(shapes, Shape, s));
+        if (items % plan_width(width) == 0 && items < fewest) {
+            fewest = items;
+            plan->shape = s;
+        }
     }
     return true;
 }
@@ -73,6 +78,30 @@ static bool apply_preset(const Moves *moves, Plan *plan, unsigned preset)
         if (moves->search->flow->kernel->inputs[*input].type)
             plan->choices[*input] = fresh.choices[*input];
     return moves->inputs->len;
+}
+
+/* Moves apart the inputs that are nothing but strides, and keeps whatever else was found. */
+static bool spread_strides(const Moves *moves, Plan *plan, Preset preset)
+{
+    const Plan fresh = planner_preset(moves->search->planner, plan->shape, preset);
+    FOR_EACH (uint32_t, input, moves->inputs)
+        if (moves->search->planner->usages[*input].roles == ROLE_STRIDE)
+            plan->choices[*input] = fresh.choices[*input];
+    return true;
+}
+
+/* Gives a bound the value of another, as for a matrix that must be square. */
+static bool equate(const Moves *moves, Plan *plan, unsigned position)
+{
+    const uint32_t *inputs = &g_array_index(moves->inputs, uint32_t, 0);
+    const uint32_t to = inputs[position],
+                   from = inputs[(position + moves->round + 1) % moves->inputs->len];
+    const Usage *usages = moves->search->planner->usages;
+    const Input *all = moves->search->flow->kernel->inputs;
+    if (!(usages[to].roles & usages[from].roles & ROLE_BOUND) || !all[to].type || !all[from].type)
+        return false;
+    plan->choices[to] = plan->choices[from];
+    return true;
 }
 
 static bool scramble(const Moves *moves, Plan *plan)
@@ -96,10 +125,12 @@ static bool scramble(const Moves *moves, Plan *plan)
 typedef enum {
     MOVE_WIDTH,
     MOVE_EARLY_SHAPE,
+    MOVE_STRIDES,
     MOVE_PRESET,
     MOVE_FLAT,
     MOVE_SHAPE,
     MOVE_INPUT,
+    MOVE_EQUATE,
     MOVE_KINDS
 } MoveKind;
 
@@ -112,12 +143,19 @@ static unsigned moves_in_round(const Moves *moves, MoveKind kind)
         return moves->reshapes && moves->search->planner->widths_matter ? WIDTH_COUNT : 0;
     case MOVE_EARLY_SHAPE:
         return moves->shapes_first ? MANY_SHAPES : 0;
+    case MOVE_STRIDES:
+        return is_full && moves->search->target ? 2 : 0;
     case MOVE_PRESET:
         return is_full ? PRESET_COUNT : 0;
     case MOVE_FLAT:
         return is_full && moves->allows_flat ? 2 : 0;
     case MOVE_SHAPE:
-        return moves->shapes_first ? 0 : FEW_SHAPES;
+        return moves->shapes_first                                       ? 0
+               : moves->search->target && moves->search->flow->local_ids ? MANY_SHAPES
+                                                                         : FEW_SHAPES;
+    case MOVE_EQUATE:
+        return moves->search->target && moves->round + 1 < moves->inputs->len ? moves->inputs->len
+                                                                              : 0;
     default:
         return moves->inputs->len;
     }
@@ -136,6 +174,8 @@ static bool make_move(Moves *moves, Plan *plan, uint32_t *changed)
     switch (kind) {
     case MOVE_WIDTH:
         return change_width(moves, plan, position);
+    case MOVE_STRIDES:
+        return spread_strides(moves, plan, position ? OTHER_STRIDES : FREE_STRIDES);
     case MOVE_PRESET:
         return apply_preset(moves, plan, position);
     case MOVE_FLAT:
@@ -146,6 +186,8 @@ static bool make_move(Moves *moves, Plan *plan, uint32_t *changed)
         return reshape(moves, plan,
                        (moves->round * moves_in_round(moves, kind) + position) %
                            moves->search->planner->shapes->len);
+    case MOVE_EQUATE:
+        return equate(moves, plan, position);
     case MOVE_INPUT:
         *changed = g_array_index(moves->inputs, uint32_t, position);
         return choose(moves, plan, *changed, moves->round);

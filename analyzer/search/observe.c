@@ -116,9 +116,9 @@ static Guard guard_of(const Search *search, const Suspect *suspect)
     const Instr *test = kernel_definition(kernel, kernel_operand(kernel, branch, 0));
     const Depends depends = flow_condition(search->flow, block);
     Guard guard = {test && test->op != OP_PHI && test->block == block ? test->at : branch->at, NULL,
-                   depends & ON_DATA, evidence_avoidable(&search->evidence, suspect)};
+                   depends & ON_DATA};
     for (uint32_t i = 0; i < kernel->input_count; i++)
-        if (kernel->inputs[i].type && (depends & flow_input(i)))
+        if (kernel->inputs[i].type && (depends & flow_input(i)) && !search->stated->fixed[i])
             guard.inputs = arena_printf(search->arena, "%s%s'%s'", guard.inputs ? guard.inputs : "",
                                         guard.inputs ? ", " : "", kernel->inputs[i].name);
     return guard;

@@ -167,7 +167,7 @@ static void resolve_sizes(const Planner *planner, Plan plan, Launch *launch)
         (planner->flow->global_ids | planner->flow->group_ids) & ~(plan.flat ? 1U << plan.flat : 0);
     *launch = (Launch){.dimensions = planner->dimensions, .sub_group_size = stated->sub_group_size};
     /* Kernels fill their sub-groups. */
-    const uint64_t items = shape->local_size[0] * shape->local_size[1] * shape->local_size[2];
+    const uint64_t items = shape_items(shape);
     for (unsigned w = plan.width; !launch->sub_group_size; w++)
         if (w >= WIDTH_COUNT || items % plan_width(w) == 0)
             launch->sub_group_size = plan_width(w);

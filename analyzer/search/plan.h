@@ -11,9 +11,14 @@ typedef struct {
     uint64_t local_size[3];
 
     bool is_small; /* under 16 work-items: only plausible if larger groups overrun an array */
-    int hints;     /* how strongly the kernel's constants suggest it */
+    int hints[4];  /* how strongly the kernel's constants suggest each size, and then the total */
     int merit;
 } Shape;
+
+static inline uint64_t shape_items(const Shape *shape)
+{
+    return shape->local_size[0] * shape->local_size[1] * shape->local_size[2];
+}
 
 typedef enum {
     OF_ONE,

@@ -10,6 +10,7 @@ enum {
     LAST_RESORT_STEPS = 30 * 1000 * 1000,
     LEAST_TRIAL_STEPS = 1000 * 1000,
     STEPS_FOR_EACH_ITEM = 256,
+    MOST_GROWTH = 4, /* of the steps allowed, for a larger group */
 };
 
 static uint64_t fingerprint(const Search *search, const Launch *launch)
@@ -66,7 +67,9 @@ void search_rerun_precisely(Search *search, Trial *trial)
 
 static void run_trial(Search *search, Trial *trial)
 {
+    const uint64_t usual = shape_items(&g_array_index(search->planner->shapes, Shape, 0));
     trial->effort = search->effort;
+    trial->effort.max_steps *= CLAMP(launch_group_size(&trial->launch) / usual, 1, MOST_GROWTH);
     trial->run = run_counted(search, &trial->launch, trial->effort);
     if (trial->run.exhausted && trial->run.loops_on_data &&
         search->effort.data_trips > FEW_DATA_TRIPS) {
@@ -75,13 +78,6 @@ static void run_trial(Search *search, Trial *trial)
     }
     if (trial->run.exhausted && search->trip_limit && !trial->effort.trip_limit) {
         trial->effort.trip_limit = search->trip_limit;
-        trial->run = run_counted(search, &trial->launch, trial->effort);
-    }
-    /* Slow but promising, where a larger group is the reason. */
-    if (trial->run.exhausted && search->target && !trial->run.fault_count &&
-        launch_group_size(&trial->launch) >
-            2 * launch_group_size(&search->target->witness->launch)) {
-        trial->effort.max_steps *= 6;
         trial->run = run_counted(search, &trial->launch, trial->effort);
     }
     if (!trial->run.exhausted && !trial->run.gave_up && !search->precision_fails &&
@@ -135,16 +131,15 @@ static Trial *start(Search *search)
         unsigned preset;
         uint32_t trip_limit;
         uint64_t steps;
-    } attempts[] = {{NESTED_SIZES, 0, FIRST_STEPS},  {ALL_SIXTEEN, 0, FIRST_STEPS},
-                    {ALL_SMALL, 0, 4 * FIRST_STEPS}, {NESTED_SIZES, 64, FIRST_STEPS},
-                    {NESTED_SIZES, 8, FIRST_STEPS},  {NESTED_SIZES, 2, LAST_RESORT_STEPS}};
-    const uint64_t *size = g_array_index(search->planner->shapes, Shape, 0).local_size;
+    } attempts[] = {{NESTED_SIZES, 0, FIRST_STEPS}, {ALL_SIXTEEN, 0, 4 * FIRST_STEPS},
+                    {ALL_FOUR, 0, 4 * FIRST_STEPS}, {NESTED_SIZES, 64, FIRST_STEPS},
+                    {NESTED_SIZES, 8, FIRST_STEPS}, {NESTED_SIZES, 2, LAST_RESORT_STEPS}};
+    const uint64_t items = shape_items(&g_array_index(search->planner->shapes, Shape, 0));
     Trial *trial = NULL;
     size_t i = 0;
     for (; i < G_N_ELEMENTS(attempts) && !trial; i++) {
         search->trip_limit = search->effort.trip_limit = attempts[i].trip_limit;
-        search->effort.max_steps =
-            attempts[i].steps + STEPS_FOR_EACH_ITEM * size[0] * size[1] * size[2];
+        search->effort.max_steps = attempts[i].steps + STEPS_FOR_EACH_ITEM * items;
         trial = run_plan(search, planner_preset(search->planner, 0, attempts[i].preset), NONE,
                          i + 1 == G_N_ELEMENTS(attempts));
     }

@@ -79,7 +79,7 @@ static void hint_from_array(Hints *hints, const Type *type)
         for (unsigned d = 0; d < 2; d++)
             hint(hints, d, (int64_t)type->count, 1 + (type->count % 2 == 0));
     }
-    hint(hints, TOTAL, total, total <= USUAL_ITEMS ? 2 : 1);
+    hint(hints, TOTAL, total, total <= USUAL_ITEMS ? 2 : 0);
 }
 
 /* Whether `reg` grows with the global id, without limit. */
@@ -163,15 +163,18 @@ static void add_shape(Hints *hints, const uint64_t size[3])
 {
     const Stated *stated = hints->planner->stated;
     const uint64_t total = size[0] * size[1] * size[2];
-    Shape shape = {
-        {size[0], size[1], size[2]}, total < FEWEST_ITEMS, 0, 16 * hints->merits[TOTAL][total]};
+    Shape shape = {{size[0], size[1], size[2]},
+                   total < FEWEST_ITEMS,
+                   {[TOTAL] = hints->merits[TOTAL][total]},
+                   16 * hints->merits[TOTAL][total]};
     bool one_group = stated->global_size.count, is_flat = false;
     for (unsigned d = 0; d < 3; d++) {
-        shape.merit += 16 * hints->merits[d][size[d]];
+        shape.hints[d] = hints->merits[d][size[d]];
+        shape.merit += 16 * shape.hints[d];
         is_flat |= size[d] == 1 && (hints->varies >> d & 1);
         one_group &= size[d] == stated->global_size.value[d];
     }
-    shape.hints = shape.merit;
+
     if (stated->sub_group_size && total % stated->sub_group_size)
         shape.merit -= 256;
     if (shape.is_small && shape.merit <= 0 && !stated->global_size.count && total > 1)
@@ -180,7 +183,7 @@ static void add_shape(Hints *hints, const uint64_t size[3])
     const int skew = (int)g_bit_storage(size[0]) - (int)g_bit_storage(size[1]);
     shape.merit -= (int)g_bit_storage(total) * 2 + (size[1] > 1 ? ABS(skew) + 2 * (skew < 0) : 0) +
                    (int)g_bit_storage(size[2]) + (total & (total - 1) ? 40 : 0) +
-                   (total > USUAL_ITEMS ? 20 * (int)g_bit_storage(total / USUAL_ITEMS) : 0) -
+                   (total > USUAL_ITEMS ? 12 * (int)g_bit_storage(total / USUAL_ITEMS) : 0) -
                    (is_flat ? 16 : 0) + (one_group ? 64 : 0) +
                    (shape.is_small ? 1024 + 4 * (FEWEST_ITEMS - (int)total) : 0);
     g_array_append_val(hints->planner->shapes, shape);

@@ -86,7 +86,10 @@ static Clue clue_from_comparison(const Flow *flow, const Instr *instr, uint32_t 
 static bool is_argument(const Flow *flow, const Instr *instr, uint32_t side)
 {
     const Depends depends = flow_operand(flow, instr, side).depends;
-    return (depends & ON_INPUTS) && __builtin_popcountll(depends) == 1;
+    const Instr *source =
+        kernel_definition(flow->kernel, kernel_operand(flow->kernel, instr, side));
+    return (depends & ON_INPUTS) && __builtin_popcountll(depends) == 1 &&
+           !(source && source->op == OP_PHI);
 }
 
 static void read_operand(const Planner *planner, const Instr *instr, uint32_t side)
@@ -98,7 +101,7 @@ static void read_operand(const Planner *planner, const Instr *instr, uint32_t si
                shifts = instr->op >= OP_SHL && instr->op <= OP_ASHR;
     if (depends & (ON_IDS | ON_VARYING))
         return;
-    if (instr->op == OP_MUL && !other->is_constant)
+    if (instr->op == OP_MUL && !other->is_constant && !is_argument(flow, instr, !side))
         apply(planner, depends, (Clue){.roles = ROLE_STRIDE});
     else if (instr->op == OP_SUB && side == 1 && is_argument(flow, instr, 0) &&
              is_argument(flow, instr, 1))
