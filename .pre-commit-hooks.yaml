@@ -2,7 +2,7 @@
 - id: clvet
   name: clvet
   description: Find races and barrier faults in OpenCL kernels
-  entry: clvet check
+  entry: clvet check --force-exclude
   language: system
-  files: '\.(cl|opencl|clcpp|clh|h|hh|hpp|inc)$|(^|/)\.clvet\.yaml$'
+  files: '\.(cl|opencl|clcpp|clh|h|hh|hpp|hxx|inc|inl|c|cc|cpp|cxx|m|mm|py|pyx)$|(^|/)\.clvet\.yaml$'
   require_serial: true

@@ -12,6 +12,7 @@ enum {
 
 int command_check(char **arguments);
 int command_explain(char **arguments);
+int command_init(char **arguments);
 
 /* Prints "clvet: error: ..." and returns EXIT_TROUBLE. */
 int command_fail(const char *format, ...) G_GNUC_PRINTF(1, 2);

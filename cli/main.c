@@ -13,6 +13,7 @@ static const struct {
     const char *summary;
 } commands[] = {
     {"check", command_check, "Analyse kernels in files or folders"},
+    {"init", command_init, "Survey a repository and write .clvet.yaml"},
     {"explain", command_explain, "Describe a rule, or list them all"},
 };
 

@@ -26,6 +26,15 @@ static KernelReport *kernel_named(const Check *check, const char *name)
     return NULL;
 }
 
+/* Two strings of one host file may use the same name, so this goes by the name's address. */
+static KernelReport *kernel_of(const Check *check, const Finding *finding)
+{
+    for (guint i = check->first_kernel; i < check->report->kernels->len; i++)
+        if (((KernelReport *)check->report->kernels->pdata[i])->name == finding->kernel)
+            return check->report->kernels->pdata[i];
+    return NULL;
+}
+
 static void judge(const Check *check, const Observation *seen)
 {
     unsigned index = 0;
@@ -46,10 +55,12 @@ static void judge(const Check *check, const Observation *seen)
 /* What the kernels that a comment can bear on tell of whether it is needed. */
 static Coverage coverage_of(const Check *check, const char *name)
 {
+    const Request *request = check->request;
+    const bool has_all = !request->kernels && !(request->left_out && *request->left_out);
     Coverage coverage = COVERAGE_NONE;
     for (guint i = check->first_kernel; i < check->report->kernels->len; i++) {
         const KernelReport *kernel = check->report->kernels->pdata[i];
-        if (name ? strcmp(kernel->name, name) == 0 : !check->request->kernels)
+        if (name ? strcmp(kernel->name, name) == 0 : has_all)
             coverage = MAX(coverage, kernel->verdict == VERDICT_INCOMPLETE ? COVERAGE_PARTIAL
                                                                            : COVERAGE_FULL);
     }
@@ -125,7 +136,7 @@ void report_check(Report *report, const Request *request, const Selection *selec
     suppress_apply(check.ignores, selection, check.findings, report);
     for (guint i = 0; i < check.findings->len; i++) {
         Finding *finding = check.findings->pdata[i];
-        KernelReport *kernel = kernel_named(&check, finding->kernel);
+        KernelReport *kernel = kernel_of(&check, finding);
         g_ptr_array_add(report->findings, finding);
         if (kernel && finding->rule != &rule_analysis_incomplete)
             kernel->verdict = VERDICT_FAULTY;

@@ -188,6 +188,7 @@ Position ir_position(Ir *ir, LLVMValueRef instruction)
         return (Position){file, line, MAX(column, 1)};
     g_autofree char *copy = g_strndup(name, length);
     const Position at = sources_position(ir->sources, "/", copy, line, column);
-    g_hash_table_insert(ir->files, (void *)name, (void *)at.file);
+    if (g_str_has_suffix(at.file, copy)) /* otherwise its lines are mapped to a host file */
+        g_hash_table_insert(ir->files, (void *)name, (void *)at.file);
     return at;
 }

@@ -2,13 +2,14 @@
 #ifndef CLVET_FORMAT_H
 #define CLVET_FORMAT_H
 
+#include "cli/format/account.h"
 #include "cli/format/display.h"
 #include "rules/report.h"
 
 typedef struct {
     Sources *sources;
     const Display *display;
-    guint files; /* how many were to be checked */
+    const Account *account;
     bool colour, verbose;
 } Presentation;
 

@@ -161,6 +161,7 @@ void format_text(const Report *report, const Presentation *how, GString *out)
         append_finding(out, how, report->findings->pdata[i]);
     for (guint i = 0; i < report->kernels->len && how->verbose; i++)
         append_kernel(out, how, report->kernels->pdata[i]);
+    account_to_text(how->account, how->display, how->verbose, out);
     append_summary(out, report);
 }
 
