@@ -2,10 +2,9 @@
  * observe. Each kernel has an arena of its own, so memory follows the largest, not their sum. */
 #include "analyzer/analyze.h"
 
-#include "analyzer/frontend/compiler.h"
+#include "analyzer/frontend/dialect.h"
 #include "analyzer/frontend/ir.h"
-#include "analyzer/frontend/syntax.h"
-#include "analyzer/model/builtins.h"
+#include "analyzer/frontend/missing.h"
 #include "analyzer/search/observe.h"
 
 #include <inttypes.h>
@@ -25,62 +24,22 @@ static void complain(const Analysis *analysis, Position at, const char *message)
                                 analysis->listener->context);
 }
 
-/* Whether an error is about a vendor's builtin that only the full header declares. */
-static bool needs_full_header(const GPtrArray *errors)
-{
-    for (guint i = 0; i < errors->len; i++) {
-        g_auto(GStrv) parts = g_strsplit(((const Observation *)errors->pdata[i])->text, "'", 3);
-        if (g_str_has_prefix(parts[0], "use of undeclared") && parts[1] &&
-            g_str_has_prefix(parts[1], "intel_") && builtin_find(parts[1]))
-            return true;
-    }
-    return false;
-}
-
-/* With no version stated, takes the first that compiles. If none does, the errors shown are those
- * of the version with the fewest. */
-static Compilation *compile(Analysis *analysis, GError **error)
-{
-    static const char *const c_versions[] = {"CL1.2", "CL3.0", "CL2.0", NULL};
-    const Request *request = analysis->request;
-    const char *const only[] = {request->build->standard ? request->build->standard : "CLC++2021",
-                                NULL};
-    const bool is_known = request->build->standard || g_str_has_suffix(request->path, ".clcpp");
-    GPtrArray *fewest = NULL;
-    for (const char *const *version = is_known ? only : c_versions; *version;) {
-        analysis->dialect.standard = *version;
-        Compilation *compilation = compilation_start(request->sources, request->path,
-                                                     request->build, analysis->dialect, error);
-        if (!compilation)
-            return NULL;
-        GPtrArray *errors = arena_list(analysis->syntax.arena);
-        analysis->syntax.unit = compilation_unit(compilation);
-        syntax_errors(&analysis->syntax, errors);
-        if (!errors->len)
-            return compilation;
-        compilation_free(compilation);
-        fewest = !fewest || errors->len < fewest->len ? errors : fewest;
-        if (!analysis->dialect.full_header && needs_full_header(errors))
-            analysis->dialect.full_header = true;
-        else
-            version++;
-    }
-    analysis->listener->file(fewest, analysis->listener->context);
-    return NULL;
-}
-
 static bool resolve_facts(const Analysis *analysis, const Declaration *declaration,
                           const Kernel *kernel, Stated *stated, Arena *arena)
 {
-    const LaunchFacts named = {.arguments = declaration->facts.arguments,
-                               .buffers = declaration->facts.buffers,
-                               .assumptions = declaration->facts.assumptions};
-    const LaunchFacts facts = facts_merge(declaration->facts, &analysis->request->facts, arena);
+    const Request *request = analysis->request;
+    const LaunchFacts own = facts_merge(request->kernel_facts, &declaration->facts, arena);
+    const LaunchFacts named = {
+        .arguments = own.arguments, .buffers = own.buffers, .assumptions = own.assumptions};
+    const LaunchFacts facts =
+        facts_merge(facts_merge(request->file_facts, &own, arena), &request->facts, arena);
     g_autoptr(GError) error = NULL;
     if (stated_resolve(stated, kernel, &named, arena, &error) && stated->unmatched->len) {
         complain(analysis, kernel->at,
-                 arena_printf(arena, "kernel '%s' does not have %s, which its clvet comment needs",
-                              kernel->name, (char *)stated->unmatched->pdata[0]));
+                 arena_printf(
+                     arena,
+                     "kernel '%s' does not have %s, which its clvet comment or configuration needs",
+                     kernel->name, (char *)stated->unmatched->pdata[0]));
         return false;
     }
     if (!error && stated_resolve(stated, kernel, &facts, arena, &error))
@@ -154,7 +113,9 @@ static void analyze_kernel(const Analysis *analysis, const Declaration *declarat
 
 static bool is_selected(const Analysis *analysis, const Declaration *kernel)
 {
-    return !analysis->request->kernels || g_strv_contains(analysis->request->kernels, kernel->name);
+    const Request *request = analysis->request;
+    return (!request->kernels || g_strv_contains(request->kernels, kernel->name)) &&
+           !(request->left_out && g_strv_contains(request->left_out, kernel->name));
 }
 
 static void analyze_functions(const Analysis *analysis)
@@ -184,19 +145,43 @@ static void analyze_functions(const Analysis *analysis)
     analysis->listener->file(chains, analysis->listener->context);
 }
 
-void analyze_file(const Request *request, const Listener *listener)
+static void analyze_program(const Request *request, const Listener *listener,
+                            const Program *program)
 {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GError) error = NULL;
     Analysis analysis = {request, listener,
                          .syntax = {NULL, request->sources, request->path, arena}};
+    GPtrArray *errors = arena_list(arena);
     g_autoptr(Compilation) compilation =
-        sources_read(request->sources, request->path, &error) ? compile(&analysis, &error) : NULL;
+        dialect_compile(program, &analysis.syntax, &analysis.dialect, errors, &error);
     g_autoptr(GBytes) bitcode = compilation ? compilation_finish(compilation, &error) : NULL;
     g_autoptr(Ir) ir = bitcode ? ir_load(bitcode, request->sources, &error) : NULL;
     analysis.ir = ir;
     if (ir)
         analyze_functions(&analysis);
     else if (error)
-        complain(&analysis, (Position){0}, error->message);
+        complain(&analysis, program->at, error->message);
+    else if (!program->is_template)
+        listener->file(missing_condense(errors, request->sources, arena), listener->context);
+    else if (!request->build->skips_templates)
+        complain(&analysis, program->at,
+                 arena_printf(arena,
+                              "not checked: this kernel is a template that the host completes, "
+                              "and does not compile as it stands (%s)",
+                              ((const Observation *)errors->pdata[0])->text));
+}
+
+void analyze_file(const Request *request, const Listener *listener)
+{
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GError) error = NULL;
+    const GArray *programs =
+        programs_of(request->sources, request->path, request->build, arena, &error);
+    if (!programs) {
+        listener->problem((Position){.file = request->path}, error->message, listener->context);
+        return;
+    }
+    FOR_EACH (Program, program, programs)
+        analyze_program(request, listener, program);
 }

@@ -12,9 +12,12 @@ typedef struct {
     Sources *sources;
     const char *path; /* absolute */
     const BuildOptions *build;
-    LaunchFacts facts;          /* these override comments */
-    const char *const *kernels; /* the names to analyse, NULL-terminated; NULL for all */
-    bool same_values;           /* observe racing writes that store the same value */
+    LaunchFacts facts;           /* these override comments */
+    const char *const *kernels;  /* the names to analyse, NULL-terminated; NULL for all */
+    bool same_values;            /* observe racing writes that store the same value */
+    const char *const *left_out; /* names not to analyse, NULL-terminated, or NULL */
+    /* Comments override these. A kernel must have all that `kernel_facts` names. */
+    LaunchFacts file_facts, kernel_facts;
 } Request;
 
 typedef struct {

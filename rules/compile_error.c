@@ -19,8 +19,8 @@ const Rule rule_compile_error = {
     .summary = "The file does not compile, so its kernels were not checked; the exit status is 2",
     .reason = "clvet compiles each file with clang, as a driver would. Give it the build\n"
               "options that the host passes to `clBuildProgram`: `-D` for macros, `-I` for\n"
-              "include folders and `-include` for text that the host puts in front. This rule\n"
-              "cannot be turned off.\n",
+              "include folders and `-include` for text that the host puts in front. `clvet init`\n"
+              "works them out and writes them to `.clvet.yaml`. This rule cannot be turned off.\n",
     .faulty = "kernel void clear(global float *v)\n"
               "{\n"
               "    v[get_global_id(0)] = BACKGROUND;\n"

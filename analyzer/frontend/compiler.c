@@ -81,7 +81,7 @@ static GPtrArray *common_flags(Compilation *compilation, const BuildOptions *opt
     GPtrArray *flags = arena_list(arena);
     ADD(flags, arena_printf(arena, "-cl-std=%s", dialect.standard), "-finclude-default-header",
         "-internal-isystem", CLVET_CLANG_HEADERS, "-Wno-everything", "-fno-spell-checking",
-        device_version(dialect.standard));
+        "-ferror-limit", "500", device_version(dialect.standard));
     if (!dialect.full_header)
         ADD(flags, "-fdeclare-opencl-builtins");
     if (!strchr(dialect.standard, '+')) /* keeps the bodies of plain `inline` functions */
@@ -89,6 +89,10 @@ static GPtrArray *common_flags(Compilation *compilation, const BuildOptions *opt
     for (guint i = 0; i < options->switches->len; i++)
         if (g_strv_contains(forwarded, options->switches->pdata[i]))
             ADD(flags, options->switches->pdata[i]);
+    for (guint i = 0; i < options->absent->len; i++)
+        ADD(flags, arena_printf(arena, "-cl-ext=-%s", (char *)options->absent->pdata[i]));
+    if (options->skipped->len)
+        ADD(flags, "-I", SKIPPED_FOLDER);
     for (guint i = 0; i < options->folders->len; i++)
         ADD(flags, "-I", options->folders->pdata[i]);
     if (options->macros->len) {
@@ -134,7 +138,7 @@ static void die_with_parent(G_GNUC_UNUSED void *unused)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
-static bool spawn(Compilation *compilation, Sources *sources, const char *path, GPtrArray *flags,
+static bool spawn(Compilation *compilation, const Program *program, GPtrArray *flags,
                   GError **error)
 {
     GPtrArray *command = arena_list(compilation->arena);
@@ -149,13 +153,13 @@ static bool spawn(Compilation *compilation, Sources *sources, const char *path, 
     ADD(command, "-debug-info-macro-expansion-loc");
 #endif
     g_ptr_array_extend(command, flags, NULL, NULL);
-    if (g_hash_table_size(sources_overlays(sources))) {
-        const char *map = overlay_map(compilation, sources_overlays(sources), error);
+    if (g_hash_table_size(program->texts)) {
+        const char *map = overlay_map(compilation, program->texts, error);
         if (!map)
             return false;
         ADD(command, "-ivfsoverlay", map);
     }
-    ADD(command, "-x", "cl", path);
+    ADD(command, "-x", "cl", program->path);
     g_ptr_array_add(command, NULL);
 
     const guint inherited = compilation->files->len;
@@ -172,8 +176,8 @@ static bool spawn(Compilation *compilation, Sources *sources, const char *path, 
                                             &compilation->child, NULL, NULL, NULL, error);
 }
 
-static bool parse(Compilation *compilation, Sources *sources, const char *path,
-                  const GPtrArray *flags, GError **error)
+static bool parse(Compilation *compilation, const Program *program, const GPtrArray *flags,
+                  GError **error)
 {
     GPtrArray *command = arena_list(compilation->arena);
     ADD(command, "--target=spir64-unknown-unknown", "-x", "cl", "-cl-no-stdinc", "-nostdinc");
@@ -183,7 +187,7 @@ static bool parse(Compilation *compilation, Sources *sources, const char *path,
     GArray *unsaved = arena_array(compilation->arena, sizeof(struct CXUnsavedFile));
     GHashTableIter iterator;
     void *name = NULL, *text = NULL;
-    g_hash_table_iter_init(&iterator, sources_overlays(sources));
+    g_hash_table_iter_init(&iterator, program->texts);
     while (g_hash_table_iter_next(&iterator, &name, &text)) {
         const size_t size = g_bytes_get_size(text);
         const struct CXUnsavedFile file = {name, size ? g_bytes_get_data(text, NULL) : "", size};
@@ -191,7 +195,7 @@ static bool parse(Compilation *compilation, Sources *sources, const char *path,
     }
     compilation->index = clang_createIndex(0, 0);
     const enum CXErrorCode code = clang_parseTranslationUnit2(
-        compilation->index, path, (const char *const *)command->pdata, (int)command->len,
+        compilation->index, program->path, (const char *const *)command->pdata, (int)command->len,
         (struct CXUnsavedFile *)(void *)unsaved->data, unsaved->len,
         CXTranslationUnit_DetailedPreprocessingRecord, &compilation->unit);
     return code == CXError_Success ||
@@ -199,15 +203,14 @@ static bool parse(Compilation *compilation, Sources *sources, const char *path,
                                                : "clang cannot parse it");
 }
 
-Compilation *compilation_start(Sources *sources, const char *path, const BuildOptions *options,
-                               Dialect dialect, GError **error)
+Compilation *compilation_start(const Program *program, Dialect dialect, GError **error)
 {
     g_autoptr(Compilation) compilation = g_new0(Compilation, 1);
     compilation->arena = arena_new();
     compilation->files = arena_array(compilation->arena, sizeof(int));
-    GPtrArray *flags = common_flags(compilation, options, dialect, error);
-    if (!flags || !spawn(compilation, sources, path, flags, error) ||
-        !parse(compilation, sources, path, flags, error))
+    GPtrArray *flags = common_flags(compilation, program->build, dialect, error);
+    if (!flags || (!dialect.parse_only && !spawn(compilation, program, flags, error)) ||
+        !parse(compilation, program, flags, error))
         return NULL;
     return g_steal_pointer(&compilation);
 }

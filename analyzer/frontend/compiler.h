@@ -3,22 +3,21 @@
 #ifndef CLVET_COMPILER_H
 #define CLVET_COMPILER_H
 
-#include "analyzer/source/build_options.h"
-#include "analyzer/source/sources.h"
+#include "analyzer/source/program.h"
 
 #include <clang-c/Index.h>
 
 typedef struct {
     const char *standard;
     bool full_header; /* opencl-c.h: slow, but it alone declares some vendors' builtins */
+    bool parse_only;  /* no child is started, so there is no bitcode */
 } Dialect;
 
 typedef struct Compilation Compilation;
 
 /* Starts the child and returns when libclang has parsed. Errors in the source are not errors
  * here: they are the diagnostics of the unit. */
-Compilation *compilation_start(Sources *sources, const char *path, const BuildOptions *options,
-                               Dialect dialect, GError **error);
+Compilation *compilation_start(const Program *program, Dialect dialect, GError **error);
 
 CXTranslationUnit compilation_unit(const Compilation *compilation);
 

@@ -29,9 +29,30 @@ static const char *const standards[] = {"CL1.0", "CL1.1",    "CL1.2",     "CL2.0
 BuildOptions *build_options_new(Arena *arena)
 {
     BuildOptions *options = ARENA_NEW(arena, BuildOptions, 1);
-    *options = (BuildOptions){
-        arena, arena_list(arena), arena_list(arena), arena_list(arena), arena_list(arena), NULL};
+    *options = (BuildOptions){.arena = arena,
+                              .macros = arena_list(arena),
+                              .folders = arena_list(arena),
+                              .preludes = arena_list(arena),
+                              .switches = arena_list(arena),
+                              .skipped = arena_list(arena),
+                              .absent = arena_list(arena)};
     return options;
+}
+
+void build_options_extend(BuildOptions *options, const BuildOptions *stronger)
+{
+    g_ptr_array_extend(options->macros, stronger->macros, NULL, NULL);
+    for (guint i = 0; i < stronger->folders->len; i++)
+        g_ptr_array_insert(options->folders, (gint)i, stronger->folders->pdata[i]);
+    for (guint i = 0; i < stronger->preludes->len; i++)
+        if (!g_ptr_array_find_with_equal_func(options->preludes, stronger->preludes->pdata[i],
+                                              g_str_equal, NULL))
+            g_ptr_array_add(options->preludes, stronger->preludes->pdata[i]);
+    g_ptr_array_extend(options->switches, stronger->switches, NULL, NULL);
+    g_ptr_array_extend(options->skipped, stronger->skipped, NULL, NULL);
+    g_ptr_array_extend(options->absent, stronger->absent, NULL, NULL);
+    options->skips_templates |= stronger->skips_templates;
+    options->standard = stronger->standard ? stronger->standard : options->standard;
 }
 
 static bool take_standard(BuildOptions *options, const char *name, GError **error)

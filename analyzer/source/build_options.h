@@ -11,10 +11,16 @@ typedef struct {
     GPtrArray *folders;   /* of -I, absolute */
     GPtrArray *preludes;  /* of -include, absolute if they were found */
     GPtrArray *switches;  /* "-cl-mad-enable" and the like */
+    GPtrArray *skipped;   /* names in #include lines that stand for an empty file */
+    GPtrArray *absent;    /* extensions that the device lacks */
+    bool skips_templates; /* passes over embedded ones that do not compile */
     const char *standard; /* "CL1.2"; NULL to find one that compiles */
 } BuildOptions;
 
 BuildOptions *build_options_new(Arena *arena);
+
+/* Adds everything in `stronger`, so that its macros, folders and language version win. */
+void build_options_extend(BuildOptions *options, const BuildOptions *stronger);
 
 /* Takes the option at the start of the NULL-terminated `words`. Returns how many words it used, 0
  * if it is no build option, or -1 with an error. Relative paths start from `folder`, or from the

@@ -7,7 +7,21 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
+typedef struct {
+    const char *host;
+    GArray *line_starts, *offsets;
+} Derived;
+
+static void derived_free(void *data)
+{
+    Derived *derived = data;
+    g_array_unref(derived->line_starts);
+    g_array_unref(derived->offsets);
+    g_free(derived);
+}
+
 struct Sources {
+    GHashTable *derived;          /* path to Derived */
     GHashTable *overlays, *files; /* path to GBytes */
     GHashTable *line_starts;      /* path to a GArray of gsize */
     GStringChunk *paths;
@@ -22,6 +36,7 @@ Sources *sources_new(void)
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
     sources->line_starts =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    sources->derived = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, derived_free);
     sources->paths = g_string_chunk_new(1024);
     return sources;
 }
@@ -31,6 +46,7 @@ void sources_free(Sources *sources)
     g_hash_table_unref(sources->overlays);
     g_hash_table_unref(sources->files);
     g_hash_table_unref(sources->line_starts);
+    g_hash_table_unref(sources->derived);
     g_string_chunk_free(sources->paths);
     g_free(sources);
 }
@@ -79,22 +95,25 @@ static gsize mark_length(GBytes *text)
     return size >= 3 && memcmp(data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
 }
 
-static const GArray *line_starts(Sources *sources, const char *path, GBytes *text)
+static GArray *find_line_starts(GBytes *text)
 {
-    GArray *starts = g_hash_table_lookup(sources->line_starts, path);
-    if (starts)
-        return starts;
     gsize size = 0, at = mark_length(text);
     const char *data = g_bytes_get_data(text, &size);
-    starts = g_array_new(FALSE, FALSE, sizeof(gsize));
+    GArray *starts = g_array_new(FALSE, FALSE, sizeof(gsize));
     g_array_append_val(starts, at);
     while (at < size) {
         const char byte = data[at++];
         if (byte == '\n' || (byte == '\r' && (at == size || data[at] != '\n')))
             g_array_append_val(starts, at);
     }
-    g_hash_table_insert(sources->line_starts, g_strdup(path), starts);
     return starts;
+}
+
+static const GArray *line_starts(Sources *sources, const char *path, GBytes *text)
+{
+    if (!g_hash_table_contains(sources->line_starts, path))
+        g_hash_table_insert(sources->line_starts, g_strdup(path), find_line_starts(text));
+    return g_hash_table_lookup(sources->line_starts, path);
 }
 
 char *sources_line(Sources *sources, const char *path, uint32_t line)
@@ -112,10 +131,39 @@ char *sources_line(Sources *sources, const char *path, uint32_t line)
     return g_strndup(size ? data + start : "", end - start);
 }
 
+void sources_derive(Sources *sources, const char *path, GBytes *text, const char *host,
+                    GArray *offsets)
+{
+    const Derived derived = {g_string_chunk_insert_const(sources->paths, host),
+                             find_line_starts(text), g_array_copy(offsets)};
+    g_hash_table_replace(sources->derived, g_strdup(path), g_memdup2(&derived, sizeof derived));
+}
+
+static Position host_position(Sources *sources, const Derived *derived, uint32_t line,
+                              uint32_t column)
+{
+    const guint own_line = CLAMP(line, 1, derived->line_starts->len) - 1;
+    const gsize index = g_array_index(derived->line_starts, gsize, own_line) + MAX(column, 1) - 1;
+    const gsize offset =
+        g_array_index(derived->offsets, uint32_t, MIN(index, derived->offsets->len - 1));
+    const GArray *starts =
+        line_starts(sources, derived->host, sources_read(sources, derived->host, NULL));
+    guint low = 0;
+    for (guint high = starts->len; high - low > 1;) {
+        const guint middle = (low + high) / 2;
+        *(g_array_index(starts, gsize, middle) <= offset ? &low : &high) = middle;
+    }
+    return (Position){derived->host, low + 1,
+                      (uint32_t)(offset - g_array_index(starts, gsize, low)) + 1};
+}
+
 Position sources_position(Sources *sources, const char *folder, const char *name, uint32_t line,
                           uint32_t column)
 {
     g_autofree char *path = g_canonicalize_filename(name, folder);
+    const Derived *derived = g_hash_table_lookup(sources->derived, path);
+    if (derived)
+        return host_position(sources, derived, line, column);
     const uint32_t mark = line == 1 ? mark_length(sources_read(sources, path, NULL)) : 0;
     return (Position){g_string_chunk_insert_const(sources->paths, path), line,
                       column > mark ? column - mark : 1};

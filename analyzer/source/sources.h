@@ -27,6 +27,11 @@ GBytes *sources_read(Sources *sources, const char *path, GError **error);
 /* A copy of one line, without its line end or a byte-order mark; NULL if there is none. */
 char *sources_line(Sources *sources, const char *path, uint32_t line);
 
+/* Says that clang is given `text` under the name `path`, and that its bytes come from these offsets
+ * (uint32_t) of the file `host`. Places in it then become places in the host. */
+void sources_derive(Sources *sources, const char *path, GBytes *text, const char *host,
+                    GArray *offsets);
+
 /* Turns a place as clang reports it into a Position, whose path lives as long as `sources`. A
  * relative `name` starts from `folder`. */
 Position sources_position(Sources *sources, const char *folder, const char *name, uint32_t line,

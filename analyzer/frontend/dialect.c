@@ -1,0 +1,47 @@
+/* Tries the language versions in order of how common they are. */
+#include "analyzer/frontend/dialect.h"
+
+#include "analyzer/model/builtins.h"
+
+/* Whether an error is about a vendor's builtin that only the full header declares. */
+static bool needs_full_header(const GPtrArray *errors)
+{
+    for (guint i = 0; i < errors->len; i++) {
+        g_auto(GStrv) parts = g_strsplit(((const Observation *)errors->pdata[i])->text, "'", 3);
+        if (g_str_has_prefix(parts[0], "use of undeclared") && parts[1] &&
+            g_str_has_prefix(parts[1], "intel_") && builtin_find(parts[1]))
+            return true;
+    }
+    return false;
+}
+
+Compilation *dialect_compile(const Program *program, Syntax *syntax, Dialect *dialect,
+                             GPtrArray *errors, GError **error)
+{
+    static const char *const c_versions[] = {"CL1.2", "CL3.0", "CL2.0", NULL};
+    const char *stated = program->build->standard;
+    const char *const only[] = {stated ? stated : "CLC++2021", NULL};
+    const bool is_known = stated || g_str_has_suffix(program->path, ".clcpp");
+    GPtrArray *fewest = NULL;
+    for (; program; program = program->with_helpers)
+        for (const char *const *version = is_known ? only : c_versions; *version;) {
+            dialect->standard = *version;
+            Compilation *compilation = compilation_start(program, *dialect, error);
+            if (!compilation)
+                return NULL;
+            GPtrArray *found = arena_list(syntax->arena);
+            syntax->unit = compilation_unit(compilation);
+            syntax_errors(syntax, found);
+            if (!found->len)
+                return compilation;
+            compilation_free(compilation);
+            if (!dialect->full_header && needs_full_header(found)) {
+                dialect->full_header = true;
+                continue;
+            }
+            fewest = !fewest || found->len < fewest->len ? found : fewest;
+            version++;
+        }
+    g_ptr_array_extend(errors, fewest, NULL, NULL);
+    return NULL;
+}

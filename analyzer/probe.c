@@ -1,0 +1,48 @@
+/* The first step of analyze_file(), without the clang child. */
+#include "analyzer/probe.h"
+
+#include "analyzer/frontend/dialect.h"
+
+#include <string.h>
+
+/* libclang does not expose the attribute, but prints it. */
+static bool is_kernel(const Syntax *syntax, CXCursor function)
+{
+    CXPrintingPolicy policy = clang_getCursorPrintingPolicy(function);
+    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, 1);
+    const char *head = syntax_string(syntax, clang_getCursorPrettyPrinted(function, policy));
+    clang_PrintingPolicy_dispose(policy);
+    return g_regex_match_simple("\\b(__)?kernel\\b", head, G_REGEX_RAW, 0);
+}
+
+static bool has_kernel(const Syntax *syntax)
+{
+    const GArray *functions = syntax_functions(syntax);
+    FOR_EACH (Declaration, function, functions)
+        if (strcmp(function->at.file, syntax->path) == 0 && is_kernel(syntax, function->cursor))
+            return true;
+    return false;
+}
+
+bool probe_file(const Request *request, Probe *probe, Arena *arena, GError **error)
+{
+    Dialect dialect = {.full_header = probe->full_header, .parse_only = true};
+    *probe = (Probe){.errors = arena_list(arena)};
+    const GArray *programs =
+        programs_of(request->sources, request->path, request->build, arena, error);
+    if (!programs)
+        return false;
+    FOR_EACH (Program, program, programs) {
+        Syntax syntax = {NULL, request->sources, request->path, arena};
+        GPtrArray *errors = program->is_template ? arena_list(arena) : probe->errors;
+        const guint known = errors->len;
+        g_autoptr(Compilation) compilation =
+            dialect_compile(program, &syntax, &dialect, errors, error);
+        if (!compilation && errors->len == known)
+            return false;
+        probe->full_header = dialect.full_header;
+        probe->has_kernel |= compilation && has_kernel(&syntax);
+        probe->templates += !compilation && program->is_template;
+    }
+    return true;
+}

@@ -1,0 +1,121 @@
+/* Kernels inside host files. In each sample the race is at the only "= get_global_id". */
+#include "analyzer/source/embedded.h"
+#include "testcases/support/samples.h"
+
+#include <string.h>
+
+#define HEAD "kernel void k(global int *v)"
+#define K HEAD RACY_BODY
+
+static const char *const hosts[][2] = {
+    {"triple.py", "print 'old'  # it's \"\ns = \"\"\"\n  " HEAD "\n  " RACY_BODY "\n\"\"\"\n"},
+    {"adjacent.py", "p = Program(ctx, ('" HEAD "\\n'  # head\n  \"\\t" RACY_BODY "\"))\n"},
+    {"apart.py", "s = '" K "'\n'a note'\n"},
+    {"raw.py", "s = r'''#define A \\\n 1\n" K "'''\n"},
+    {"format.py", "s = f'''" HEAD " {" RACY_BODY "}'''\n"},
+    {"helpers.py", "h = '#define T int\\n'\ns = h + 'kernel void k(global T *v)" RACY_BODY "'\n"},
+    {"adjacent.c", "char q = '\"'; /* \" */\nconst char *s = \"" HEAD "\\x20\\n\" // head\n"
+                   "    \"" RACY_BODY "\";\n"},
+    {"continued.c", "#define S \"" HEAD "\\n\\\r\n  " RACY_BODY "\"\r\n"},
+    {"lines.c", "const char *s[] = {\"" HEAD "\",\n  \"" RACY_BODY "\",\n};\n"},
+    {"raw.cpp", "int n = 1'000;\nauto s = u8R\"cl(\n// )\"\n" K "\n)cl\";\n"},
+    {"macro.cpp", "#define STR(x) #x\nvoid f() { build(ctx, STR(\n  " K "\n)); }\n"},
+    {"directives.c",
+     "const char *s = STR(\n\\n#define T int\\n kernel void k(global T *v)" RACY_BODY ");"},
+    {"wrapped.opencl", "// licence\nR\"(\n" HEAD "\n)\"\nR\"(" RACY_BODY ")\"\n"},
+    {"wrapped.cl", "STRINGIFY(\n" K "\n);\n"},
+    {"quoted.cl", "\"" HEAD "\\n\"\n\"" RACY_BODY "\"\n"},
+    {"plain.h", "#define NOTE \"kernel void fake() {}\"\n" K "\n"},
+};
+
+static void findings_are_at_the_place_in_the_host(void **state)
+{
+    const Scratch *scratch = *state;
+    for (size_t i = 0; i < G_N_ELEMENTS(hosts); i++) {
+        const char *text = hosts[i][1], *race = strstr(text, "= get_global_id");
+        Position at = {scratch_write(scratch, hosts[i][0], text), 1, 1};
+        for (; text < race; text++)
+            at = *text == '\n' ? (Position){at.file, at.line + 1, 1}
+                               : (Position){at.file, at.line, at.column + 1};
+        const Report *report = scratch_check(scratch, at.file, "");
+        if (report->findings->len != 1 || report_failed(report))
+            fail_msg("%s: %u findings, %u problems", at.file, report->findings->len,
+                     report->problems->len);
+        const Finding *finding = report->findings->pdata[0];
+        if (!position_equal(finding->at, at))
+            fail_msg("%s: found at %u:%u", at.file, finding->at.line, finding->at.column);
+    }
+}
+
+static void templates_are_reported_as_not_checked(void **state)
+{
+    const Scratch *scratch = *state;
+    static const char *const templates[][2] = {
+        {"percent.py", "\ns = 'kernel void k(global %(t)s *v) {}' % values\n"},
+        {"field.py", "\ns = f'kernel void k(global int *v) {{ int a = {1}; }}'\n"},
+        {"mako.py", "\ns = Template('kernel void k(global ${t} *v) {}')\n"},
+        {"sum.cpp", "\nauto s = \"kernel void k(global \" + type + \" *v) {}\";\n"},
+        {"stream.cpp", "\nout << string(\"kernel void \") << name << \"() {}\";\n"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(templates); i++) {
+        const Report *report =
+            scratch_check(scratch, scratch_write(scratch, templates[i][0], templates[i][1]), "");
+        assert_int_equal(report->findings->len + report->kernels->len, 0);
+        assert_int_equal(report->problems->len, 1);
+        assert_int_equal(g_array_index(report->problems, Remark, 0).at.line, 2);
+        assert_contains(g_array_index(report->problems, Remark, 0).text, "not checked");
+    }
+}
+
+static void each_string_is_a_program_and_comments_apply(void **state)
+{
+    const Scratch *scratch = *state;
+    const char *path = scratch_write(scratch, "two.c",
+                                     "char *a = \"" K "\";\nchar *b = \"\"\n"
+                                     "// clvet: launch global-size=1 local-size=1\n\"" K "\";\n");
+    const Report *report = scratch_check(scratch, path, "");
+    assert_int_equal(report->kernels->len, 2);
+    assert_int_equal(report->findings->len, 1);
+    assert_int_equal(((KernelReport *)report->kernels->pdata[0])->verdict, VERDICT_FAULTY);
+}
+
+static guint count_kernels(const char *name, const char *text, size_t size)
+{
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GBytes) bytes = g_bytes_new(text, size);
+    embedded_unwrap(bytes, arena);
+    return embedded_find(name, bytes, arena).kernels->len;
+}
+
+static void other_text_is_no_kernel(G_GNUC_UNUSED void **state)
+{
+    static const char *const others[][2] = {
+        {"comment.c", "/* \"" K "\" */ // \"" K "\"\n"},
+        {"comment.py", "# '" K "'\n"},
+        {"prose.py", "'the kernel returns void {sic}'\n"},
+        {"metal.mm", "s = @\"kernel void k(device float *v [[buffer(0)]]) {}\";"},
+        {"macro.cl", "#define KEEP(x) x\nKEEP(" K ")\n"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+        assert_int_equal(count_kernels(others[i][0], others[i][1], strlen(others[i][1])), 0);
+}
+
+/* An editor sends half-typed files; the sanitizers watch the lexer's bounds here. */
+static void a_file_may_end_anywhere(G_GNUC_UNUSED void **state)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(hosts); i++)
+        for (size_t size = 0; size < strlen(hosts[i][1]); size++)
+            assert_in_range(count_kernels(hosts[i][0], hosts[i][1], size), 0, 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(findings_are_at_the_place_in_the_host),
+        SCRATCH_TEST(templates_are_reported_as_not_checked),
+        SCRATCH_TEST(each_string_is_a_program_and_comments_apply),
+        cmocka_unit_test(other_text_is_no_kernel),
+        cmocka_unit_test(a_file_may_end_anywhere),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
