@@ -29,8 +29,12 @@ static void check_names(const Options *options, Report *report)
             report_add_problem(report, (Position){0},
                                arena_printf(report->arena, "no kernel is named '%s'", *name));
     }
+    /* A configuration also speaks of files that this run does not check. */
+    const LaunchFacts *facts = &options->facts;
     const GPtrArray *unmatched =
-        report->kernels->len ? ((KernelReport *)report->kernels->pdata[0])->unmatched : NULL;
+        report->kernels->len && (facts->arguments || facts->buffers || facts->assumptions)
+            ? ((KernelReport *)report->kernels->pdata[0])->unmatched
+            : NULL;
     for (guint i = 0; unmatched && i < unmatched->len; i++)
         if (every_kernel_lacks(report, unmatched->pdata[i]))
             report_add_problem(report, (Position){0},
@@ -38,12 +42,13 @@ static void check_names(const Options *options, Report *report)
                                             (char *)unmatched->pdata[i]));
 }
 
-static int present(const Options *options, const Report *report, Sources *sources, guint files)
+static int present(const Options *options, const Report *report, Sources *sources,
+                   const Account *account)
 {
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GString) problems = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
-    Presentation how = {sources, display_new(options->paths, options->arena), files,
+    Presentation how = {sources, display_new(options->paths, options->arena), account,
                         terminal_wants_colour(stderr), options->verbose};
     format_problems(report, &how, problems);
     terminal_write(problems, NULL, stderr, NULL);
@@ -67,29 +72,17 @@ int command_check(char **arguments)
     g_autoptr(Sources) sources = sources_new();
     g_autoptr(GError) error = NULL;
     Options options;
-    Selection selection = selection_default();
     if (!options_parse(&options, &command, arguments, arena, &error) ||
-        !selection_apply(&selection, &options.selectors, &error) ||
         !baseline_load(&baseline, &error))
         return command_fail("%s", error->message);
 
     Report *report = report_new(arena);
-    const GPtrArray *files = inputs_find(options.paths, sources, report);
-    GArray *jobs = arena_array(arena, sizeof(Job));
-    for (guint i = 0; i < files->len; i++) {
-        const Job job = {{sources, files->pdata[i], options.build, options.facts,
-                          (const char *const *)options.kernels, false},
-                         selection};
-        g_array_append_val(jobs, job);
-    }
-    if (!files->len && !report->problems->len)
-        report_add_problem(report, (Position){0}, "found no .cl, .opencl or .clcpp file");
-    workers_run(jobs, (unsigned)options.jobs, report);
+    Inputs inputs = inputs_find(&options, sources, report);
+    workers_run(inputs.jobs, (unsigned)options.jobs, report);
     check_names(&options, report);
-    report->is_whole = true;
-    for (char **path = options.paths; *path; path++)
-        report->is_whole &= g_file_test(*path, G_FILE_TEST_IS_DIR) != 0;
+    report->is_whole = inputs.is_whole;
     baseline_apply(&baseline, report, sources);
+    jobs_merge_kernels(report);
     report_merge(report);
-    return present(&options, report, sources, files->len);
+    return present(&options, report, sources, inputs_account(&inputs, arena));
 }

@@ -1,52 +1,178 @@
-/* A file that is named is checked whatever its suffix; a folder gives its kernel files. */
+/* A folder gives its kernel files, and the host files that the configuration lists. A file that is
+ * named is checked whatever its suffix. A header, or any file without kernels, may not compile
+ * alone, so it is checked through the files that use it. */
 #include "cli/inputs.h"
+
+#include "analyzer/source/embedded.h"
+#include "cli/config/glob.h"
+#include "cli/includes.h"
+#include "cli/walk.h"
+#include "cli/workspace.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
 typedef struct {
-    Report *report;
-    GPtrArray *files;
-    GHashTable *known;
+    Workspace workspace;
+    Arena *arena;
+    Inputs inputs;
+    Includes *includes;
+    GHashTable *surveys; /* a project's folder to its table of users */
 } Finder;
+
+static void note(GPtrArray *list, const char *path)
+{
+    if (!g_ptr_array_find_with_equal_func(list, path, g_str_equal, NULL))
+        g_ptr_array_add(list, (void *)path);
+}
 
 static void add(const Finder *finder, const char *path)
 {
-    char *copy = arena_strdup(finder->report->arena, path);
-    if (g_hash_table_add(finder->known, copy))
-        g_ptr_array_add(finder->files, copy);
+    if (!workspace_add_jobs(&finder->workspace, path, finder->inputs.jobs))
+        note(finder->inputs.account.failed, path);
 }
 
-static int compare_names(const void *a, const void *b)
+typedef enum {
+    HOLDS_NOTHING,
+    HOLDS_KERNELS,
+    HOLDS_STRINGS,
+    HOLDS_UNKNOWN /* it cannot be read, and its job will say why */
+} Content;
+
+static Content content_of(const Workspace *workspace, const char *path)
 {
-    return strcmp(*(char *const *)a, *(char *const *)b);
+    g_autoptr(Arena) arena = arena_new();
+    GBytes *text = sources_read(workspace->sources, path, NULL);
+    if (!text)
+        return HOLDS_UNKNOWN;
+    if (!path_is_host_file(path))
+        return text_kernel_names(g_bytes_get_data(text, NULL), g_bytes_get_size(text), arena)->len
+                   ? HOLDS_KERNELS
+                   : HOLDS_NOTHING;
+    const Embedded found = embedded_find(path, text, arena);
+    return found.is_source ? HOLDS_KERNELS : found.kernels->len ? HOLDS_STRINGS : HOLDS_NOTHING;
 }
 
-static void walk(const Finder *finder, const char *folder)
+static bool is_wanted(const Workspace *workspace, const char *path)
 {
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    if (!listing) {
-        report_add_problem(finder->report, (Position){.file = folder}, g_strerror(errno));
-        return;
-    }
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    for (const char *name = g_dir_read_name(listing); name; name = g_dir_read_name(listing))
-        if (name[0] != '.')
-            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
-    g_ptr_array_sort(paths, compare_names);
-    for (guint i = 0; i < paths->len; i++) {
-        const char *path = paths->pdata[i];
-        if (!g_file_test(path, G_FILE_TEST_IS_DIR)) {
-            if (g_regex_match_simple("\\.(cl|opencl|clcpp)\\z", path, G_REGEX_RAW, 0))
-                add(finder, path);
-        } else if (!g_file_test(path, G_FILE_TEST_IS_SYMLINK)) {
-            walk(finder, path);
+    if (path_is_kernel_file(path))
+        return true;
+    const Config *config = workspace_config(workspace, path);
+    FOR_EACH (Section, program, config->programs)
+        if (g_ptr_array_find_with_equal_func(program->parts, path, g_str_equal, NULL))
+            return true;
+    return globs_match(config->embedded, path) && content_of(workspace, path) != HOLDS_NOTHING;
+}
+
+/* A table from each file that some job includes to the paths of those jobs. */
+static GHashTable *find_users(const Finder *finder, const GArray *jobs)
+{
+    GHashTable *users = arena_table(finder->arena, g_str_hash, g_str_equal);
+    FOR_EACH (Job, job, jobs) {
+        const GPtrArray *files = includes_of(finder->includes, &job->request);
+        for (guint i = 1; i < files->len; i++) {
+            if (!g_hash_table_contains(users, files->pdata[i]))
+                g_hash_table_insert(users, files->pdata[i], arena_list(finder->arena));
+            g_ptr_array_add(g_hash_table_lookup(users, files->pdata[i]), (void *)job->request.path);
         }
     }
+    return users;
 }
 
-static void read_stdin(const Finder *finder, Sources *sources, const char *path)
+/* Takes out the jobs from `first` on whose file has no kernel and is used by another. */
+static void drop_headers(const Finder *finder, GArray *jobs, guint first)
+{
+    GHashTable *used = NULL;
+    for (guint i = jobs->len; i-- > first;) {
+        const Job *job = &g_array_index(jobs, Job, i);
+        if (job->files->len > 1 ||
+            content_of(&finder->workspace, job->request.path) != HOLDS_NOTHING)
+            continue;
+        used = used ? used : find_users(finder, jobs);
+        if (g_hash_table_contains(used, job->request.path))
+            g_array_remove_index(jobs, i);
+    }
+}
+
+static void add_folder(const Finder *finder, const char *folder)
+{
+    const GPtrArray *files = walk_files(folder, finder->workspace.report);
+    const guint first = finder->inputs.jobs->len;
+    g_autofree char *own = g_build_filename(folder, CONFIG_NAME, NULL);
+    workspace_config(&finder->workspace, own); /* its mistakes show even if it has no file */
+    for (guint i = 0; i < files->len; i++) {
+        const char *path = files->pdata[i];
+        if (!is_wanted(&finder->workspace, path))
+            continue;
+        if (workspace_excludes(&finder->workspace, path))
+            note(finder->inputs.account.excluded, path);
+        else
+            add(finder, path);
+    }
+    drop_headers(finder, finder->inputs.jobs, first);
+}
+
+static Inputs inputs_new(Arena *arena)
+{
+    return (Inputs){
+        .jobs = arena_array(arena, sizeof(Job)),
+        .account = {arena_list(arena), arena_list(arena), arena_list(arena), arena_list(arena)}};
+}
+
+/* The users in the project that holds a file: its repository, else the folder of its configuration,
+ * else the current folder or its own. Their problems are not this run's. */
+static GHashTable *project_users(const Finder *finder, const char *path)
+{
+    Arena *arena = finder->arena;
+    const char *own = path_parent(path, arena), *folder = path_find_above(own, ".git", arena);
+    const char *here = arena_adopt(arena, g_canonicalize_filename(".", NULL), g_free);
+    if (!folder)
+        folder = workspace_config(&finder->workspace, path)->folder;
+    if (!folder)
+        folder = path_within(here, path) ? here : own;
+    if (!g_hash_table_contains(finder->surveys, folder)) {
+        Finder survey = *finder;
+        survey.workspace =
+            workspace_new(finder->workspace.options, finder->workspace.sources, report_new(arena));
+        survey.inputs = inputs_new(arena);
+        add_folder(&survey, folder);
+        g_hash_table_insert(finder->surveys, (void *)folder,
+                            find_users(finder, survey.inputs.jobs));
+    }
+    return g_hash_table_lookup(finder->surveys, folder);
+}
+
+static bool add_users(const Finder *finder, const char *path)
+{
+    const GPtrArray *users = g_hash_table_lookup(project_users(finder, path), path);
+    for (guint i = 0; users && i < users->len; i++)
+        add(finder, users->pdata[i]);
+    return users;
+}
+
+static void add_file(const Finder *finder, const char *path)
+{
+    const Workspace *workspace = &finder->workspace;
+    const Content content = content_of(workspace, path);
+    const bool is_host = path_is_host_file(path), is_forced = workspace->options->force_exclude;
+    /* Looking for users means reading the project, which one plain kernel file is not worth. */
+    const bool may_be_used = content == HOLDS_NOTHING || is_host || is_forced ||
+                             workspace_config(workspace, path)->folder;
+    const bool is_used = content != HOLDS_UNKNOWN && !workspace->options->kernels && may_be_used &&
+                         add_users(finder, path);
+    if (is_used && (content == HOLDS_NOTHING || (is_host && content == HOLDS_KERNELS)))
+        return;
+    if (is_host && content == HOLDS_NOTHING)
+        note(finder->inputs.account.empty, path);
+    else if (is_forced &&
+             (workspace_excludes(workspace, path) || (is_host && !is_wanted(workspace, path))))
+        note(finder->inputs.account.excluded, path);
+    else
+        add(finder, path);
+}
+
+static bool read_stdin(const Workspace *workspace, const char *path)
 {
     GByteArray *bytes = g_byte_array_new();
     guint8 chunk[BUFSIZ];
@@ -54,28 +180,85 @@ static void read_stdin(const Finder *finder, Sources *sources, const char *path)
         g_byte_array_append(bytes, chunk, (guint)fread(chunk, 1, sizeof chunk, stdin));
     g_autoptr(GBytes) text = g_byte_array_free_to_bytes(bytes);
     if (ferror(stdin) || g_bytes_get_size(text) > MAX_SOURCE_BYTES) {
-        report_add_problem(finder->report, (Position){.file = path},
+        report_add_problem(workspace->report, (Position){.file = path},
                            ferror(stdin) ? g_strerror(errno) : "larger than the limit of 64 MiB");
-        return;
+        return false;
     }
-    sources_overlay(sources, path, text);
-    add(finder, path);
+    sources_overlay(workspace->sources, path, text);
+    return true;
 }
 
-GPtrArray *inputs_find(char **paths, Sources *sources, Report *report)
+static void add_path(const Finder *finder, const char *path)
 {
-    const Finder finder = {report, arena_list(report->arena),
-                           arena_table(report->arena, g_str_hash, g_str_equal)};
-    char *here[] = {".", NULL};
-    for (char **given = *paths ? paths : here; *given; given++) {
-        const bool is_stdin = strcmp(*given, "-") == 0;
-        g_autofree char *path = g_canonicalize_filename(is_stdin ? STDIN_NAME : *given, NULL);
-        if (is_stdin && !g_hash_table_contains(finder.known, path))
-            read_stdin(&finder, sources, path);
-        else if (g_file_test(path, G_FILE_TEST_IS_DIR))
-            walk(&finder, path);
-        else
-            add(&finder, path);
+    if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
+        add_folder(finder, path);
+    } else if (g_str_has_suffix(path, "/" CONFIG_NAME) && g_file_test(path, G_FILE_TEST_EXISTS)) {
+        add_folder(finder, path_parent(path, finder->arena));
+    } else {
+        add_file(finder, path);
     }
-    return finder.files;
+}
+
+/* A hook names whatever changed, so there it is no mistake if none of it is to be checked. */
+static bool is_expected(const Options *options, const Inputs *inputs)
+{
+    return options->force_exclude && !inputs->is_whole &&
+           inputs->account.excluded->len + inputs->account.empty->len;
+}
+
+static bool names_only_folders(const Options *options)
+{
+    bool only_folders = !options->stdin_filename;
+    for (char **path = options->paths; *path; path++)
+        only_folders &= g_file_test(*path, G_FILE_TEST_IS_DIR) != 0;
+    return only_folders;
+}
+
+static const char *why_nothing(const Account *account)
+{
+    if (account->excluded->len)
+        return "nothing was checked: " CONFIG_NAME " excludes every kernel file here";
+    if (account->empty->len)
+        return "nothing was checked: found no kernel in what was named, and no kernel file uses it";
+    return "found no .cl, .opencl or .clcpp file; 'clvet init' finds kernels inside host code";
+}
+
+Inputs inputs_find(const Options *options, Sources *sources, Report *report)
+{
+    Arena *arena = report->arena;
+    Finder finder = {workspace_new(options, sources, report), arena, inputs_new(arena),
+                     includes_new(arena), arena_table(arena, g_str_hash, g_str_equal)};
+    finder.inputs.is_whole = names_only_folders(options);
+    const char *input = options->stdin_filename ? options->stdin_filename : STDIN_NAME;
+    input = arena_adopt(arena, g_canonicalize_filename(input, NULL), g_free);
+    if ((options->stdin_filename || g_strv_contains((const char *const *)options->paths, "-")) &&
+        read_stdin(&finder.workspace, input))
+        add_file(&finder, input);
+    char *here[] = {options->stdin_filename ? NULL : ".", NULL};
+    for (char **given = *options->paths ? options->paths : here; *given; given++)
+        if (strcmp(*given, "-") != 0)
+            add_path(&finder, arena_adopt(arena, g_canonicalize_filename(*given, NULL), g_free));
+    if (!finder.inputs.jobs->len && !report->problems->len && !is_expected(options, &finder.inputs))
+        report_add_problem(report, (Position){0}, why_nothing(&finder.inputs.account));
+    return finder.inputs;
+}
+
+const Account *inputs_account(Inputs *inputs, Arena *arena)
+{
+    Account *account = &inputs->account;
+    GHashTable *counted = arena_table(arena, g_str_hash, g_str_equal);
+    GPtrArray *const lists[] = {account->failed, account->checked, account->empty};
+    for (size_t kind = 0; kind < G_N_ELEMENTS(lists); kind++)
+        FOR_EACH (Job, job, inputs->jobs) {
+            const GPtrArray *own = job->has_failed    ? account->failed
+                                   : job->has_kernels ? account->checked
+                                                      : account->empty;
+            for (guint i = 0; own == lists[kind] && i < job->files->len; i++)
+                if (g_hash_table_add(counted, job->files->pdata[i]))
+                    g_ptr_array_add(lists[kind], job->files->pdata[i]);
+        }
+    for (guint i = account->excluded->len; i-- > 0;) /* a program may have taken it in */
+        if (g_hash_table_contains(counted, account->excluded->pdata[i]))
+            g_ptr_array_remove_index(account->excluded, i);
+    return account;
 }

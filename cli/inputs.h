@@ -1,14 +1,24 @@
-/* Turns the paths on a command line into the files to check. */
+/* Turns the paths on a command line into the jobs that check them. */
 #ifndef CLVET_INPUTS_H
 #define CLVET_INPUTS_H
 
-#include "rules/report.h"
+#include "cli/job.h"
+#include "cli/options.h"
 
 /* The name under which standard input is checked, in the current folder. */
 #define STDIN_NAME "<stdin>"
 
-/* Absolute paths, each once, in the order given; a folder's are sorted. Standard input is read and
- * laid over `sources`. What cannot be read becomes a problem of the report. */
-GPtrArray *inputs_find(char **paths, Sources *sources, Report *report);
+typedef struct {
+    GArray *jobs;    /* in the order given; a folder's are sorted */
+    Account account; /* so far, of the files that have no job */
+    bool is_whole;   /* only folders were named */
+} Inputs;
+
+/* Standard input is read and laid over `sources`. What cannot be read or configured becomes a
+ * problem of the report, and so does finding nothing to check. */
+Inputs inputs_find(const Options *options, Sources *sources, Report *report);
+
+/* Completes the account once the jobs have run. */
+const Account *inputs_account(Inputs *inputs, Arena *arena);
 
 #endif

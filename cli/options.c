@@ -50,6 +50,10 @@ static GArray *entries_for(Options *options, const CommandLine *command)
          "FILE"},
         {"exit-zero", 0, 0, G_OPTION_ARG_NONE, &options->exit_zero,
          "Exit with 0 even if there are findings", NULL},
+        {"stdin-filename", 0, 0, G_OPTION_ARG_FILENAME, &options->stdin_filename,
+         "Check standard input as if it were this file", "FILE"},
+        {"force-exclude", 0, 0, G_OPTION_ARG_NONE, &options->force_exclude,
+         "Apply the configuration's excludes to files that are named too", NULL},
         {"verbose", 'v', 0, G_OPTION_ARG_NONE, &options->verbose,
          "List each kernel's verdict and assumptions", NULL},
         {"jobs", 'j', 0, G_OPTION_ARG_INT, &options->jobs,
@@ -103,6 +107,7 @@ static void adopt_values(Options *options)
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         arena_adopt(options->arena, (void *)lists[i], (GDestroyNotify)g_strfreev);
     arena_adopt(options->arena, options->output, g_free);
+    arena_adopt(options->arena, options->stdin_filename, g_free);
 }
 
 bool options_parse(Options *options, const CommandLine *command, char **arguments, Arena *arena,
@@ -135,5 +140,6 @@ bool options_parse(Options *options, const CommandLine *command, char **argument
         g_strv_builder_add(builder, *operands);
     options->paths = g_strv_builder_end(builder);
     adopt_values(options);
-    return options->jobs >= 1 || FAIL(error, "-j takes a number of at least 1");
+    return selection_apply(&(Selection){0}, &options->selectors, error) &&
+           (options->jobs >= 1 || FAIL(error, "-j takes a number of at least 1"));
 }

@@ -15,8 +15,8 @@ typedef struct {
     char **kernels; /* NULL for all */
     Selectors selectors;
     const Format *format;
-    char *output;
-    gboolean exit_zero, verbose;
+    char *output, *stdin_filename;
+    gboolean exit_zero, verbose, force_exclude;
     int jobs;
 } Options;
 

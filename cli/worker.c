@@ -26,13 +26,18 @@ static void set_limits(void)
 #endif
 }
 
-G_GNUC_NORETURN static void work(const Job *job, int pipe)
+static GBytes *check(const Job *job, G_GNUC_UNUSED void *context)
+{
+    Report *report = report_new(arena_new());
+    report_check(report, &job->request, &job->selection);
+    job_annotate(job, report);
+    return wire_encode(report);
+}
+
+G_GNUC_NORETURN static void work(const Job *job, const Task *task, int pipe)
 {
     set_limits();
-    Arena *arena = arena_new();
-    Report *report = report_new(arena);
-    report_check(report, &job->request, &job->selection);
-    GBytes *bytes = wire_encode(report);
+    GBytes *bytes = task->run(job, task->context);
     FILE *stream = fdopen(pipe, "w");
     const size_t size = g_bytes_get_size(bytes);
     _exit(stream && fwrite(g_bytes_get_data(bytes, NULL), 1, size, stream) == size &&
@@ -41,20 +46,25 @@ G_GNUC_NORETURN static void work(const Job *job, int pipe)
               : EXIT_FAILURE);
 }
 
-Worker worker_start(const Job *job)
+static Worker start(const Job *job, const Task *task)
 {
     int ends[2] = {-1, -1};
     const GPid pid = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
     const int cause = errno;
     if (pid == 0) {
         close(ends[0]);
-        work(job, ends[1]);
+        work(job, task, ends[1]);
     }
     if (ends[1] >= 0)
         close(ends[1]);
     if (pid < 0 && ends[0] >= 0)
         close(ends[0]);
     return (Worker){job, pid, pid < 0 ? -1 : ends[0], g_byte_array_new(), pid < 0 ? cause : 0};
+}
+
+Worker worker_start(const Job *job)
+{
+    return start(job, &(const Task){.run = check});
 }
 
 static void reap(Worker *worker)
@@ -93,18 +103,37 @@ static const char *failure_of(const Worker *worker, Arena *arena)
     return worker->status ? "not checked: the analysis failed" : NULL;
 }
 
-void worker_collect(Worker *worker, Report *report)
+static void finish(Worker *worker, Job *job, const Task *task)
 {
     if (worker->pipe >= 0) {
         kill(worker->pid, SIGKILL);
         reap(worker);
     }
+    g_autoptr(Arena) arena = arena_new();
     g_autoptr(GBytes) bytes = g_byte_array_free_to_bytes(g_steal_pointer(&worker->received));
-    const char *failure = report ? failure_of(worker, report->arena) : NULL;
+    if (task->context)
+        task->take(job, bytes, failure_of(worker, arena), task->context);
+}
+
+static void take_report(Job *job, GBytes *result, const char *failure, void *context)
+{
+    Report *report = context;
+    const guint findings = report->findings->len, kernels = report->kernels->len,
+                problems = report->problems->len;
     if (failure)
-        report_add_problem(report, (Position){.file = worker->job->request.path}, failure);
-    else if (report)
-        wire_decode(bytes, report);
+        report_add_problem(report, (Position){.file = job->request.path}, failure);
+    else
+        wire_decode(result, report);
+    job->has_kernels = report->kernels->len > kernels;
+    job->has_failed = report->problems->len > problems;
+    for (guint i = findings; i < report->findings->len; i++)
+        job->has_failed |= ((Finding *)report->findings->pdata[i])->rule == &rule_compile_error;
+}
+
+void worker_collect(Worker *worker, Report *report)
+{
+    Job job = *worker->job;
+    finish(worker, &job, &(const Task){.take = take_report, .context = report});
 }
 
 static int compare_sizes(const void *left, const void *right)
@@ -128,7 +157,18 @@ static GArray *schedule(const GArray *jobs)
     return order;
 }
 
-void workers_run(const GArray *jobs, unsigned at_once, Report *report)
+/* Rewrites one line, and erases it at the end. */
+static void show_progress(const char *label, guint done, guint total)
+{
+    if (total < 2 || !isatty(STDERR_FILENO) || g_strcmp0(g_getenv("TERM"), "dumb") == 0)
+        return;
+    if (done < total)
+        fprintf(stderr, "\r%s %u/%u\033[K", label, done, total);
+    else
+        fputs("\r\033[K", stderr);
+}
+
+void workers_map(GArray *jobs, unsigned at_once, const Task *task)
 {
     g_autoptr(GArray) order = schedule(jobs);
     g_autofree Worker *workers = g_new0(Worker, jobs->len);
@@ -137,10 +177,11 @@ void workers_run(const GArray *jobs, unsigned at_once, Report *report)
     for (guint started = 0, count = 0; started < jobs->len || count;) {
         while (count < at_once && started < jobs->len) {
             const uint32_t job = g_array_index(order, Range, started++).first;
-            workers[job] = worker_start(&g_array_index(jobs, Job, job));
+            workers[job] = start(&g_array_index(jobs, Job, job), task);
             running[count] = &workers[job];
             count += workers[job].pipe >= 0;
         }
+        show_progress(task->label, started - count, jobs->len);
         for (guint i = 0; i < count; i++)
             pipes[i] = (struct pollfd){running[i]->pipe, POLLIN, 0};
         if (!count || poll(pipes, count, -1) < 0)
@@ -149,6 +190,12 @@ void workers_run(const GArray *jobs, unsigned at_once, Report *report)
             if (pipes[i].revents && !worker_read(running[i]))
                 running[i] = running[--count];
     }
+    show_progress(task->label, jobs->len, jobs->len);
     for (guint i = 0; i < jobs->len; i++)
-        worker_collect(&workers[i], report);
+        finish(&workers[i], &g_array_index(jobs, Job, i), task);
+}
+
+void workers_run(GArray *jobs, unsigned at_once, Report *report)
+{
+    workers_map(jobs, at_once, &(const Task){"checking", check, take_report, report});
 }

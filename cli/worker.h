@@ -3,17 +3,12 @@
 #ifndef CLVET_WORKER_H
 #define CLVET_WORKER_H
 
-#include "rules/report.h"
+#include "cli/job.h"
 
 enum {
     WORKER_SECONDS = 120,
     WORKER_GIB = 6
 };
-
-typedef struct {
-    Request request;
-    Selection selection;
-} Job;
 
 typedef struct {
     const Job *job;
@@ -33,7 +28,19 @@ bool worker_read(Worker *worker);
  * With no report, ends a worker that still runs and discards its results. */
 void worker_collect(Worker *worker, Report *report);
 
-/* Runs an array of Jobs, `at_once` at a time, and adds their results in the array's order. */
-void workers_run(const GArray *jobs, unsigned at_once, Report *report);
+/* Runs an array of Jobs, `at_once` at a time, and adds their results in the array's order. Shows
+ * progress if standard error is a terminal. */
+void workers_run(GArray *jobs, unsigned at_once, Report *report);
+
+/* Something else to do with each job. `run` is called in the worker. `take` is called in the
+ * array's order, with what `run` returned or else the reason that there is nothing. */
+typedef struct {
+    const char *label; /* of the progress line */
+    GBytes *(*run)(const Job *job, void *context);
+    void (*take)(Job *job, GBytes *result, const char *failure, void *context);
+    void *context;
+} Task;
+
+void workers_map(GArray *jobs, unsigned at_once, const Task *task);
 
 #endif

@@ -1,0 +1,52 @@
+/* .clvet.yaml, read and checked. docs/configuration.md and docs/clvet.schema.json describe it. */
+#ifndef CLVET_CONFIG_H
+#define CLVET_CONFIG_H
+
+#include "analyzer/source/build_options.h"
+#include "analyzer/source/facts.h"
+#include "analyzer/source/sources.h"
+#include "rules/rule.h"
+
+#define CONFIG_NAME ".clvet.yaml"
+
+enum {
+    CONFIG_VERSION = 1
+};
+
+/* One dimension of a matrix. */
+typedef struct {
+    const char *name;  /* of its macro; "" if each value sets several */
+    GPtrArray *values; /* BuildOptions */
+} Axis;
+
+/* What the top level, an override or a program sets, and for what. */
+typedef struct {
+    GArray *files;      /* Glob; empty for all */
+    GPtrArray *kernels; /* names; empty for all */
+    GPtrArray *parts;   /* of a program: absolute paths, in order */
+    bool is_excluded;
+    BuildOptions *build;
+    GArray *axes;
+    LaunchFacts facts;
+    Selectors selectors;
+} Section;
+
+typedef struct {
+    const char *folder;
+    Remark error;               /* with any text, the rest is not to be used */
+    GArray *exclude, *embedded; /* Glob */
+    Section top;
+    GArray *overrides, *programs; /* Section */
+} Config;
+
+/* A configuration that sets nothing. */
+Config *config_new(const char *folder, Arena *arena);
+
+/* Reads the CONFIG_NAME of a folder. */
+Config *config_load(Sources *sources, const char *folder, Arena *arena);
+
+/* Adds to `text`, a configuration, some entries of `overrides`: lines that start with "- " or are
+ * indented below that. Comments and layout stay. */
+bool config_add_overrides(GString *text, const char *entries, GError **error);
+
+#endif

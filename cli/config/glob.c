@@ -1,0 +1,123 @@
+/* A pattern becomes a regular expression over bytes, because neither fnmatch() nor GLib knows
+ * `**`. A folder is matched with a slash at its end. */
+#include "cli/config/glob.h"
+
+#include <string.h>
+
+static const char *translate_class(GString *regex, const char *at)
+{
+    const bool is_negated = at[1] == '!' || at[1] == '^';
+    const char *first = at + 1 + is_negated, *end = *first ? strchr(first + 1, ']') : NULL;
+    if (end && end[-1] == ':' && end[1] == ']')
+        end++;
+    if (!end) {
+        g_string_append(regex, "\\[");
+        return at;
+    }
+    g_string_append_printf(regex, "(?!/)[%s%.*s]", is_negated ? "^" : "", (int)(end - first),
+                           first);
+    return end;
+}
+
+static void translate(GString *regex, const char *pattern)
+{
+    for (const char *at = pattern; *at; at++) {
+        const bool is_deep = (at == pattern || at[-1] == '/') && at[0] == '*' && at[1] == '*';
+        if (is_deep && at[2] == '/') {
+            g_string_append(regex, "(?:[^/]+/)*");
+            at += 2;
+        } else if (is_deep && !at[2]) {
+            g_string_append(regex, ".+");
+            at++;
+        } else if (*at == '*') {
+            g_string_append(regex, "[^/]*");
+            at += strspn(at, "*") - 1;
+        } else if (*at == '?') {
+            g_string_append(regex, "[^/][\\x80-\\xbf]*");
+        } else if (*at == '[') {
+            at = translate_class(regex, at);
+        } else {
+            at += *at == '\\' && at[1];
+            g_string_append_printf(regex, "\\x%02x", (guchar)*at);
+        }
+    }
+}
+
+bool globs_add(GArray *globs, const char *folder, const char *pattern, Arena *arena)
+{
+    const bool is_negated = pattern[0] == '!';
+    pattern += is_negated;
+    const char *slash = strchr(pattern, '/');
+    g_autoptr(GString) regex = g_string_new(slash && slash[1] ? "^" : "(?:^|/)");
+    translate(regex, pattern + (g_str_has_prefix(pattern, "./") ? 2 : pattern[0] == '/'));
+    g_string_append(regex, g_str_has_suffix(pattern, "/") ? "\\z" : "(?<!/)/?\\z");
+    const Glob glob = {folder, g_regex_new(regex->str, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL),
+                       is_negated};
+    if (!glob.regex)
+        return false;
+    arena_adopt(arena, glob.regex, (GDestroyNotify)g_regex_unref);
+    g_array_append_val(globs, glob);
+    return true;
+}
+
+static const Glob *last_match(const GArray *globs, const char *entry)
+{
+    for (guint i = globs->len; i-- > 0;) {
+        const Glob *glob = &g_array_index(globs, Glob, i);
+        const char *rest = path_within(glob->folder, entry);
+        if (rest && g_regex_match(glob->regex, rest, 0, NULL))
+            return glob;
+    }
+    return NULL;
+}
+
+bool globs_match_entry(const GArray *globs, const char *path, bool is_folder)
+{
+    g_autofree char *entry = g_strconcat(path, is_folder ? "/" : "", NULL);
+    const Glob *glob = last_match(globs, entry);
+    return glob && !glob->is_negated;
+}
+
+bool globs_match(const GArray *globs, const char *path)
+{
+    g_autofree char *entry = g_strdup(path);
+    const Glob *glob = last_match(globs, entry);
+    for (size_t end = strlen(entry); !glob && end-- > 1;)
+        if (entry[end] == '/') {
+            entry[end + 1] = '\0';
+            glob = last_match(globs, entry);
+        }
+    return glob && !glob->is_negated;
+}
+
+const char *glob_escape(const char *path, Arena *arena)
+{
+    GString *pattern = g_string_new(strchr(path, '/') ? "" : "/");
+    for (; *path; path++)
+        g_string_append_printf(pattern, "%s%c", strchr("*?[\\!", *path) ? "\\" : "", *path);
+    return arena_adopt(arena, g_string_free(pattern, FALSE), g_free);
+}
+
+const char *path_within(const char *folder, const char *path)
+{
+    const size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+    return strncmp(folder, path, length) == 0 && path[length] == '/' && path[length + 1]
+               ? path + length + 1
+               : NULL;
+}
+
+const char *path_parent(const char *path, Arena *arena)
+{
+    return arena_adopt(arena, g_path_get_dirname(path), g_free);
+}
+
+const char *path_find_above(const char *folder, const char *name, Arena *arena)
+{
+    for (;; folder = path_parent(folder, arena)) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            return folder;
+        if (strcmp(folder, "/") == 0)
+            return NULL;
+    }
+}

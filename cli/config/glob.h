@@ -1,0 +1,33 @@
+/* Patterns as in .gitignore, which the configuration uses too. */
+#ifndef CLVET_GLOB_H
+#define CLVET_GLOB_H
+
+#include "analyzer/support/arena.h"
+
+typedef struct {
+    const char *folder; /* absolute: where the pattern starts */
+    GRegex *regex;
+    bool is_negated;
+} Glob;
+
+/* Appends to an array of Globs. Returns false for a pattern that is not well formed. */
+bool globs_add(GArray *globs, const char *folder, const char *pattern, Arena *arena);
+
+/* Whether the last Glob that matches an absolute path is not negated. Its parents play no part. */
+bool globs_match_entry(const GArray *globs, const char *path, bool is_folder);
+
+/* The same for a file, which also matches through any folder that holds it. */
+bool globs_match(const GArray *globs, const char *path);
+
+/* A pattern that matches just this relative path. */
+const char *glob_escape(const char *path, Arena *arena);
+
+/* The rest of `path` after `folder` and a slash, or NULL if it is not inside. */
+const char *path_within(const char *folder, const char *path);
+
+const char *path_parent(const char *path, Arena *arena);
+
+/* The nearest of `folder` and those above it that holds `name`, or NULL. */
+const char *path_find_above(const char *folder, const char *name, Arena *arena);
+
+#endif
