@@ -129,14 +129,19 @@ static void steer(Search *search)
 {
     const GPtrArray *trials = search->evidence.trials;
     const Trial *current = search_best(search);
-    const uint64_t last_step = search->steps + MAX(REACH_STEPS, 3 * current->run.steps);
+    const uint64_t first_step = search->steps,
+                   usual = MAX(current->run.steps, search->effort.max_steps / 8);
     const guint last_launch = trials->len + MAX_LAUNCHES;
     g_autoptr(GHashTable) attempted =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     for (uint32_t i = 0; i < search->flow->kernel->instr_count; i++) {
         const Depends wanted = lacks(search, i);
-        if (!wanted || !g_hash_table_add(attempted, g_memdup2(&wanted, sizeof wanted)))
+        const uint64_t goal = hash_mix(wanted, search->flow->kernel->instrs[i].op == OP_BARRIER);
+        if (!wanted || !g_hash_table_add(attempted, g_memdup2(&goal, sizeof goal)))
             continue;
+        /* A barrier that is never reached, or never twice, hides the faults that matter most. */
+        const bool is_barrier = search->flow->kernel->instrs[i].op == OP_BARRIER;
+        const uint64_t last_step = first_step + MAX(REACH_STEPS, (is_barrier ? 24 : 3) * usual);
         Moves moves = moves_new(search, wanted);
         moves.shapes_first = !moves.inputs->len;
         Trial *next = NULL;
