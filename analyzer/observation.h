@@ -81,7 +81,7 @@ typedef struct {
     bool sees_groups, sees_sub_groups; /* the kernel can tell how they are laid out */
     bool needs_special_data; /* the witness's contents were not enough; branches on them were forced
                               */
-    bool grows_with_launch;  /* the address depends on the group */
+    bool grows_with_launch;  /* the first group stays in bounds */
     bool groups_stated;      /* the user said how many groups there are */
     Event events[2];
     Guard guard;

@@ -71,7 +71,9 @@ static void name_element(const Search *search, const Example *example, Observati
     const Object *object = &kernel->objects[example->object];
     const Instr *instr = instr_at(search, example->sites[0]);
     const Type *type = object->type;
-    seen->grows_with_launch = flow_operand(search->flow, instr, 0).depends & ON_GROUP;
+    const uint64_t *group = example->items[0].group_id;
+    seen->grows_with_launch = (flow_operand(search->flow, instr, 0).depends & ON_GROUP) &&
+                              (group[0] || group[1] || group[2]);
     seen->object = example->object;
     seen->space = object->space;
     seen->offset = example->offset;
