@@ -65,6 +65,19 @@ void search_rerun_precisely(Search *search, Trial *trial)
     evidence_review(&search->evidence);
 }
 
+/* Such a launch is worth its steps: dropping it would drop what may be a missing barrier. */
+static bool shows_local_race(const Search *search, const Run *run)
+{
+    bool found = false;
+    for (const Fault *fault = run->faults; fault < run->faults + run->fault_count; fault++) {
+        if (fault->key.kind != FAULT_RACE || fault->key.sites[0] == fault->key.sites[1] ||
+            search->flow->kernel->objects[fault->example.object].space != SPACE_LOCAL)
+            return false;
+        found |= !evidence_knows_race(&search->evidence, fault->key);
+    }
+    return found;
+}
+
 static void run_trial(Search *search, Trial *trial)
 {
     const uint64_t usual = shape_items(&g_array_index(search->planner->shapes, Shape, 0));
@@ -74,6 +87,10 @@ static void run_trial(Search *search, Trial *trial)
     if (trial->run.exhausted && trial->run.loops_on_data &&
         search->effort.data_trips > FEW_DATA_TRIPS) {
         trial->effort.data_trips = search->effort.data_trips = FEW_DATA_TRIPS;
+        trial->run = run_counted(search, &trial->launch, trial->effort);
+    }
+    if (trial->run.exhausted && !search->target && shows_local_race(search, &trial->run)) {
+        trial->effort.max_steps = MAX(trial->effort.max_steps, LAST_RESORT_STEPS);
         trial->run = run_counted(search, &trial->launch, trial->effort);
     }
     if (trial->run.exhausted && search->trip_limit && !trial->effort.trip_limit) {
