@@ -1,0 +1,16 @@
+pkg_check_modules(OPENCL REQUIRED IMPORTED_TARGET OpenCL)
+
+# The runner must start on machines with neither LLVM nor GLib. It shares format/ with clvet.
+file(GLOB sources CONFIGURE_DEPENDS format/*.c)
+add_library(clvet_experiment_format STATIC ${sources})
+target_link_libraries(clvet_experiment_format PUBLIC PkgConfig::JANSSON m)
+
+file(GLOB sources CONFIGURE_DEPENDS runner/*.c)
+add_executable(clvet-runner ${sources})
+target_link_libraries(clvet-runner PRIVATE clvet_experiment_format PkgConfig::OPENCL)
+install(TARGETS clvet-runner RUNTIME)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(clvet_verify STATIC ${sources})
+target_link_libraries(clvet_verify PUBLIC clvet_analyzer clvet_experiment_format)
+add_dependencies(clvet_verify clvet-runner)

@@ -1,0 +1,120 @@
+/* The runner lies beside clvet's executable. It ends with clvet, and its children end with it. */
+#include "runtime_verify/bench.h"
+
+#include "analyzer/support/error.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+static void adopt_input(void *file)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(fileno(file), STDIN_FILENO);
+}
+
+static json_t *ask_runner(char **command, const json_t *experiments, GError **error)
+{
+    FILE *input = tmpfile();
+    g_autofree char *output = NULL;
+    int status = 0;
+    const bool ran = ((input && json_dumpf(experiments, input, JSON_COMPACT) == 0 &&
+                       fseek(input, 0, SEEK_SET) == 0) ||
+                      FAIL(error, "cannot write a temporary file: %s", g_strerror(errno))) &&
+                     g_spawn_sync(NULL, command, NULL, G_SPAWN_DEFAULT, adopt_input, input, &output,
+                                  NULL, &status, error);
+    if (input)
+        fclose(input);
+    json_auto_t *answer = ran && status == 0 ? json_loads(output, 0, NULL) : NULL;
+    if (field_number(answer, "version") == EXPERIMENT_VERSION)
+        return json_incref(answer);
+    if (ran)
+        (void)FAIL(error, "%s %s", command[0],
+                   answer ? "belongs to another version of clvet" : "failed");
+    return NULL;
+}
+
+json_t *bench_run(const Bench *bench, const json_t *experiments, Arena *arena, GError **error)
+{
+    if (bench->seconds < 1) {
+        (void)FAIL(error, "--time-limit takes a number of at least 1");
+        return NULL;
+    }
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(self ? self : ".");
+    GPtrArray *command = arena_list(arena);
+    g_ptr_array_add(command, arena_printf(arena, "%s/clvet-runner", folder));
+    g_ptr_array_add(command, arena_printf(arena, "--time-limit=%d", bench->seconds));
+    for (char **device = bench->devices; device && *device; device++)
+        g_ptr_array_add(command, arena_printf(arena, "--device=%s", *device));
+    g_ptr_array_add(command, "-");
+    g_ptr_array_add(command, NULL);
+    json_t *answer = arena_json(arena, ask_runner((char **)command->pdata, experiments, error));
+    if (!json_object_get(answer, "unmatched"))
+        return answer;
+    (void)FAIL(error, "no device matches '%s'; 'clvet devices' lists them",
+               field_text(answer, "unmatched"));
+    return NULL;
+}
+
+static char *path_for(const json_t *experiment, const char *folder, const char *suffix)
+{
+    char *text = json_dumps(experiment, JSON_COMPACT);
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    free(text);
+    return g_strdup_printf("%s/%.64s-%.16s%s", folder, field_text(experiment, "kernel"), hash,
+                           suffix);
+}
+
+bool bench_save(const json_t *experiment, const char *folder, GError **error)
+{
+    g_autofree char *path = path_for(experiment, folder, EXPERIMENT_SUFFIX);
+    return (g_mkdir_with_parents(folder, 0777) == 0 &&
+            json_dump_file(experiment, path, JSON_INDENT(1)) == 0) ||
+           FAIL(error, "cannot write %s: %s", path, g_strerror(errno));
+}
+
+bool bench_read_results(const json_t *experiment, const char *folder, json_t *cells, GError **error)
+{
+    g_autofree char *path = path_for(experiment, folder, RESULTS_SUFFIX);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return g_file_test(folder, G_FILE_TEST_IS_DIR) || FAIL(error, "%s is not a folder", folder);
+    json_error_t problem;
+    json_auto_t *results = json_load_file(path, 0, &problem);
+    if (!results)
+        return FAIL(error, "%s:%d: %s", path, problem.line, problem.text);
+    if (field_number(results, "version") != EXPERIMENT_VERSION)
+        return FAIL(error, "%s has version %d, but this clvet reads version %d", path,
+                    (int)field_number(results, "version"), EXPERIMENT_VERSION);
+    return json_array_extend(cells, json_object_get(results, "cells")) == 0 ||
+           FAIL(error, "%s holds no results", path);
+}
+
+bool cell_confirms(const json_t *cell)
+{
+    static const char *const evidence[] = {"differs",  "collided", "overran", "reported",
+                                           "diverged", "hung",     NULL};
+    return g_strv_contains(evidence, field_text(cell, "outcome"));
+}
+
+const char *cells_status(const json_t *cells)
+{
+    const char *status = "not-run";
+    for (size_t i = 0; i < json_array_size(cells); i++) {
+        if (cell_confirms(json_array_get(cells, i)))
+            return "confirmed";
+        if (strcmp(field_text(json_array_get(cells, i), "outcome"), "same") == 0)
+            status = "not-reproduced";
+    }
+    return status;
+}
+
+const char *device_title(const json_t *device, Arena *arena)
+{
+    const char *name = field_text(device, "name"), *platform = field_text(device, "platform");
+    return g_str_has_prefix(name, platform) ? name : arena_printf(arena, "%s: %s", platform, name);
+}

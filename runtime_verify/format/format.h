@@ -1,0 +1,64 @@
+/* What clvet and the runner share: the experiment format, and comparing a buffer's contents.
+ * docs/devices.md describes the fields. This folder and runner/ use only libc and Jansson. */
+#ifndef CLVET_EXPERIMENT_FORMAT_H
+#define CLVET_EXPERIMENT_FORMAT_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    EXPERIMENT_VERSION = 1,
+    DEFAULT_LAUNCH_SECONDS = 5
+};
+
+#define EXPERIMENT_SUFFIX ".experiment.json"
+#define RESULTS_SUFFIX ".results.json"
+
+/* What a barrier probe prints, before the 0 or 1 that tells its two work-items apart. */
+#define ARRIVAL_MARK "clvet-arrival-"
+
+#define NO_DEVICE_ADVICE                                                                           \
+    "no OpenCL device was found; PoCL runs kernels on the CPU: sudo apt-get install "              \
+    "pocl-opencl-icd"
+
+/* A missing field reads as "", 0 or false. */
+static inline const char *field_text(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+static inline int64_t field_number(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+static inline int64_t field_item(const json_t *object, const char *key, size_t index)
+{
+    return json_integer_value(json_array_get(json_object_get(object, key), index));
+}
+
+static inline bool field_flag(const json_t *object, const char *key)
+{
+    return json_is_true(json_object_get(object, key));
+}
+
+/* Bytes as a JSON string of hexadecimal digits, and back. Free the bytes; NULL if it is no such
+ * string. */
+json_t *hex_encode(const uint8_t *bytes, size_t size);
+uint8_t *hex_decode(const json_t *text, size_t *size);
+
+/* Compares the bytes from `from` to `to` of two copies of a buffer argument, scalar by scalar.
+ * Padding is skipped, and all NaNs are alike. Unless `exact`, floats must be further apart than
+ * rounding explains. Returns NULL if nothing differs, else the first element, its two values, the
+ * count, and for floats the largest distance in ULPs. */
+json_t *difference_find(const json_t *argument, const uint8_t *a, const uint8_t *b, size_t from,
+                        size_t to, bool exact);
+
+static inline const char *difference_value(const json_t *difference, size_t index)
+{
+    return json_string_value(json_array_get(json_object_get(difference, "values"), index));
+}
+
+#endif

@@ -1,0 +1,112 @@
+/* Pastes includes in as text. A preprocessor would also settle the conditions, for clang's target
+ * instead of the device. An include that is not found stays, since its branch may be dead. */
+#include "runtime_verify/subject.h"
+
+#include "analyzer/support/error.h"
+
+#include <string.h>
+
+enum {
+    MOST_BYTES = 32 << 20
+};
+
+typedef struct {
+    const Request *request;
+    Arena *arena;
+    GRegex *directives;
+    GString *out;
+    GPtrArray *open; /* the files being pasted, which guards keep from including themselves */
+} Paster;
+
+/* Comments and strings come first, so that what they hold is passed over. */
+static const char directive_pattern[] =
+    "/\\*(?s:.*?)\\*/|//[^\\n]*|\"(?:\\\\.|[^\"\\\\\\n])*+\"|^[ \\t]*#[ \\t]*(?:"
+    "include[ \\t]*[\"<](?<file>[^\">\\n]+)[\">]|(?<once>pragma[ \\t]+once\\b)|"
+    "(?<turn>(?:else|elif|endif)\\b(?:\\\\\\r?\\n|/\\*(?s:.*?)\\*/|[^\\n])*+))";
+
+const char *source_label(const char *path, Arena *arena)
+{
+    return g_strcanon(arena_adopt(arena, g_path_get_basename(path), g_free),
+                      G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS ".-", '_');
+}
+
+static const char *resolve(const Paster *paster, const char *name, const char *from)
+{
+    const GPtrArray *folders = paster->request->build->folders;
+    g_autofree char *beside = g_path_get_dirname(from);
+    for (guint i = 0; i <= folders->len; i++) {
+        g_autofree char *path = g_canonicalize_filename(name, i ? folders->pdata[i - 1] : beside);
+        if (sources_read(paster->request->sources, path, NULL))
+            return arena_strdup(paster->arena, path);
+    }
+    return NULL;
+}
+
+static char *text_of(const Paster *paster, const char *path)
+{
+    GBytes *bytes = sources_read(paster->request->sources, path, NULL);
+    const size_t size = bytes ? g_bytes_get_size(bytes) : 0;
+    return g_utf8_make_valid(size ? g_bytes_get_data(bytes, NULL) : "", (gssize)size);
+}
+
+static bool matched(const GMatchInfo *match, const char *group)
+{
+    int start = -1;
+    return g_match_info_fetch_named_pos(match, group, &start, NULL) && start >= 0;
+}
+
+static void paste(const Paster *paster, const char *path)
+{
+    if (paster->out->len > MOST_BYTES ||
+        g_ptr_array_find_with_equal_func(paster->open, path, g_str_equal, NULL))
+        return;
+    g_autofree char *whole = text_of(paster, path);
+    const char *text = whole + (g_str_has_prefix(whole, "\xef\xbb\xbf") ? 3 : 0),
+               *label = source_label(path, paster->arena);
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA1, text, -1);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_ptr_array_add(paster->open, (void *)path);
+    g_string_append_printf(paster->out, "#ifndef CLVET_ONCE_%s\n#line 1 \"%s\"\n", hash, label);
+    int done = 0, start = 0, end = 0, line = 1;
+    for (g_regex_match(paster->directives, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *name =
+            matched(match, "file") ? g_match_info_fetch_named(match, "file") : NULL;
+        const char *included = name ? resolve(paster, name, path) : NULL;
+        const bool turns = matched(match, "turn");
+        if (!included && !turns && !matched(match, "once"))
+            continue;
+        g_match_info_fetch_pos(match, 0, &start, &end);
+        g_string_append_len(paster->out, text + done, (turns ? end : start) - done);
+        for (; done < end; done++)
+            line += text[done] == '\n';
+        if (included)
+            paste(paster, included);
+        else if (!turns)
+            g_string_append_printf(paster->out, "#define CLVET_ONCE_%s", hash);
+        /* A dead branch's own #line is dead too, so each turn of a condition needs one. */
+        g_string_append_printf(paster->out, "\n#line %d \"%s\"\n", line, label);
+    }
+    g_string_append_printf(paster->out, "%s\n\n#endif\n", text + done);
+    g_ptr_array_remove_index(paster->open, paster->open->len - 1);
+}
+
+const char *source_flatten(const Request *request, Arena *arena, GError **error)
+{
+    g_autoptr(GRegex) directives =
+        g_regex_new(directive_pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GString) out = g_string_new(NULL);
+    const Paster paster = {request, arena, directives, out, arena_list(arena)};
+    const BuildOptions *build = request->build;
+    build_options_write_macros(build->macros, out);
+    for (guint i = 0; i < build->preludes->len; i++) {
+        const char *path = resolve(&paster, build->preludes->pdata[i], request->path);
+        if (path)
+            paste(&paster, path);
+    }
+    paste(&paster, request->path);
+    if (out->len <= MOST_BYTES)
+        return arena_adopt(arena, g_utf8_make_valid(out->str, -1), g_free);
+    (void)FAIL(error, "the source with its includes is over %d MiB", MOST_BYTES >> 20);
+    return NULL;
+}
