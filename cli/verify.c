@@ -1,0 +1,190 @@
+/* Finds each reported finding's observations again, has experiments built from them, and puts what
+ * the devices showed on the finding. Nothing here removes a finding. */
+#include "cli/verify.h"
+
+#include "cli/worker.h"
+
+#include <string.h>
+
+void verification_clear(Verification *verification)
+{
+    bench_clear(&verification->bench);
+    g_free(verification->save_folder);
+    g_free(verification->results_folder);
+}
+
+/* What each of a kernel's observations would say; NULL where no rule claims it. */
+static Finding **describe_all(const GPtrArray *observations, Arena *arena)
+{
+    Finding **drafts = ARENA_NEW(arena, Finding *, observations->len);
+    for (guint i = 0; i < observations->len; i++) {
+        const Observation *seen = observations->pdata[i];
+        for (unsigned r = 0; r < RULE_COUNT && !drafts[i] && seen->launch; r++)
+            if (rule_at(r)->claims(seen))
+                rule_at(r)->describe(seen, drafts[i] = finding_new(rule_at(r), seen->at, arena));
+    }
+    return drafts;
+}
+
+static bool share_a_cause(const Finding *a, const Finding *b)
+{
+    const bool are_related =
+        a->rule == b->rule || (a->rule->family && !g_strcmp0(a->rule->family, b->rule->family));
+    for (guint c = 0; are_related && c < a->causes->len; c++)
+        if (g_ptr_array_find_with_equal_func(b->causes, a->causes->pdata[c], g_str_equal, NULL))
+            return true;
+    return false;
+}
+
+/* The observation that a finding came from, and then those that were merged into it. */
+static GPtrArray *faults_of(const Finding *finding, const GPtrArray *observations, Finding **drafts,
+                            Arena *arena)
+{
+    GPtrArray *faults = arena_list(arena), *kin = arena_list(arena);
+    for (guint i = 0; i < observations->len && !kin->len; i++)
+        if (drafts[i] && drafts[i]->rule == finding->rule &&
+            position_equal(drafts[i]->at, finding->at) &&
+            json_equal(drafts[i]->witness, finding->witness)) {
+            g_ptr_array_add(faults, observations->pdata[i]);
+            g_ptr_array_add(kin, drafts[i]);
+        }
+    for (guint k = 0; k < kin->len; k++)
+        for (guint i = 0; i < observations->len; i++)
+            if (drafts[i] && share_a_cause(kin->pdata[k], drafts[i]) &&
+                !g_ptr_array_find(kin, drafts[i], NULL)) {
+                g_ptr_array_add(faults, observations->pdata[i]);
+                g_ptr_array_add(kin, drafts[i]);
+            }
+    return faults;
+}
+
+/* Under each finding's index, puts its experiment, or as a string the reason that it has none. */
+static void add_experiments(const Subject *subject, json_t *into, const void *context)
+{
+    const GPtrArray *findings = context, *observations = subject->outcome->observations;
+    Finding **drafts = describe_all(observations, subject->arena);
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        const GPtrArray *faults = g_strcmp0(finding->kernel, subject->outcome->kernel->name) == 0
+                                      ? faults_of(finding, observations, drafts, subject->arena)
+                                      : NULL;
+        if (!faults || !faults->len)
+            continue;
+        g_autoptr(GError) error = NULL;
+        json_t *experiment = experiment_for_finding(subject, faults, &error);
+        g_autofree char *file = g_filename_display_basename(finding->at.file);
+        json_object_set_new(experiment, "title",
+                            json_sprintf("%s:%u: %s", file, finding->at.line, finding->rule->name));
+        json_object_set_new(into, arena_printf(subject->arena, "%u", i),
+                            experiment ? json_incref(experiment) : json_string(error->message));
+    }
+}
+
+static json_t *prepare_all(const GArray *jobs, Report *report)
+{
+    json_t *prepared = arena_json_object(report->arena);
+    FOR_EACH (Job, job, jobs) {
+        GPtrArray *names = arena_list(report->arena);
+        for (guint k = 0; k < report->kernels->len; k++) {
+            const KernelReport *kernel = report->kernels->pdata[k];
+            if (kernel->verdict == VERDICT_FAULTY && strcmp(kernel->file, job->request.path) == 0)
+                g_ptr_array_add(names, (void *)kernel->name);
+        }
+        if (!names->len)
+            continue;
+        g_ptr_array_add(names, NULL);
+        Request request = job->request;
+        request.kernels = (const char *const *)names->pdata;
+        request.same_values = selection_has(&job->selection, &rule_same_value_write);
+        g_autoptr(GError) error = NULL;
+        json_object_update_missing(prepared,
+                                   experiments_prepare((Subject){&request, .arena = report->arena},
+                                                       add_experiments, report->findings, &error));
+        if (error)
+            report_add_problem(report, (Position){.file = request.path}, error->message);
+    }
+    return prepared;
+}
+
+GPtrArray *cells_table(const json_t *cells, Arena *arena)
+{
+    GPtrArray *lines = arena_list(arena);
+    size_t width = 0;
+    for (size_t i = 0; i < json_array_size(cells); i++) {
+        g_ptr_array_add(lines, (void *)device_title(
+                                   json_object_get(json_array_get(cells, i), "device"), arena));
+        width = MAX(width, strlen(lines->pdata[i]));
+    }
+    for (guint i = 0; i < lines->len; i++)
+        lines->pdata[i] =
+            arena_printf(arena, "  %-*s  %-9s  %s", (int)width, (char *)lines->pdata[i],
+                         field_text(json_array_get(cells, i), "outcome"),
+                         field_text(json_array_get(cells, i), "detail"));
+    return lines;
+}
+
+static void conclude(Finding *finding, json_t *cells, const char *excuse, Arena *arena)
+{
+    const char *status = cells_status(cells);
+    size_t confirming = 0;
+    for (size_t i = 0; i < json_array_size(cells); i++)
+        confirming += cell_confirms(json_array_get(cells, i));
+    excuse = json_array_size(cells) ? NULL : excuse;
+    finding->verification = arena_json(
+        arena, json_pack("{ss sO ss*}", "status", status, "devices", cells, "reason", excuse));
+    if (confirming)
+        finding_note(finding, "confirmed on %zu of %zu device%s", confirming,
+                     json_array_size(cells), json_array_size(cells) == 1 ? "" : "s");
+    else if (strcmp(status, "not-run") == 0)
+        finding_note(finding, "not run: %s", excuse ? excuse : "no device finished the experiment");
+    else
+        finding_note(finding, "not reproduced; another device or schedule can still show it");
+    g_ptr_array_extend(finding->notes, cells_table(cells, arena), NULL, NULL);
+}
+
+static json_t *experiment_at(const json_t *prepared, guint finding, Arena *arena)
+{
+    return json_object_get(prepared, arena_printf(arena, "%u", finding));
+}
+
+static bool verify(const Verification *verification, const GArray *jobs, Report *report,
+                   GError **error)
+{
+    Arena *arena = report->arena;
+    const json_t *prepared = prepare_all(jobs, report), *answer = NULL;
+    json_t *experiments = arena_json(arena, json_array());
+    for (guint i = 0; i < report->findings->len; i++)
+        if (json_is_object(experiment_at(prepared, i, arena)))
+            json_array_append(experiments, experiment_at(prepared, i, arena));
+    for (size_t i = 0; verification->save_folder && i < json_array_size(experiments); i++)
+        if (!bench_save(json_array_get(experiments, i), verification->save_folder, error))
+            return false;
+    if (verification->runs && json_array_size(experiments))
+        answer = bench_run(&verification->bench, experiments, arena, error);
+    const char *no_cells = *error               ? "the runner failed"
+                           : verification->runs ? NO_DEVICE_ADVICE
+                                                : "no saved results are for this source and launch";
+    for (guint i = 0, row = 0;
+         i < report->findings->len && (verification->runs || verification->results_folder); i++) {
+        const json_t *experiment = experiment_at(prepared, i, arena);
+        json_t *cells = arena_json(arena, json_array());
+        const char *excuse =
+            experiment ? json_string_value(experiment) : "it has no witness to run";
+        if (!excuse)
+            json_array_extend(cells, json_array_get(json_object_get(answer, "rows"), row++));
+        if (!excuse && verification->results_folder && !*error)
+            bench_read_results(experiment, verification->results_folder, cells, error);
+        conclude(report->findings->pdata[i], cells, excuse ? excuse : no_cells, arena);
+    }
+    return !*error;
+}
+
+void verify_report(const Verification *verification, const GArray *jobs, Report *report)
+{
+    g_autoptr(GError) error = NULL;
+    if (verification->bench.devices && !verification->runs)
+        report_add_problem(report, (Position){0}, "--device needs --verify");
+    else if ((verification->runs || verification->save_folder || verification->results_folder) &&
+             !verify(verification, jobs, report, &error))
+        report_add_problem(report, (Position){0}, error->message);
+}

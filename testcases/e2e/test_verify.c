@@ -1,0 +1,261 @@
+/* `--verify`, saved experiments and `clvet devices`, on PoCL, rusticl and Oclgrind. */
+#include "runtime_verify/format/format.h"
+#include "testcases/support/testing.h"
+
+static const char stencil[] = "kernel void smooth(global float *u, int n)\n"
+                              "{\n"
+                              "    int i = get_global_id(0);\n"
+                              "    if (i > 0 && i < n - 1)\n"
+                              "        u[i] = u[i - 1] + u[i + 1];\n"
+                              "}\n";
+
+/* "rule status outcome...\n" for each finding of k.cl, which must have some. */
+static const char *verdicts(const Scratch *scratch, const char *source, const char *options)
+{
+    scratch_write(scratch, "k.cl", source);
+    const Outcome outcome = scratch_run(scratch, "clvet check --format json %s k.cl", options);
+    const json_t *findings = json_object_get(scratch_json(scratch, outcome), "findings");
+    const char *text = "";
+    assert_string_equal(outcome.err, "");
+    assert_int_equal(outcome.status, 1);
+    for (size_t f = 0; f < json_array_size(findings); f++) {
+        const json_t *finding = json_array_get(findings, f),
+                     *verification = json_object_get(finding, "verification"),
+                     *cells = json_object_get(verification, "devices");
+        text = arena_printf(scratch->arena, "%s%s %s", text, field_text(finding, "rule"),
+                            field_text(verification, "status"));
+        for (size_t c = 0; c < json_array_size(cells); c++)
+            text = arena_printf(scratch->arena, "%s %s", text,
+                                field_text(json_array_get(cells, c), "outcome"));
+        text = arena_printf(scratch->arena, "%s\n", text);
+    }
+    return text;
+}
+
+#define POCL "--verify --device pocl"
+#define BOTH POCL " --device oclgrind"
+
+static void a_race_is_confirmed_on_each_runtime(void **state)
+{
+    assert_string_equal(verdicts(*state, stencil, BOTH " --device rusticl"),
+                        "neighbor-write confirmed differs reported differs\n");
+    const Outcome text = scratch_run(*state, "clvet check " POCL " k.cl");
+    assert_contains(text.out, "note: confirmed on 1 of 1 device\n");
+    assert_true(g_regex_match_simple(
+        "differs +u\\[\\d+\\] is \\S+ with ids in order, but \\S+ with", text.out, 0, 0));
+}
+
+static void a_lost_update_is_confirmed_without_luck(void **state)
+{
+    assert_string_equal(verdicts(*state, "kernel void count(global int *n) { *n += 1; }\n",
+                                 POCL " --global-size 2 --local-size 1"),
+                        "write-collision confirmed collided\n");
+}
+
+static void a_divergent_barrier_is_probed(void **state)
+{
+    assert_string_equal(verdicts(*state,
+                                 "kernel void k(global int *v)\n{\n"
+                                 "    if (get_local_id(0) & 1)\n"
+                                 "        barrier(CLK_LOCAL_MEM_FENCE);\n"
+                                 "    v[get_global_id(0)] = 1;\n}\n",
+                                 BOTH),
+                        "barrier-divergence confirmed diverged reported\n");
+}
+
+static void guard_zones_catch_writes_and_reads(void **state)
+{
+    assert_string_equal(verdicts(*state,
+                                 "kernel void k(global int *v) { v[get_global_id(0)] = 7; }\n",
+                                 BOTH " --global-size 32 --buffer v=64"),
+                        "out-of-bounds confirmed overran reported\n");
+    assert_string_equal(verdicts(*state,
+                                 "kernel void k(global const int *v, global int *w)\n"
+                                 "{ int i = get_global_id(0); w[i] = v[i - 1]; }\n",
+                                 POCL),
+                        "out-of-bounds confirmed differs\n");
+}
+
+static void unwritten_local_memory_is_poisoned(void **state)
+{
+    assert_string_equal(verdicts(*state,
+                                 "kernel void k(global int *v, local int *t)\n"
+                                 "{ v[get_global_id(0)] = t[get_local_id(0)]; }\n",
+                                 BOTH),
+                        "uninitialized-local confirmed differs reported\n");
+}
+
+static void one_finding_does_not_confirm_another(void **state)
+{
+    assert_string_equal(verdicts(*state,
+                                 "kernel void k(global int *last, global int *v, local int *t)\n{\n"
+                                 "    int me = get_local_id(0);\n"
+                                 "    *last = get_global_id(0);\n"
+                                 "    t[me] = me;\n"
+                                 "    barrier(CLK_GLOBAL_MEM_FENCE);\n"
+                                 "    v[get_global_id(0)] = t[me ^ 1];\n}\n",
+                                 POCL),
+                        "write-collision confirmed differs\nbarrier-fence not-reproduced same\n");
+}
+
+static void the_order_of_atomics_confirms_nothing(void **state)
+{
+    assert_string_equal(
+        verdicts(*state,
+                 "kernel void k(global int *count, global int *list, local int *t)\n{\n"
+                 "    int me = get_local_id(0);\n"
+                 "    t[me] = me;\n"
+                 "    barrier(CLK_GLOBAL_MEM_FENCE);\n"
+                 "    list[atomic_inc(count)] = t[me ^ 1];\n}\n",
+                 POCL),
+        "barrier-fence not-run skipped\n");
+}
+
+/* PoCL runs one group's work-items in turn, so nothing is lost and only the rounding changes. */
+static void rounding_is_no_difference(void **state)
+{
+    assert_lacks(verdicts(*state,
+                          "kernel void k(global const float *v, global float *sum)\n"
+                          "{ *sum += v[get_global_id(0)] / 3; }\n",
+                          POCL " --global-size 1024 --local-size 1024"),
+                 "differs");
+}
+
+static void structs_images_samplers_and_indices_are_made_up(void **state)
+{
+    assert_string_equal(
+        verdicts(*state,
+                 "typedef struct { char tag; float4 gain; int step; } Settings;\n"
+                 "kernel void k(read_only image2d_t image, sampler_t sampler, Settings s,\n"
+                 "              constant int *row, global Settings *out)\n{\n"
+                 "    int i = get_global_id(0);\n"
+                 "    out[i / 2].gain = s.gain * read_imagef(image, sampler, (int2)(i, row[i & "
+                 "1]));\n}\n",
+                 BOTH),
+        "write-collision confirmed differs reported\n");
+}
+
+static void includes_are_resolved_and_device_macros_stay_live(void **state)
+{
+    scratch_write(*state, "my dir/step.h",
+                  "\xef\xbb\xbf#pragma once\r\n/* caf\xe9\r\n#include \"dead.h\"\r\n*/\r\n"
+                  "void shift(global int *v, int i) { v[i] = v[i + STEP]; }\r\n");
+    scratch_write(*state, "dead.h", "/* a */\n#error dead\n");
+    assert_string_equal(
+        verdicts(*state,
+                 "#include <step.h>\n#include \"my dir/step.h\"\n"
+                 "#ifdef NEVER\n#include \"dead.h\"\n#include \"absent.h\"\n#endif\n"
+                 "kernel void k(global int *v, global int *w)\n{\n"
+                 "    shift(v, get_global_id(0));\n"
+                 "    *w = get_global_id(0);\n}\n"
+                 "#ifdef POCL_DEVICE_ADDRESS_BITS\n#error not for PoCL\n#endif\n",
+                 BOTH " -I 'my dir' -DSTEP=1"),
+        "write-collision confirmed failed reported\nneighbor-write confirmed failed reported\n");
+}
+
+static void a_kernel_that_never_ends_costs_one_cell(void **state)
+{
+    assert_string_equal(verdicts(*state,
+                                 "kernel void k(volatile global int *v)\n{\n"
+                                 "    *v = get_global_id(0);\n"
+                                 "#ifdef POCL_DEVICE_ADDRESS_BITS\n"
+                                 "    for (;;)\n        v[1]++;\n"
+                                 "#endif\n}\n",
+                                 BOTH " --time-limit 2 --save-experiments saved"),
+                        "write-collision confirmed timed-out reported\n");
+    /* Every process of a run inherits this variable. */
+    const Outcome outcome =
+        scratch_run(*state, "MARK=\"$PWD\" clvet-runner --device pocl --time-limit 1 saved && "
+                            "! grep -lsF \"MARK=$PWD\" /proc/[0-9]*/environ");
+    assert_contains(outcome.out, "timed-out: still running after 1 s");
+    assert_lacks(outcome.out, "/proc/");
+}
+
+static void a_crash_costs_one_cell(void **state)
+{
+    assert_string_equal(verdicts(*state,
+                                 "kernel void k(global int *v)\n{\n"
+                                 "    *v = get_global_id(0);\n"
+                                 "#ifdef POCL_DEVICE_ADDRESS_BITS\n"
+                                 "    v[1L << 58] = 0;\n"
+                                 "#endif\n}\n",
+                                 BOTH),
+                        "write-collision confirmed crashed reported\n");
+}
+
+static void saved_experiments_are_replayed_and_read_back(void **state)
+{
+    assert_string_equal(verdicts(*state, stencil, "--save-experiments saved"), "neighbor-write \n");
+    assert_string_equal(verdicts(*state, stencil, "--read-results saved"),
+                        "neighbor-write not-run\n");
+    assert_int_equal(scratch_run(*state, "rm k.cl && clvet-runner --device pocl saved && "
+                                         "clvet-runner --device oclgrind saved")
+                         .status,
+                     0);
+    assert_string_equal(verdicts(*state, stencil, "--read-results saved"),
+                        "neighbor-write confirmed reported differs\n");
+    assert_string_equal(verdicts(*state, stencil, "--read-results saved --arg n=40"),
+                        "neighbor-write not-run\n");
+
+    scratch_run(*state, "sed -i 's/\"version\": 1/\"version\": 2/' saved/*");
+    const char *commands[] = {"clvet-runner saved", "clvet check --read-results saved k.cl"};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        const Outcome outcome = scratch_run(*state, "%s", commands[i]);
+        assert_int_equal(outcome.status, 2);
+        assert_contains(outcome.err, "has version 2");
+    }
+}
+
+static void with_no_device_the_finding_stands(void **state)
+{
+    scratch_write(*state, "k.cl", stencil);
+    const Outcome outcome =
+        scratch_run(*state, "mkdir none && OCL_ICD_VENDORS=none clvet check --verify k.cl");
+    assert_int_equal(outcome.status, 1);
+    assert_contains(outcome.out, "not run: no OpenCL device was found");
+    assert_contains(scratch_run(*state, "OCL_ICD_VENDORS=none clvet devices").out,
+                    "pocl-opencl-icd");
+}
+
+static void devices_are_listed_and_selected(void **state)
+{
+    const Outcome list = scratch_run(*state, "clvet devices");
+    assert_contains(list.out, "PoCL: ");
+    assert_contains(list.out, "rusticl: ");
+    assert_contains(list.out, "Oclgrind");
+    scratch_write(*state, "k.cl", stencil);
+    const Outcome outcome = scratch_run(*state, "clvet check " POCL " --device abacus k.cl");
+    assert_int_equal(outcome.status, 2);
+    assert_contains(outcome.err, "no device matches 'abacus'");
+}
+
+static void the_runner_needs_neither_llvm_nor_glib(void **state)
+{
+    const Outcome libraries = scratch_run(*state, "ldd \"$(command -v clvet-runner)\"");
+    assert_contains(libraries.out, "libOpenCL");
+    assert_lacks(libraries.out, "LLVM");
+    assert_lacks(libraries.out, "glib");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(a_race_is_confirmed_on_each_runtime),
+        SCRATCH_TEST(a_lost_update_is_confirmed_without_luck),
+        SCRATCH_TEST(a_divergent_barrier_is_probed),
+        SCRATCH_TEST(guard_zones_catch_writes_and_reads),
+        SCRATCH_TEST(unwritten_local_memory_is_poisoned),
+        SCRATCH_TEST(one_finding_does_not_confirm_another),
+        SCRATCH_TEST(the_order_of_atomics_confirms_nothing),
+        SCRATCH_TEST(rounding_is_no_difference),
+        SCRATCH_TEST(structs_images_samplers_and_indices_are_made_up),
+        SCRATCH_TEST(includes_are_resolved_and_device_macros_stay_live),
+        SCRATCH_TEST(a_kernel_that_never_ends_costs_one_cell),
+        SCRATCH_TEST(a_crash_costs_one_cell),
+        SCRATCH_TEST(saved_experiments_are_replayed_and_read_back),
+        SCRATCH_TEST(with_no_device_the_finding_stands),
+        SCRATCH_TEST(devices_are_listed_and_selected),
+        SCRATCH_TEST(the_runner_needs_neither_llvm_nor_glib),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
