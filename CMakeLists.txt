@@ -34,6 +34,7 @@ include(cmake/FindClangTools.cmake)
 # Each folder is a library of all its C files, and links only to the folders below it.
 add_subdirectory(analyzer)
 add_subdirectory(rules)
+add_subdirectory(runtime_verify)
 add_subdirectory(cli)
 add_subdirectory(packaging)
 

@@ -2,6 +2,7 @@
  * observe. Each kernel has an arena of its own, so memory follows the largest, not their sum. */
 #include "analyzer/analyze.h"
 
+#include "analyzer/floating/floating.h"
 #include "analyzer/frontend/dialect.h"
 #include "analyzer/frontend/ir.h"
 #include "analyzer/frontend/missing.h"
@@ -84,6 +85,10 @@ static void search_kernel(const Analysis *analysis, const Stated *stated, Kernel
             Event *event = &((Observation *)outcome->observations->pdata[i])->events[e];
             event->macro = syntax_macro_at(&analysis->syntax, event->at);
         }
+    outcome->flow = search->flow;
+    outcome->stated = stated;
+    floating_observe(search->flow, &analysis->syntax, analysis->request->build,
+                     outcome->observations, arena);
 }
 
 static void analyze_kernel(const Analysis *analysis, const Declaration *declaration)

@@ -3,7 +3,9 @@
 #ifndef CLVET_ANALYZE_H
 #define CLVET_ANALYZE_H
 
+#include "analyzer/model/flow.h"
 #include "analyzer/observation.h"
+#include "analyzer/search/stated.h"
 #include "analyzer/source/build_options.h"
 #include "analyzer/source/facts.h"
 #include "analyzer/source/sources.h"
@@ -22,6 +24,8 @@ typedef struct {
 
 typedef struct {
     const Kernel *kernel;
+    const Flow *flow; /* these two are NULL if it was not searched */
+    const Stated *stated;
     const char *standard; /* the language version that it was compiled as */
     const Launch *launch; /* the best one found; NULL if nothing was run */
     uint32_t launches;    /* how many were tried */

@@ -17,6 +17,10 @@ typedef enum {
     OBSERVED_UNAWAITED,  /* an asynchronous copy that is never waited for */
     OBSERVED_UNEQUAL,    /* an asynchronous copy whose arguments differ within the group */
     OBSERVED_IGNORE,     /* one name, `text`, in an `ignore` comment in or above `function` */
+
+    OBSERVED_CONTRACTION, /* a multiply-add that may be fused */
+    OBSERVED_INEXACT,     /* an approximate operation; `text` says which */
+    OBSERVED_SUM_ORDER,   /* a float sum; `text` says what decides its order */
 } ObservationKind;
 
 /* What an `ignore` comment applies to. */

@@ -4,6 +4,7 @@
 #include "cli/inputs.h"
 #include "cli/options.h"
 #include "cli/terminal.h"
+#include "cli/verify.h"
 #include "cli/worker.h"
 
 #include <string.h>
@@ -18,7 +19,7 @@ static bool every_kernel_lacks(const Report *report, const char *what)
 }
 
 /* An option may name what only some kernels have. One that names what none has is a mistake. */
-static void check_names(const Options *options, Report *report)
+void check_names(const Options *options, Report *report)
 {
     const bool all_compiled = !report_failed(report);
     for (char **name = options->kernels; all_compiled && name && *name; name++) {
@@ -64,7 +65,9 @@ static int present(const Options *options, const Report *report, Sources *source
 int command_check(char **arguments)
 {
     g_auto(Baseline) baseline = {0};
-    const GOptionEntry entries[] = {BASELINE_OPTIONS(&baseline), {0}};
+    g_auto(Verification) verification = {.bench = BENCH_DEFAULT};
+    const GOptionEntry entries[] = {
+        BASELINE_OPTIONS(&baseline), VERIFY_OPTIONS(&verification), {0}};
     const CommandLine command = {
         "clvet check", "[PATH...]",
         "Analyse the OpenCL kernels in files or folders; '-' is standard input.", entries};
@@ -84,5 +87,6 @@ int command_check(char **arguments)
     baseline_apply(&baseline, report, sources);
     jobs_merge_kernels(report);
     report_merge(report);
+    verify_report(&verification, inputs.jobs, report);
     return present(&options, report, sources, inputs_account(&inputs, arena));
 }

@@ -11,6 +11,8 @@ enum {
 };
 
 int command_check(char **arguments);
+int command_compare(char **arguments);
+int command_devices(char **arguments);
 int command_explain(char **arguments);
 int command_init(char **arguments);
 

@@ -14,6 +14,8 @@ static const struct {
 } commands[] = {
     {"check", command_check, "Analyse kernels in files or folders"},
     {"init", command_init, "Survey a repository and write .clvet.yaml"},
+    {"compare", command_compare, "Run kernels on every device and explain differing results"},
+    {"devices", command_devices, "List the OpenCL devices"},
     {"explain", command_explain, "Describe a rule, or list them all"},
 };
 

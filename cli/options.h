@@ -29,4 +29,7 @@ typedef struct {
 bool options_parse(Options *options, const CommandLine *command, char **arguments, Arena *arena,
                    GError **error);
 
+/* check.c: adds a problem for each kernel or argument that is named but was not found. */
+void check_names(const Options *options, Report *report);
+
 #endif

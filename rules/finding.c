@@ -24,7 +24,8 @@ Finding *finding_new(const Rule *rule, Position at, Arena *arena)
                              arena_json_object(arena),
                              arena_list(arena),
                              at,
-                             0};
+                             0,
+                             NULL};
     return arena_copy(arena, &finding, 1, sizeof finding);
 }
 

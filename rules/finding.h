@@ -20,12 +20,13 @@ typedef struct {
     const char *kernel; /* NULL outside any */
     Position at;
     const char *message;
-    GArray *related;   /* Remark: the other access, the barrier or guard, and the calls */
-    GPtrArray *notes;  /* strings: the launch, and then the cure */
-    json_t *witness;   /* an object, empty if nothing was run */
-    GPtrArray *causes; /* strings: findings of one family that share one are merged */
-    Position entry;    /* where its kernel does it, or calls what does */
-    uint32_t weight;   /* of findings with one cause, the heaviest speaks for all */
+    GArray *related;      /* Remark: the other access, the barrier or guard, and the calls */
+    GPtrArray *notes;     /* strings: the launch, and then the cure */
+    json_t *witness;      /* an object, empty if nothing was run */
+    GPtrArray *causes;    /* strings: findings of one family that share one are merged */
+    Position entry;       /* where its kernel does it, or calls what does */
+    uint32_t weight;      /* of findings with one cause, the heaviest speaks for all */
+    json_t *verification; /* what devices showed; NULL unless that was asked for */
 } Finding;
 
 Finding *finding_new(const Rule *rule, Position at, Arena *arena);

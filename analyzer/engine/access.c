@@ -78,6 +78,10 @@ bool access_locate(Machine *machine, uint32_t site, Value pointer, int64_t start
                         .barriers = machine->group.barrier_count,
                         .flags = (instr->flags & INSTR_VOLATILE ? RECORD_VOLATILE : 0) |
                                  (instr->flags & INSTR_GUESSES ? RECORD_ATOMIC : 0)}};
+    if (machine->device.reach) {
+        Reach *reach = &machine->device.reach[object];
+        *reach = (Reach){MIN(reach->low, first), MAX(reach->high, first + (int64_t)bytes)};
+    }
     if (!access->in_bounds && region->space != SPACE_IMAGE)
         note_bounds(machine, region->size ? FAULT_OVERRUN : FAULT_NEGATIVE, site, pointer, first,
                     bytes);

@@ -98,10 +98,16 @@ typedef struct {
     uint8_t *ways;        /* for each block: the Ways of its branch */
 } Run;
 
+/* The bytes of an object that were touched lie from `low` up to `high`. */
+typedef struct {
+    int64_t low, high;
+} Reach;
+
 typedef struct {
     const uint64_t *sizes; /* for each object, in bytes; 0 if unknown */
     bool sizes_stated;
     uint32_t lockstep;
+    Reach *reach; /* for each object, widened by every access; may be NULL */
 } Device;
 
 typedef struct Machine Machine;

@@ -50,14 +50,7 @@ static void add(GPtrArray *list, const char *const *words)
 static char *macro_prelude(Compilation *compilation, const GPtrArray *macros, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < macros->len; i++) {
-        const char *option = macros->pdata[i], *name = option + 2;
-        const char *equals = strchr(name, '=');
-        g_string_append_printf(text, "#undef %.*s\n", (int)strcspn(name, "(="), name);
-        if (option[1] == 'D')
-            g_string_append_printf(text, "#define %.*s %s\n\n", (int)strcspn(name, "="), name,
-                                   equals ? equals + 1 : "1");
-    }
+    build_options_write_macros(macros, text);
     return memory_path(compilation, text->str, text->len, error);
 }
 

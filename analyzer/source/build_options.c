@@ -109,3 +109,15 @@ int build_options_take(BuildOptions *options, const char *const *words, const ch
         return -1;
     return word[2] ? 1 : 2;
 }
+
+void build_options_write_macros(const GPtrArray *macros, GString *text)
+{
+    for (guint i = 0; i < macros->len; i++) {
+        const char *option = macros->pdata[i], *name = option + 2;
+        const char *equals = strchr(name, '=');
+        g_string_append_printf(text, "#undef %.*s\n", (int)strcspn(name, "(="), name);
+        if (option[1] == 'D')
+            g_string_append_printf(text, "#define %.*s %s\n\n", (int)strcspn(name, "="), name,
+                                   equals ? equals + 1 : "1");
+    }
+}

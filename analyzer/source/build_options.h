@@ -28,4 +28,7 @@ void build_options_extend(BuildOptions *options, const BuildOptions *stronger);
 int build_options_take(BuildOptions *options, const char *const *words, const char *folder,
                        GError **error);
 
+/* Appends BuildOptions.macros as #undef and #define lines. */
+void build_options_write_macros(const GPtrArray *macros, GString *text);
+
 #endif

@@ -53,6 +53,8 @@ static json_t *from_finding(const Presentation *how, const Finding *finding)
     json_object_update_new(json,
                            json_pack("{so so sO}", "related", from_remarks(how, finding->related),
                                      "notes", notes, "witness", finding->witness));
+    if (finding->verification)
+        json_object_set(json, "verification", finding->verification);
     return json;
 }
 
