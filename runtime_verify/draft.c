@@ -11,6 +11,7 @@
 #include <inttypes.h>
 
 enum {
+    POISONED_RUNS = 16,
     POISON = 0x4b /* a large integer, and a large but finite float */
 };
 
@@ -153,14 +154,15 @@ void draft_schedules(const Draft *draft, bool poisons)
     json_object_set_new(draft_program(draft, "renamed", prelude, "", false), "soils",
                         json_boolean(outcome->flow->local));
     add_schedules(draft, "first", "");
-    if (poisons) {
+    /* Each of a CPU's threads has its own local memory, and a busy machine may leave one out. */
+    for (unsigned i = 0; poisons && i < (draft->watch.beyond ? 1 : POISONED_RUNS); i++)
         json_object_set_new(
             add_schedule(draft,
                          draft->watch.beyond ? "a poisoned guard zone" : "poisoned local memory", 0,
-                         0),
+                         i % 4),
             "poison", json_integer(POISON));
+    if (poisons)
         return;
-    }
     if (!outcome->flow->sees_groups && !outcome->flow->synchronises && !outcome->flow->local &&
         !outcome->flow->sees_sub_groups && !outcome->stated->local_size.count &&
         !outcome->stated->groups.count && !outcome->kernel->required_size[0])

@@ -102,7 +102,8 @@ static Result launch_once(const Session *session, const Program *program, const 
 
     Result result = {run, json_array_size(arguments),
                      .arguments = calloc(json_array_size(arguments) + 1, sizeof(Argument))};
-    child_require(session->child, result.arguments ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY, "start");
+    if (!result.arguments)
+        child_fail(session->child, json_string("out of memory"));
     child_begin(session->child, "preparing", DRIVER_SECONDS);
     for (cl_uint i = 0; i < result.count; i++)
         result.arguments[i] =
