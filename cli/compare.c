@@ -44,11 +44,13 @@ static void add_plan(const Subject *subject, json_t *into, G_GNUC_UNUSED const v
                         plan ? json_incref(plan) : json_string(error->message));
 }
 
-static bool compare_kernels(const Bench *bench, Subject subject, Report *report, GError **error)
+/* A job's kernels follow one another in the report, from `next` on. */
+static bool compare_kernels(const Bench *bench, Subject subject, Report *report, guint *next,
+                            GError **error)
 {
     const json_t *plans = experiments_prepare(subject, add_plan, NULL, error);
-    for (guint k = 0; plans && k < report->kernels->len; k++) {
-        const KernelReport *kernel = report->kernels->pdata[k];
+    for (size_t k = 0; k < json_object_size(plans) && *next < report->kernels->len; k++) {
+        const KernelReport *kernel = report->kernels->pdata[(*next)++];
         const json_t *plan = json_object_get(plans, kernel->name);
         const char *excuse = json_string_value(plan);
         json_t *comparison = excuse ? NULL : comparison_explain(bench, plan, report->arena, error);
@@ -97,12 +99,14 @@ static void append_comparison(GString *out, const Presentation *how, const Kerne
             out, arena_printf(arena, "  cause: %s", json_string_value(json_array_get(notes, i))));
 }
 
-static int present(const Options *options, const Report *report, Sources *sources)
+static int present(const Options *options, const Report *report, Sources *sources,
+                   const Account *account)
 {
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
-    const Presentation how = {
-        .sources = sources, .display = display_new(options->paths, options->arena), .files = 1};
+    const Presentation how = {.sources = sources,
+                              .display = display_new(options->paths, options->arena),
+                              .account = account};
     const bool is_table = options->format->write == format_text && report->kernels->len;
     bool differs = false;
     format_problems(report, &how, out);
@@ -149,22 +153,18 @@ int command_compare(char **arguments)
         return command_fail("'clvet compare' writes text or json");
 
     Report *report = report_new(arena);
-    const GPtrArray *files = inputs_find(options.paths, sources, report);
-    if (!files->len)
-        return present(&options, report, sources);
-    const Job job = {{.sources = sources,
-                      .path = files->pdata[0],
-                      .build = options.build,
-                      .facts = options.facts,
-                      .kernels = (const char *const *)options.kernels},
-                     selection_default()};
-    workers_run(g_array_append_vals(arena_array(arena, sizeof(Job)), &job, 1), 1, report);
+    Inputs found = inputs_find(&options, sources, report);
+    workers_run(found.jobs, (unsigned)options.jobs, report);
     check_names(&options, report);
     report_merge(report);
     if (!report_failed(report) && !report->kernels->len)
-        report_add_problem(report, (Position){.file = job.request.path}, "holds no kernel");
-    if (!report_failed(report) &&
-        !compare_kernels(&bench, (Subject){&job.request, NULL, inputs, arena}, report, &error))
-        report_add_problem(report, (Position){0}, error->message);
-    return present(&options, report, sources);
+        report_add_problem(report, (Position){0}, "found no kernel to compare");
+    guint next = 0;
+    const bool is_analysed = !report_failed(report);
+    FOR_EACH (Job, job, found.jobs)
+        if (is_analysed && !error &&
+            !compare_kernels(&bench, (Subject){&job->request, NULL, inputs, arena}, report, &next,
+                             &error))
+            report_add_problem(report, (Position){0}, error->message);
+    return present(&options, report, sources, inputs_account(&found, arena));
 }

@@ -87,7 +87,9 @@ static json_t *prepare_all(const GArray *jobs, Report *report)
         GPtrArray *names = arena_list(report->arena);
         for (guint k = 0; k < report->kernels->len; k++) {
             const KernelReport *kernel = report->kernels->pdata[k];
-            if (kernel->verdict == VERDICT_FAULTY && strcmp(kernel->file, job->request.path) == 0)
+            const char *const *chosen = job->request.kernels;
+            if (kernel->verdict == VERDICT_FAULTY && strcmp(kernel->file, job->request.path) == 0 &&
+                (!chosen || g_strv_contains(chosen, kernel->name)))
                 g_ptr_array_add(names, (void *)kernel->name);
         }
         if (!names->len)

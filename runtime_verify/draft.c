@@ -84,7 +84,8 @@ static bool add_launch(const Draft *draft, const char *name, const Setup *setup,
 bool draft_start(Draft *draft, const Subject *subject, const Launch *launch, Watch watch,
                  GError **error)
 {
-    const char *source = source_flatten(subject->request, subject->arena, error);
+    const char *source =
+        source_flatten(subject->request->sources, subject->outcome->program, subject->arena, error);
     *draft = (Draft){subject, source ? setup_new(subject, launch, error) : NULL, watch, NULL};
     if (!draft->setup)
         return false;
@@ -207,6 +208,11 @@ static bool owns_every_unawaited_copy(const Draft *draft, const GPtrArray *fault
 
 void draft_simulate(const Draft *draft, const GPtrArray *faults)
 {
+    if (draft->subject->outcome->program->at.file) {
+        json_object_set_new(draft->json, "skipped_because",
+                            json_string("Oclgrind's lines are not those of the host file"));
+        return;
+    }
     const Observation *first = faults->pdata[0];
     json_t *places = json_array();
     for (guint i = 0; i < 2 * faults->len; i++) {

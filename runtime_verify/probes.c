@@ -35,7 +35,8 @@ static bool arrivals_are_fixed(const Subject *subject, const Observation *seen)
  * probes, and the witness's two work-items say each time that they reach this one. */
 bool probe_barrier(const Draft *draft, const Observation *seen)
 {
-    if (!arrivals_are_fixed(draft->subject, seen))
+    /* The lines of a program in strings are not its host's. */
+    if (draft->subject->outcome->program->at.file || !arrivals_are_fixed(draft->subject, seen))
         return false;
     Arena *arena = draft->subject->arena;
     const char *tests[2];

@@ -11,7 +11,8 @@ enum {
 };
 
 typedef struct {
-    const Request *request;
+    Sources *sources;
+    const Program *program;
     Arena *arena;
     GRegex *directives;
     GString *out;
@@ -30,13 +31,21 @@ const char *source_label(const char *path, Arena *arena)
                       G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS ".-", '_');
 }
 
+static GBytes *bytes_of(const Paster *paster, const char *path)
+{
+    GBytes *text = g_hash_table_lookup(paster->program->texts, path);
+    return text ? text : sources_read(paster->sources, path, NULL);
+}
+
 static const char *resolve(const Paster *paster, const char *name, const char *from)
 {
-    const GPtrArray *folders = paster->request->build->folders;
+    const GPtrArray *folders = paster->program->build->folders;
     g_autofree char *beside = g_path_get_dirname(from);
-    for (guint i = 0; i <= folders->len; i++) {
-        g_autofree char *path = g_canonicalize_filename(name, i ? folders->pdata[i - 1] : beside);
-        if (sources_read(paster->request->sources, path, NULL))
+    for (guint i = 0; i <= folders->len + 1; i++) {
+        g_autofree char *path = g_canonicalize_filename(name, i > folders->len ? SKIPPED_FOLDER
+                                                              : i ? folders->pdata[i - 1]
+                                                                  : beside);
+        if (bytes_of(paster, path))
             return arena_strdup(paster->arena, path);
     }
     return NULL;
@@ -44,7 +53,7 @@ static const char *resolve(const Paster *paster, const char *name, const char *f
 
 static char *text_of(const Paster *paster, const char *path)
 {
-    GBytes *bytes = sources_read(paster->request->sources, path, NULL);
+    GBytes *bytes = bytes_of(paster, path);
     const size_t size = bytes ? g_bytes_get_size(bytes) : 0;
     return g_utf8_make_valid(size ? g_bytes_get_data(bytes, NULL) : "", (gssize)size);
 }
@@ -91,20 +100,20 @@ static void paste(const Paster *paster, const char *path)
     g_ptr_array_remove_index(paster->open, paster->open->len - 1);
 }
 
-const char *source_flatten(const Request *request, Arena *arena, GError **error)
+const char *source_flatten(Sources *sources, const Program *program, Arena *arena, GError **error)
 {
     g_autoptr(GRegex) directives =
         g_regex_new(directive_pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GString) out = g_string_new(NULL);
-    const Paster paster = {request, arena, directives, out, arena_list(arena)};
-    const BuildOptions *build = request->build;
+    const Paster paster = {sources, program, arena, directives, out, arena_list(arena)};
+    const BuildOptions *build = program->build;
     build_options_write_macros(build->macros, out);
     for (guint i = 0; i < build->preludes->len; i++) {
-        const char *path = resolve(&paster, build->preludes->pdata[i], request->path);
+        const char *path = resolve(&paster, build->preludes->pdata[i], program->path);
         if (path)
             paste(&paster, path);
     }
-    paste(&paster, request->path);
+    paste(&paster, program->path);
     if (out->len <= MOST_BYTES)
         return arena_adopt(arena, g_utf8_make_valid(out->str, -1), g_free);
     (void)FAIL(error, "the source with its includes is over %d MiB", MOST_BYTES >> 20);

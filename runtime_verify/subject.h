@@ -13,7 +13,7 @@
 
 /* source.c: the file with its macros, preludes and includes. Conditions are left to the device's
  * compiler, and `#line` keeps each line's number and its file's source_label(). */
-const char *source_flatten(const Request *request, Arena *arena, GError **error);
+const char *source_flatten(Sources *sources, const Program *program, Arena *arena, GError **error);
 const char *source_label(const char *path, Arena *arena);
 
 /* taint.c */

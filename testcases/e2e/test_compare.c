@@ -97,6 +97,15 @@ static void buffers_come_from_files(void **state)
     }
 }
 
+static void each_configured_variant_is_compared(void **state)
+{
+    scratch_write(*state, ".clvet.yaml", "version: 1\nmatrix:\n  STEP: [0, 1]\n");
+    scratch_write(*state, "k.cl", EACH("y[i] = y[i + STEP] + 1;"));
+    const Outcome outcome = scratch_run(*state, "clvet compare --device pocl k.cl");
+    assert_contains(outcome.out, "the same results under every schedule");
+    assert_contains(outcome.out, "cause: race");
+}
+
 static void what_did_not_run_is_not_identical(void **state)
 {
     scratch_write(*state, "k.cl",
@@ -118,6 +127,7 @@ int main(void)
         SCRATCH_TEST(atomics_are_no_race),
         SCRATCH_TEST(device_macros_are_unexplained),
         SCRATCH_TEST(buffers_come_from_files),
+        SCRATCH_TEST(each_configured_variant_is_compared),
         SCRATCH_TEST(what_did_not_run_is_not_identical),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -171,6 +171,14 @@ static void a_kernel_that_never_ends_costs_one_cell(void **state)
     assert_lacks(outcome.out, "/proc/");
 }
 
+static void a_kernel_in_a_host_file_is_run(void **state)
+{
+    scratch_write(*state, "host.py",
+                  arena_printf(((Scratch *)*state)->arena,
+                               "import pyopencl\nSOURCE = \"\"\"\n__%s\"\"\"\n", stencil));
+    assert_contains(scratch_run(*state, "clvet check " POCL " host.py").out, "confirmed on 1 of 1");
+}
+
 static void a_crash_costs_one_cell(void **state)
 {
     assert_string_equal(verdicts(*state,
@@ -251,6 +259,7 @@ int main(void)
         SCRATCH_TEST(structs_images_samplers_and_indices_are_made_up),
         SCRATCH_TEST(includes_are_resolved_and_device_macros_stay_live),
         SCRATCH_TEST(a_kernel_that_never_ends_costs_one_cell),
+        SCRATCH_TEST(a_kernel_in_a_host_file_is_run),
         SCRATCH_TEST(a_crash_costs_one_cell),
         SCRATCH_TEST(saved_experiments_are_replayed_and_read_back),
         SCRATCH_TEST(with_no_device_the_finding_stands),
