@@ -98,6 +98,7 @@ static void analyze_kernel(const Analysis *analysis, const Declaration *declarat
     syntax_read_signature(&analysis->syntax, declaration, &kernel, arena);
     ir_lower(analysis->ir, &kernel, arena);
     KernelOutcome outcome = {.kernel = &kernel,
+                             .program = analysis->dialect.program,
                              .standard = analysis->dialect.standard,
                              .assumes = arena_list(arena),
                              .unmatched = arena_list(arena),

@@ -8,6 +8,7 @@
 #include "analyzer/search/stated.h"
 #include "analyzer/source/build_options.h"
 #include "analyzer/source/facts.h"
+#include "analyzer/source/program.h"
 #include "analyzer/source/sources.h"
 
 typedef struct {
@@ -26,6 +27,7 @@ typedef struct {
     const Kernel *kernel;
     const Flow *flow; /* these two are NULL if it was not searched */
     const Stated *stated;
+    const Program *program;
     const char *standard; /* the language version that it was compiled as */
     const Launch *launch; /* the best one found; NULL if nothing was run */
     uint32_t launches;    /* how many were tried */

@@ -26,6 +26,7 @@ Compilation *dialect_compile(const Program *program, Syntax *syntax, Dialect *di
     for (; program; program = program->with_helpers)
         for (const char *const *version = is_known ? only : c_versions; *version;) {
             dialect->standard = *version;
+            dialect->program = program;
             Compilation *compilation = compilation_start(program, *dialect, error);
             if (!compilation)
                 return NULL;
