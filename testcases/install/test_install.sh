@@ -36,6 +36,8 @@ for prefix in "$work/a préfix" "$work/unpacked/usr"; do
   "$clvet" check heat.cl >report || status=$?
   ((status == 1)) || fail "$clvet exits with $status on a faulty kernel"
   grep -qF '[neighbor-write]' report || fail "$clvet misses the fault"
+  "$clvet" check --verify --exit-zero --format json heat.cl >report
+  grep -qF '"status": "confirmed"' report || fail "$clvet does not confirm the fault on a device"
   for file in man/man1/clvet.1.gz bash-completion/completions/clvet doc/clvet/rules.md \
     fish/vendor_completions.d/clvet.fish; do
     [[ -s $prefix/share/$file ]] || fail "$prefix/share/$file is missing"
