@@ -7,6 +7,7 @@
 #include "analyzer/frontend/ir.h"
 #include "analyzer/frontend/missing.h"
 #include "analyzer/search/observe.h"
+#include "analyzer/solver/solver.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -53,8 +54,7 @@ static bool resolve_facts(const Analysis *analysis, const Declaration *declarati
 static void note_sampling(const Search *search, const Trial *best, GPtrArray *assumes)
 {
     const Launch *launch = &best->launch;
-    const double groups = (double)launch_groups(launch, 0) * (double)launch_groups(launch, 1) *
-                          (double)launch_groups(launch, 2);
+    const double groups = launch_group_count(launch);
     if ((search->stated->global_size.count || search->stated->groups.count) &&
         (double)best->run.groups < groups)
         g_ptr_array_add(assumes,
@@ -67,18 +67,49 @@ static void note_sampling(const Search *search, const Trial *best, GPtrArray *as
                                      search->trip_limit));
 }
 
+/* Whether what was seen leaves room for a proof. */
+static bool is_provable(const GPtrArray *observations)
+{
+    for (guint i = 0; i < observations->len; i++) {
+        const Observation *seen = observations->pdata[i];
+        if (seen->kind != OBSERVED_OVERRUN && seen->kind != OBSERVED_UNDEFINED && !seen->same_value)
+            return false;
+    }
+    return true;
+}
+
+static void prove(const Search *search, KernelOutcome *outcome)
+{
+    const Proof proof = solver_prove(search);
+    outcome->is_proved = proof.holds;
+    if (proof.holds) {
+        g_ptr_array_extend(outcome->assumes, proof.assumes, NULL, NULL);
+        return;
+    }
+    Observation *seen =
+        observation_add(outcome->observations, OBSERVED_UNPROVED,
+                        proof.at.file ? proof.at : outcome->kernel->at, search->arena);
+    seen->function = outcome->kernel->name;
+    seen->text = proof.reason;
+    seen->events[1].at = proof.other;
+}
+
 static void search_kernel(const Analysis *analysis, const Stated *stated, KernelOutcome *outcome,
                           Arena *arena)
 {
-    const Search *search = search_run(flow_analyze(outcome->kernel, arena), stated,
-                                      analysis->request->same_values, arena);
+    Search *search = search_run(flow_analyze(outcome->kernel, arena), stated,
+                                analysis->request->same_values, arena);
+    solver_extend(search);
     const Trial *best = search_best(search);
     observe_search(search, outcome->observations);
     outcome->launches = search->evidence.trials->len;
     outcome->unreached = observe_unreached(search);
     if (best) {
         outcome->launch = &best->launch;
-        note_sampling(search, best, outcome->assumes);
+        if (analysis->request->proves && is_provable(outcome->observations))
+            prove(search, outcome);
+        if (!outcome->is_proved)
+            note_sampling(search, best, outcome->assumes);
     }
     for (guint i = 0; i < outcome->observations->len; i++)
         for (unsigned e = 0; e < 2; e++) {

@@ -18,6 +18,7 @@ typedef struct {
     LaunchFacts facts;           /* these override comments */
     const char *const *kernels;  /* the names to analyse, NULL-terminated; NULL for all */
     bool same_values;            /* observe racing writes that store the same value */
+    bool proves;                 /* try to prove the kernels in which no fault is found */
     const char *const *left_out; /* names not to analyse, NULL-terminated, or NULL */
     /* Comments override these. A kernel must have all that `kernel_facts` names. */
     LaunchFacts file_facts, kernel_facts;
@@ -31,6 +32,7 @@ typedef struct {
     const char *standard; /* the language version that it was compiled as */
     const Launch *launch; /* the best one found; NULL if nothing was run */
     uint32_t launches;    /* how many were tried */
+    bool is_proved;
     GPtrArray *assumes;   /* strings: what the verdict rests on */
     GArray *unreached;    /* Position: shared work that no launch reached */
     GPtrArray *unmatched; /* strings: what the request's facts name that the kernel lacks */

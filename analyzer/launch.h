@@ -26,6 +26,12 @@ static inline uint64_t launch_groups(const Launch *launch, unsigned dimension)
     return (launch->global_size[dimension] - 1) / launch->local_size[dimension] + 1;
 }
 
+static inline double launch_group_count(const Launch *launch)
+{
+    return (double)launch_groups(launch, 0) * (double)launch_groups(launch, 1) *
+           (double)launch_groups(launch, 2);
+}
+
 static inline uint64_t launch_group_size(const Launch *launch)
 {
     return launch->local_size[0] * launch->local_size[1] * launch->local_size[2];

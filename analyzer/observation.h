@@ -9,6 +9,7 @@ typedef enum {
     OBSERVED_COMPILE_ERROR,
     OBSERVED_CHAIN,      /* a < b < c */
     OBSERVED_GAP,        /* something was not analysed; `text` says what */
+    OBSERVED_UNPROVED,   /* a proof failed at this and the second event; `text` says why */
     OBSERVED_CONFLICT,   /* two unordered accesses, of which the first writes */
     OBSERVED_DIVERGENCE, /* the first work-item waits for the second, which is elsewhere */
     OBSERVED_OVERRUN,    /* an access outside its array */
@@ -86,6 +87,7 @@ typedef struct {
     bool needs_special_data; /* the witness's contents were not enough; branches on them were forced
                               */
     bool grows_with_launch;  /* the first group stays in bounds */
+    bool needs_large_launch; /* small ones do not have the fault */
     bool groups_stated;      /* the user said how many groups there are */
     Event events[2];
     Guard guard;

@@ -49,11 +49,6 @@ void job_annotate(const Job *job, Report *report)
         advise(job, last, names, include);
 }
 
-static int badness(Verdict verdict)
-{
-    return verdict == VERDICT_FAULTY ? 2 : verdict == VERDICT_INCOMPLETE;
-}
-
 void jobs_merge_kernels(Report *report)
 {
     GPtrArray *merged = arena_list(report->arena);
@@ -64,8 +59,7 @@ void jobs_merge_kernels(Report *report)
         const guint known = GPOINTER_TO_UINT(g_hash_table_lookup(indices, key));
         if (!known)
             g_ptr_array_add(merged, kernel);
-        else if (badness(kernel->verdict) >
-                 badness(((KernelReport *)merged->pdata[known - 1])->verdict))
+        else if (kernel->verdict > ((KernelReport *)merged->pdata[known - 1])->verdict)
             merged->pdata[known - 1] = kernel;
         g_hash_table_replace(indices, key, GUINT_TO_POINTER(known ? known : merged->len));
     }

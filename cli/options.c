@@ -48,6 +48,8 @@ static GArray *entries_for(Options *options, const CommandLine *command)
          "The report's format; text by default", format_names(options->arena)},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output, "Write the report to a file",
          "FILE"},
+        {"require-proof", 0, 0, G_OPTION_ARG_NONE, &options->require_proof,
+         "Report each kernel that cannot be proved free of races", NULL},
         {"exit-zero", 0, 0, G_OPTION_ARG_NONE, &options->exit_zero,
          "Exit with 0 even if there are findings", NULL},
         {"stdin-filename", 0, 0, G_OPTION_ARG_FILENAME, &options->stdin_filename,

@@ -16,7 +16,7 @@ typedef struct {
     Selectors selectors;
     const Format *format;
     char *output, *stdin_filename;
-    gboolean exit_zero, verbose, force_exclude;
+    gboolean exit_zero, verbose, force_exclude, require_proof;
     int jobs;
 } Options;
 

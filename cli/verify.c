@@ -97,6 +97,7 @@ static json_t *prepare_all(const GArray *jobs, Report *report)
         g_ptr_array_add(names, NULL);
         Request request = job->request;
         request.kernels = (const char *const *)names->pdata;
+        request.proves = false;
         request.same_values = selection_has(&job->selection, &rule_same_value_write);
         g_autoptr(GError) error = NULL;
         json_object_update_missing(prepared,

@@ -157,6 +157,7 @@ static Job variant_job(const Workspace *workspace, const Stack *stack, guint ind
     g_ptr_array_extend(build->macros, workspace->options->build->macros, NULL, NULL);
     order_files(build, job.files);
     job.request.build = build;
+    job.selection.enabled[RULE_INDEX_unproved] |= workspace->options->require_proof;
     return job;
 }
 
@@ -214,6 +215,8 @@ static bool add_program(const Workspace *workspace, const Section *program, cons
                            .path = path,
                            .facts = workspace->options->facts,
                            .kernels = chosen,
+                           .proves = workspace->options->verbose ||
+                                     workspace->options->format->has_verdicts,
                            .left_out = names},
                .selection = selection_default(),
                .files = files,

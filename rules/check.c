@@ -113,7 +113,9 @@ static void on_kernel(const KernelOutcome *outcome, void *context)
     for (guint i = 0; i < outcome->unmatched->len; i++)
         g_ptr_array_add(kernel->unmatched,
                         arena_strdup(check->report->arena, outcome->unmatched->pdata[i]));
-    kernel->verdict = outcome->launch ? VERDICT_CHECKED : VERDICT_INCOMPLETE;
+    kernel->verdict = outcome->is_proved ? VERDICT_PROVED
+                      : outcome->launch  ? VERDICT_CHECKED
+                                         : VERDICT_INCOMPLETE;
     on_observations(outcome->observations, context);
 }
 
@@ -126,6 +128,7 @@ void report_check(Report *report, const Request *request, const Selection *selec
 {
     Request complete = *request;
     complete.same_values = selection_has(selection, &rule_same_value_write);
+    complete.proves |= selection_has(selection, &rule_unproved);
     Check check = {report,
                    &complete,
                    selection,
@@ -138,7 +141,7 @@ void report_check(Report *report, const Request *request, const Selection *selec
         Finding *finding = check.findings->pdata[i];
         KernelReport *kernel = kernel_of(&check, finding);
         g_ptr_array_add(report->findings, finding);
-        if (kernel && finding->rule != &rule_analysis_incomplete)
+        if (kernel && finding->rule != &rule_analysis_incomplete && finding->rule != &rule_unproved)
             kernel->verdict = VERDICT_FAULTY;
     }
 }

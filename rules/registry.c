@@ -40,6 +40,13 @@ Selection selection_default(void)
     return selection;
 }
 
+/* Asking for every kind of fault is not asking for proofs. */
+static bool matches(const Rule *rule, const char *prefix)
+{
+    return rule == &rule_unproved ? strcmp(rule->name, prefix) == 0
+                                  : g_str_has_prefix(rule->name, prefix);
+}
+
 /* Raises each rule's strength to that of the most specific selector that matches it. */
 static bool measure(char **lists, size_t strengths[RULE_COUNT], GError **error)
 {
@@ -49,7 +56,7 @@ static bool measure(char **lists, size_t strengths[RULE_COUNT], GError **error)
             const char *prefix = strcmp(g_strstrip(*selector), "ALL") == 0 ? "" : *selector;
             bool matched = false;
             for (unsigned i = 0; i < RULE_COUNT && **selector; i++)
-                if (g_str_has_prefix(rules[i]->name, prefix)) {
+                if (matches(rules[i], prefix)) {
                     strengths[i] = MAX(strengths[i], strlen(prefix) + 1);
                     matched = true;
                 }

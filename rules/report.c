@@ -39,6 +39,6 @@ bool report_failed(const Report *report)
 
 const char *verdict_name(Verdict verdict)
 {
-    static const char *const names[] = {"checked", "faulty", "incomplete"};
+    static const char *const names[] = {"proved", "checked", "incomplete", "faulty"};
     return names[verdict];
 }

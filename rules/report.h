@@ -5,10 +5,12 @@
 #include "analyzer/analyze.h"
 #include "rules/rule.h"
 
+/* From best to worst. */
 typedef enum {
+    VERDICT_PROVED,
     VERDICT_CHECKED,
-    VERDICT_FAULTY,
     VERDICT_INCOMPLETE,
+    VERDICT_FAULTY,
     VERDICT_COUNT
 } Verdict;
 

@@ -103,6 +103,8 @@ void witness_attach(const Observation *seen, Finding *finding)
             finding_relate(finding, call->at, "'%s' is called here", call->text);
     if (seen->needs_special_data && finding->severity == SEVERITY_ERROR)
         finding_condition(finding, "if the data lead several work-items here");
+    if (seen->needs_large_launch && finding->severity == SEVERITY_ERROR)
+        finding_condition(finding, "in a launch as large as the one shown");
     finding->entry = place_at_depth(first, 0);
     /* A fault that lies wholly in a macro is the macro's, wherever that is expanded. */
     const Position other = seen->kind == OBSERVED_DIVERGENCE ? seen->guard.at

@@ -163,6 +163,13 @@ static GArray *sample_groups(const Machine *machine, uint64_t affordable)
         if (counts[d % 3] > 1 && (d < 4 || groups->len < affordable))
             g_array_append_val(groups, group);
     }
+    for (unsigned f = 0; f < 2; f++) {
+        GroupId group;
+        for (unsigned d = 0; d < 3; d++)
+            group.id[d] =
+                MIN(machine->effort.focus[f][d] / machine->launch->local_size[d], counts[d] - 1);
+        g_array_append_val(groups, group);
+    }
     GroupId group = {{counts[0] - 1, counts[1] - 1, counts[2] - 1}};
     if (groups->len < affordable)
         g_array_append_val(groups, group);

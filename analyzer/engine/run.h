@@ -71,6 +71,7 @@ typedef struct {
 typedef struct {
     uint64_t sample_steps; /* groups are left out to stay near this */
     uint64_t groups; /* how many to sample instead, as in an earlier run; 0 to go by the steps */
+    uint64_t focus[2][3]; /* global ids, less the offset, whose groups are always run */
     uint64_t max_steps;
     uint32_t data_trips;    /* after which a loop that data controls is taken to end */
     uint32_t fault_limit;   /* the run is given up once it has more faults; 0 for no limit */

@@ -227,6 +227,16 @@ static inline bool kernel_loop_holds(const Kernel *kernel, uint32_t loop, uint32
     return inner != NONE;
 }
 
+/* Whether taking one successor of a controlling branch is sure to lead to `block`. */
+static inline bool kernel_edge_leads_to(const Kernel *kernel, uint32_t branch, uint32_t successor,
+                                        uint32_t block)
+{
+    uint32_t next = kernel->edges[kernel->blocks[branch].successors.first + successor];
+    while (next != block && next != NONE && next != kernel->blocks[branch].post_dominator)
+        next = kernel->blocks[next].post_dominator;
+    return next == block;
+}
+
 /* Operations that the work-items of a group, or of a sub-group, do together. */
 static inline bool op_synchronises(Op op)
 {

@@ -1,6 +1,8 @@
 /* The excuse rule. */
 #include "analyzer/search/evidence.h"
 
+#include <string.h>
+
 /* A launch that overruns an array or divides by zero is not plausible. One that reads unwritten
  * memory is probably of the wrong size, and so proves little about races. */
 enum {
@@ -117,8 +119,14 @@ static Suspect *new_suspect(const Evidence *evidence, Trial *trial, const Fault 
         relevant_use(fault->key.kind) |
         (is_local && fault->key.sites[0] != fault->key.sites[1] ? USED_BY_HALF : 0);
     Suspect suspect = {
-        fault->key, {use, use}, trial, arena_array(evidence->arena, sizeof(uint32_t)),
-        trial,      fault,      false};
+        fault->key,
+        {use, use},
+        trial,
+        arena_array(evidence->arena, sizeof(uint32_t)),
+        trial,
+        fault,
+        false,
+        memcmp(trial->plan.focus, (uint64_t[2][3]){{0}}, sizeof trial->plan.focus) != 0};
     if (is_race(fault->key.kind) && !(fault->traits & TRAIT_ACROSS_GROUPS))
         sites_common_loops(evidence, fault->key.sites, suspect.loops, (uint32_t[2]){0});
     return arena_copy(evidence->arena, &suspect, 1, sizeof suspect);
@@ -292,6 +300,9 @@ unsigned evidence_shortfall(const Evidence *evidence, const Suspect *suspect, co
     if (key.kind != FAULT_RACE || shows(trial, key))
         return shortfall;
     shortfall += is_shrunken(evidence, suspect, trial);
+    /* Only a launch that goes as far can speak for a fault that was found far out. */
+    shortfall += suspect->is_far && memcmp(trial->plan.focus, suspect->witness->plan.focus,
+                                           sizeof trial->plan.focus) != 0;
     /* Degenerate arguments excuse nothing: with k = 0, `a[i + k]` is no longer a neighbour. */
     shortfall += touch_alike(run, key.sites) && !touch_alike(&suspect->witness->run, key.sites);
     /* Nor do lucky contents, for indices that they decide or values that they make equal. */

@@ -28,6 +28,7 @@ typedef struct {
     Trial *witness;     /* the best launch that has the fault */
     const Fault *fault; /* in that launch */
     bool is_confirmed;  /* a precise run has shown it */
+    bool is_far;        /* it first showed at work-items that the solver chose */
 } Suspect;
 
 typedef struct {

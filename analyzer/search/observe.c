@@ -174,6 +174,10 @@ static void observe_fault(const Search *search, const Suspect *suspect, GPtrArra
     for (uint32_t i = 0; i < seen->kernel->input_count; i++)
         relevant[i] = influences & flow_input(i);
     seen->relevant = relevant;
+    seen->needs_large_launch =
+        suspect->is_far &&
+        launch_groups(&suspect->witness->launch, 0) >
+            launch_groups(&((const Trial *)search->evidence.trials->pdata[0])->launch, 0);
     seen->needs_special_data = suspect->witness->run.gambled;
     seen->sees_groups = search->flow->sees_groups;
     seen->sees_sub_groups = search->flow->sees_sub_groups;

@@ -131,7 +131,8 @@ static Choice preset_integer(const Usage *usage, uint32_t input, Preset preset)
 Plan planner_preset(const Planner *planner, uint32_t shape, unsigned preset)
 {
     const Kernel *kernel = planner->flow->kernel;
-    const Plan plan = {shape, ARENA_NEW(planner->arena, Choice, kernel->input_count), 0, 0};
+    const Plan plan = {.shape = shape,
+                       .choices = ARENA_NEW(planner->arena, Choice, kernel->input_count)};
     for (uint32_t i = 0; i < kernel->input_count; i++) {
         const Usage *usage = &planner->usages[i];
         const Type *type = kernel->inputs[i].type;
@@ -147,10 +148,9 @@ Plan planner_preset(const Planner *planner, uint32_t shape, unsigned preset)
 
 Plan plan_copy(const Planner *planner, Plan plan)
 {
-    return (Plan){plan.shape,
-                  arena_copy(planner->arena, plan.choices, planner->flow->kernel->input_count,
-                             sizeof(Choice)),
-                  plan.width, plan.flat};
+    plan.choices = arena_copy(planner->arena, plan.choices, planner->flow->kernel->input_count,
+                              sizeof(Choice));
+    return plan;
 }
 
 uint32_t plan_width(unsigned index)
@@ -174,8 +174,9 @@ static void resolve_sizes(const Planner *planner, Plan plan, Launch *launch)
     for (unsigned d = 0; d < 3; d++) {
         const uint64_t size = shape->local_size[d];
         /* A fixed array that the global id indexes is overrun only if there are groups enough. */
-        const uint64_t enough =
-            d == 0 ? MAX(PLAUSIBLE_GROUPS, planner->id_reach / size + 1) : PLAUSIBLE_GROUPS;
+        const uint64_t farthest =
+            MAX(MAX(plan.focus[0][d], plan.focus[1][d]), d == 0 ? planner->id_reach : 0);
+        const uint64_t enough = MAX(PLAUSIBLE_GROUPS, farthest / size + 1);
         const uint64_t groups = stated->groups.count ? stated->groups.value[d]
                                 : across >> d & 1    ? enough
                                                      : 1;

@@ -42,8 +42,9 @@ typedef struct {
 typedef struct {
     uint32_t shape;
     Choice *choices;
-    unsigned width; /* which size of sub-group */
-    unsigned flat;  /* a dimension other than 0 that has one group; 0 for none */
+    unsigned width;       /* which size of sub-group */
+    uint64_t focus[2][3]; /* the global ids of two work-items that must be run */
+    unsigned flat;        /* a dimension other than 0 that has one group; 0 for none */
 } Plan;
 
 /* How the kernel uses an input. */

@@ -91,10 +91,7 @@ static void force_path(const Search *search, uint32_t block, uint8_t *gambles, b
     visited[block] = true;
     FOR_RANGE (c, kernel->blocks[block].controllers) {
         const uint32_t branch = kernel->edges[c];
-        uint32_t next = kernel->edges[kernel->blocks[branch].successors.first];
-        while (next != block && next != NONE && next != kernel->blocks[branch].post_dominator)
-            next = kernel->blocks[next].post_dominator;
-        const Way way = next == block ? WAY_TRUE : WAY_FALSE;
+        const Way way = kernel_edge_leads_to(kernel, branch, 0, block) ? WAY_TRUE : WAY_FALSE;
         if (!gambles[branch] && !(search->ways[branch] & way) &&
             (flow_condition(search->flow, branch) & ON_DATA))
             gambles[branch] = way;

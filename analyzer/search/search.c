@@ -1,6 +1,8 @@
 /* Runs trials, and orders the stages of the search. */
 #include "analyzer/search/search.h"
 
+#include <string.h>
+
 enum {
     DATA_TRIPS = 40,
     FEW_DATA_TRIPS = 3,
@@ -13,13 +15,15 @@ enum {
     MOST_GROWTH = 4, /* of the steps allowed, for a larger group */
 };
 
-static uint64_t fingerprint(const Search *search, const Launch *launch)
+static uint64_t fingerprint(const Search *search, const Trial *trial)
 {
+    const Launch *launch = &trial->launch;
     uint64_t hash = hash_mix(launch->sub_group_size, search->trip_limit);
     for (uint32_t b = 0; search->effort.gambles && b < search->flow->kernel->block_count; b++)
         hash = hash_mix(hash, search->effort.gambles[b]);
     for (unsigned d = 0; d < 3; d++)
-        hash = hash_mix(hash_mix(hash, launch->local_size[d]), launch->global_size[d]);
+        hash = hash_mix(hash_mix(hash, launch->local_size[d]), launch->global_size[d]) +
+               hash_mix(trial->plan.focus[0][d], trial->plan.focus[1][d]);
     for (uint32_t i = 0; i < search->flow->kernel->input_count; i++)
         hash = hash_mix(hash, (uint64_t)launch->inputs[i]);
     return hash;
@@ -82,6 +86,7 @@ static void run_trial(Search *search, Trial *trial)
 {
     const uint64_t usual = shape_items(&g_array_index(search->planner->shapes, Shape, 0));
     trial->effort = search->effort;
+    memcpy(trial->effort.focus, trial->plan.focus, sizeof trial->plan.focus);
     trial->effort.max_steps *= CLAMP(launch_group_size(&trial->launch) / usual, 1, MOST_GROWTH);
     trial->run = run_counted(search, &trial->launch, trial->effort);
     if (trial->run.exhausted && trial->run.loops_on_data &&
@@ -121,8 +126,7 @@ static Trial *run_plan(Search *search, Plan plan, uint32_t keep, bool is_last_re
     trial->plan = plan;
     if (!plan_resolve(search->planner, plan, keep, &trial->launch))
         return NULL;
-    uint32_t *known =
-        index_map_slot(search->tried, fingerprint(search, &trial->launch) + is_last_resort);
+    uint32_t *known = index_map_slot(search->tried, fingerprint(search, trial) + is_last_resort);
     if (*known &&
         (*known != NONE || search->evidence.trials->len)) /* the first may get more steps */
         return *known == NONE ? NULL : search->evidence.trials->pdata[*known - 1];

@@ -6,8 +6,9 @@
 #include <string.h>
 
 static const Format formats[] = {
-    {"text", format_text},     {"json", format_json},     {"sarif", format_sarif},
-    {"github", format_github}, {"gitlab", format_gitlab},
+    {"text", format_text, false},     {"json", format_json, true},
+    {"sarif", format_sarif, false},   {"github", format_github, false},
+    {"gitlab", format_gitlab, false},
 };
 
 const char *format_names(Arena *arena)

@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     const char *name;
     void (*write)(const Report *report, const Presentation *how, GString *out);
+    bool has_verdicts;
 } Format;
 
 const Format *format_named(const char *name, GError **error);

@@ -1,0 +1,204 @@
+/* Steers the search with the solver. It runs only where sampling has a known blind spot, so most
+ * kernels never start Z3. */
+#include "analyzer/solver/solver.h"
+
+#include "analyzer/solver/conditions.h"
+#include "analyzer/solver/pairs.h"
+
+enum {
+    EXTEND_BUDGET = 600 * 1000,
+    MOST_ANSWERS = 6,
+    FAR_CONSTANT = 48,
+    FARTHEST_ID = 1 << 24
+};
+
+typedef struct {
+    Search *search;
+    const Trial *from;
+    Prover prover;
+    unsigned answers;
+} Extension;
+
+/* Whether a value is a function of ids that changes its behaviour only far from the origin: it
+ * compares an id with a large constant, or keeps only an id's low bits. An index that is merely
+ * spaced by constants, or that also uses the high bits, tells how large the launch may be instead.
+ */
+static bool changes_far_away(const Flow *flow, const Instr *instr, Depends *divided)
+{
+    const Register *constant =
+        instr->op <= OP_ULE ? &flow->kernel->registers[kernel_operand(flow->kernel, instr, 1)]
+                            : NULL;
+    if (!constant)
+        return false;
+    const uint32_t side = constant->is_constant ? 0 : 1;
+    constant = &flow->kernel->registers[kernel_operand(flow->kernel, instr, !side)];
+    const Depends depends = flow_operand(flow, instr, side).depends;
+    if (!constant->is_constant || !(depends & ON_GROUP) || (depends & ON_DATA))
+        return false;
+    if (instr->op == OP_SDIV || instr->op == OP_UDIV || instr->op == OP_LSHR ||
+        instr->op == OP_ASHR)
+        *divided |= depends;
+    if (instr->op == OP_AND && instr->variant == AND_RESIZES)
+        return instr->type.bits < 32;
+    return constant->value >= FAR_CONSTANT &&
+           (instr->op == OP_AND || instr->op == OP_SREM || instr->op == OP_UREM ||
+            instr->op == OP_EQ || instr->op == OP_NE || instr->op >= OP_SLT);
+}
+
+static bool has_blind_spot(const Search *search)
+{
+    const Kernel *kernel = search->flow->kernel;
+    Depends divided = 0;
+    bool found = false;
+    for (uint32_t i = 0; i < kernel->instr_count; i++)
+        found |= search->planner->slice->instrs[i] &&
+                 changes_far_away(search->flow, &kernel->instrs[i], &divided);
+    return found && !divided;
+}
+
+/* Whether terms are a plain sum of ids, trips and arguments. */
+static bool is_affine(const Term *term)
+{
+    bool affine = term->kind == TERM_SUM || term->kind == TERM_PRODUCT || term->kind == TERM_SYMBOL;
+    for (uint32_t i = 0; affine && i < term->count; i++)
+        affine = is_affine(term->parts[i]);
+    return affine;
+}
+
+static bool is_hidden(const Search *search, uint32_t instr)
+{
+    return search_misses(search, instr) &&
+           !(search->flow->guards[search->flow->kernel->instrs[instr].block] & ON_DATA);
+}
+
+static Plan plan_from_example(const Extension *extension)
+{
+    const Encoder *encoder = extension->prover.encoder;
+    Plan plan = plan_copy(extension->search->planner, extension->from->plan);
+    for (unsigned item = 0; item < 2; item++)
+        for (unsigned d = 0; d < 3; d++)
+            plan.focus[item][d] =
+                (uint64_t)question_example(extension->prover.oracle, item, encoder->global_id[d]);
+    return plan;
+}
+
+static void limit(const Prover *prover, unsigned item, const Term *term, int64_t least,
+                  int64_t most)
+{
+    Terms *terms = prover->encoder->terms;
+    question_assert(prover->oracle,
+                    formula_of(prover->oracle, item,
+                               term_and(terms, term_at_most(terms, term_number(terms, least), term),
+                                        term_at_most(terms, term, term_number(terms, most)))));
+}
+
+/* Keeps an input at its plan's choice, in terms of the launch's open size. */
+static const Term *keeps_choice(const Extension *extension, uint32_t input)
+{
+    const Encoder *encoder = extension->prover.encoder;
+    const Choice choice = extension->from->plan.choices[input];
+    const Term *value = term_number(encoder->terms, extension->from->launch.inputs[input]);
+    const unsigned d =
+        choice.basis >= OF_GLOBAL_X && choice.basis <= OF_GLOBAL_Z ? choice.basis - OF_GLOBAL_X : 0;
+    if (choice.basis >= OF_GLOBAL_X && choice.times >= 1 &&
+        (choice.basis < OF_WIDEST || encoder->geometry.dimensions == 1))
+        value = term_add(encoder->terms, term_number(encoder->terms, (int64_t)choice.plus),
+                         (int64_t)choice.times, encoder->global_size[d]);
+    return term_equal(encoder->terms, encoder->inputs[input], value);
+}
+
+/* Asks for two work-items that enter a piece of work, changing only the arguments that decide it.
+ */
+static void enter(Extension *extension, const Work *work)
+{
+    const Prover *prover = &extension->prover;
+    const Encoder *encoder = prover->encoder;
+    const Depends guard = encoder->flow->guards[work->instr->block];
+    for (int64_t most = 1 << 10; most <= FARTHEST_ID; most <<= 7) {
+        question_begin(prover->oracle);
+        for (unsigned item = 0; item < 2; item++) {
+            question_assert(prover->oracle,
+                            formula_of(prover->oracle, item,
+                                       term_and(encoder->terms, encoder->axioms, work->path)));
+            for (unsigned d = 0; d < 3; d++)
+                limit(prover, item, encoder->groups[d], 1,
+                      MAX(most, (int64_t)encoder->geometry.groups[d]));
+        }
+        for (uint32_t i = 0; i < encoder->kernel->input_count; i++)
+            if (encoder->inputs[i] && !term_is_number(encoder->inputs[i]))
+                limit(prover, 0, encoder->inputs[i], 0, 2 * most);
+        if (question_ask(prover->oracle, NULL, NULL, 0) != ANSWER_POSSIBLE)
+            continue;
+        const Plan plan = plan_from_example(extension);
+        for (uint32_t i = 0; i < encoder->kernel->input_count; i++)
+            if (encoder->inputs[i] && (guard & flow_input(i)))
+                plan.choices[i] = (Choice){
+                    OF_ONE, 0, (double)question_example(prover->oracle, 0, encoder->inputs[i])};
+        extension->answers++;
+        search_try(extension->search, plan, NONE);
+        return;
+    }
+}
+
+/* Asks for a conflict between two work-items, with the arguments that the search found clean. */
+static void collide(Extension *extension, const Work *a, const Work *b, bool is_stated)
+{
+    const Prover *prover = &extension->prover;
+    const Encoder *encoder = prover->encoder;
+    if (pair_safe_size(prover, a, b) == UINT64_MAX ||
+        ((a->place[0]->flags | b->place[0]->flags) & TERM_DATA) ||
+        (!is_stated && is_affine(a->place[0]) && is_affine(b->place[0])))
+        return;
+    pair_pose_conflict(prover, a, b);
+    for (uint32_t i = 0; i < encoder->kernel->input_count; i++)
+        if (encoder->inputs[i] && !term_is_number(encoder->inputs[i]))
+            question_assert(prover->oracle,
+                            formula_of(prover->oracle, 0, keeps_choice(extension, i)));
+    /* Rows that run into each other are the sign of a launch too wide for its constants. */
+    for (unsigned d = 0; d < 3 && !is_stated; d++)
+        if (d == 0)
+            limit(prover, 0, encoder->global_size[d], 1, FARTHEST_ID);
+        else
+            question_assert(prover->oracle, pair_same(prover, encoder->global_id[d]));
+    if (question_ask(prover->oracle, NULL, NULL, 0) == ANSWER_POSSIBLE) {
+        extension->answers++;
+        search_try(extension->search, plan_from_example(extension), NONE);
+    }
+}
+
+void solver_extend(Search *search)
+{
+    const Kernel *kernel = search->flow->kernel;
+    const Trial *best = search_best(search);
+    if (!best || best->run.exhausted || best->cost >= 1)
+        return;
+    const Launch *launch = &best->launch;
+    const bool is_stated = search->stated->global_size.count || search->stated->groups.count;
+    const bool is_sampled =
+        is_stated ? best->run.cut || (double)best->run.groups < launch_group_count(launch)
+                  : has_blind_spot(search);
+    bool hides = false;
+    for (uint32_t i = 0; i < kernel->instr_count; i++)
+        hides |= is_hidden(search, i);
+    if (!is_sampled && !hides)
+        return;
+
+    g_autoptr(Arena) arena = arena_new();
+    const Geometry geometry = conditions_geometry(search, launch, true, arena_list(arena));
+    Extension extension = {
+        search, best,
+        prover_new(search->planner->slice, search->stated, geometry, EXTEND_BUDGET, arena), 0};
+    const Intervals *intervals = extension.prover.intervals;
+    const GArray *lists[] = {intervals->accesses, intervals->meetings};
+    for (unsigned l = 0; l < 2 && !intervals->obstacle; l++)
+        FOR_EACH (Work, work, lists[l])
+            if (extension.answers < MOST_ANSWERS && oracle_has_budget(extension.prover.oracle) &&
+                is_hidden(search, (uint32_t)(work->instr - kernel->instrs)))
+                enter(&extension, work);
+    FOR_EACH (Work, b, intervals->accesses)
+        for (const Work *a = &g_array_index(intervals->accesses, Work, 0);
+             a <= b && is_sampled && !intervals->obstacle; a++)
+            if (extension.answers < 2 * MOST_ANSWERS && oracle_has_budget(extension.prover.oracle))
+                collide(&extension, a, b, is_stated);
+    search_for_excuses(search);
+}

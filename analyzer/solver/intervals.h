@@ -1,0 +1,56 @@
+/* A kernel's shared work with its calls expanded, and the barrier intervals that it falls in. */
+#ifndef CLVET_INTERVALS_H
+#define CLVET_INTERVALS_H
+
+#include "analyzer/solver/encode.h"
+
+/* One way to come to an access without passing a barrier that fences its memory. */
+typedef struct {
+    uint32_t start;       /* the barrier that was passed last, or the kernel's entry */
+    const Trips *inside;  /* the innermost loop around that */
+    const Trips *crossed; /* the outermost of those loops whose end was passed, or NULL */
+} Approach;
+
+/* A read or a write of shared memory, or something that a group does together. */
+typedef struct {
+    const Instr *instr;
+    Frame *frame;
+    const Trips *loop;
+    const Term *path;
+    /* Of an access */
+    Targets targets;
+    Space space;
+    bool writes;
+    bool is_atomic;       /* and of device scope, where that matters */
+    const Term *place[3]; /* an address, or an image and its pixel's x, then y and z */
+    const Term *bytes;
+    GArray *approaches;
+} Work;
+
+typedef struct {
+    GArray *accesses, *meetings; /* Work */
+    uint8_t *always_fenced;      /* for each loop: the spaces that every trip fences */
+    const char *obstacle;        /* why no proof is possible, or NULL */
+    Position obstacle_at;
+} Intervals;
+
+const Intervals *intervals_find(Encoder *encoder, const Slice *slice);
+
+/* What one approach tells of the trip of a loop around its access. */
+typedef enum {
+    TRIP_OF_START,
+    TRIP_AFTER_START,
+    TRIP_FIRST,
+    TRIP_ANY
+} TripClass;
+TripClass intervals_trip(const Intervals *intervals, const Work *access, const Approach *approach,
+                         const Trips *loop);
+
+static inline bool trips_hold(const Trips *outer, const Trips *inner)
+{
+    while (inner && inner != outer)
+        inner = inner->outer;
+    return inner != NULL;
+}
+
+#endif

@@ -1,0 +1,28 @@
+/* Whether two work-items can conflict at two accesses, or part at a branch. */
+#ifndef CLVET_PAIRS_H
+#define CLVET_PAIRS_H
+
+#include "analyzer/solver/intervals.h"
+#include "analyzer/solver/question.h"
+
+typedef struct {
+    Encoder *encoder;
+    const Intervals *intervals;
+    Oracle *oracle;
+} Prover;
+
+Prover prover_new(const Slice *slice, const Stated *stated, Geometry geometry, unsigned budget,
+                  Arena *arena);
+
+/* affine.c: the tests that need no solver. Returns the largest global size in x at which the
+ * accesses are sure not to conflict: UINT64_MAX for any, and 0 if that is not plain. */
+uint64_t pair_safe_size(const Prover *prover, const Work *a, const Work *b);
+
+/* Each begins a question. In the first, work-item 0 makes access `a` and work-item 1 makes `b`. */
+void pair_pose_conflict(const Prover *prover, const Work *a, const Work *b);
+void pair_pose_parting(const Prover *prover, Frame *frame, uint32_t block, bool within_sub_group);
+
+/* Whether a number is the same for both work-items. */
+Formula *pair_same(const Prover *prover, const Term *term);
+
+#endif

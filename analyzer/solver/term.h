@@ -1,0 +1,110 @@
+/* Terms: what one work-item computes, as whole numbers and truths over symbols.
+ *
+ * Equal terms are one object. Every number is kept as a polynomial over atoms, so index arithmetic
+ * has one form however it was spelled, and most pairs of accesses are told apart by looking at it.
+ */
+#ifndef CLVET_TERM_H
+#define CLVET_TERM_H
+
+#include "analyzer/support/arena.h"
+
+/* Among whom a value is the same, given that they are on the same trips of their loops. */
+typedef enum {
+    LEVEL_LAUNCH,
+    LEVEL_GROUP,
+    LEVEL_ITEM
+} Level;
+
+typedef enum {
+    TERM_SUM,     /* `value` plus each factor times its part; with no parts, a constant */
+    TERM_PRODUCT, /* of atoms */
+    /* Atoms */
+    TERM_SYMBOL,   /* `value` tells it from others */
+    TERM_APPLY,    /* the unknown function `value` of two parts */
+    TERM_FLOOR,    /* a part divided by `value`, rounded down */
+    TERM_MODULO,   /* and the remainder of that */
+    TERM_QUOTIENT, /* of two parts, of which the first is not negative and the second positive */
+    TERM_REMAINDER,
+    TERM_CHOICE, /* truth, then, else */
+    /* Truths */
+    TERM_TRUTH, /* `value` */
+    TERM_AT_MOST_ZERO,
+    TERM_ZERO,
+    TERM_NOT,
+    TERM_AND,
+} TermKind;
+
+enum {
+    TERM_OPEN = 1, /* rests on something with no known bound: an argument, a size or a trip count */
+    TERM_DATA = 2, /* rests on memory, or on a value that is not computed */
+};
+
+typedef struct Term {
+    TermKind kind;
+    int64_t value;
+    uint32_t count;
+    const struct Term **parts;
+    const int64_t *factors;
+    uint32_t id;
+    Level level;
+    unsigned flags;
+    double low, high;
+} Term;
+
+typedef struct {
+    Arena *arena;
+    GHashTable *known;
+    int64_t symbols;
+} Terms;
+
+Terms *terms_new(Arena *arena);
+
+const Term *term_number(Terms *terms, int64_t value);
+const Term *term_symbol(Terms *terms, Level level, unsigned flags, double low, double high);
+const Term *term_apply(Terms *terms, int64_t function, unsigned flags, const Term *a, const Term *b,
+                       double low, double high);
+
+/* a + factor * b */
+const Term *term_add(Terms *terms, const Term *a, int64_t factor, const Term *b);
+const Term *term_multiply(Terms *terms, const Term *a, const Term *b);
+/* TERM_FLOOR or TERM_MODULO by a positive constant. */
+const Term *term_divide(Terms *terms, TermKind kind, const Term *a, int64_t by);
+/* TERM_QUOTIENT or TERM_REMAINDER; nothing is known of it outside its domain. */
+const Term *term_ratio(Terms *terms, TermKind kind, const Term *a, const Term *b);
+const Term *term_choice(Terms *terms, const Term *truth, const Term *a, const Term *b);
+
+const Term *term_truth(Terms *terms, bool value);
+const Term *term_at_most(Terms *terms, const Term *a, const Term *b);
+const Term *term_less(Terms *terms, const Term *a, const Term *b);
+const Term *term_equal(Terms *terms, const Term *a, const Term *b);
+const Term *term_not(Terms *terms, const Term *a);
+const Term *term_and(Terms *terms, const Term *a, const Term *b);
+const Term *term_or(Terms *terms, const Term *a, const Term *b);
+
+static inline bool term_is_number(const Term *term)
+{
+    return term->kind == TERM_SUM && !term->count;
+}
+
+static inline bool term_is(const Term *term, bool truth)
+{
+    return term->kind == TERM_TRUTH && term->value == truth;
+}
+
+/* Any number as a sum, and any part of a sum as a product. */
+typedef struct {
+    int64_t constant;
+    uint32_t count;
+    const Term *const *parts;
+    const int64_t *factors;
+} Sum;
+
+Sum term_as_sum(const Term *const *term);
+
+static inline Sum term_as_product(const Term *const *term)
+{
+    return (*term)->kind == TERM_PRODUCT ? (Sum){0, (*term)->count, (*term)->parts, NULL}
+                                         : (Sum){0, 1, term, NULL};
+}
+
+#endif
