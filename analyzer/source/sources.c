@@ -131,6 +131,17 @@ char *sources_line(Sources *sources, const char *path, uint32_t line)
     return g_strndup(size ? data + start : "", end - start);
 }
 
+size_t sources_offset(Sources *sources, Position at)
+{
+    GBytes *text = sources_read(sources, at.file, NULL);
+    if (!text)
+        return 0;
+    const GArray *starts = line_starts(sources, at.file, text);
+    return at.line && at.line <= starts->len
+               ? g_array_index(starts, gsize, at.line - 1) + MAX(at.column, 1) - 1
+               : g_bytes_get_size(text);
+}
+
 void sources_derive(Sources *sources, const char *path, GBytes *text, const char *host,
                     GArray *offsets)
 {

@@ -27,6 +27,9 @@ GBytes *sources_read(Sources *sources, const char *path, GError **error);
 /* A copy of one line, without its line end or a byte-order mark; NULL if there is none. */
 char *sources_line(Sources *sources, const char *path, uint32_t line);
 
+/* How many bytes of its file precede a place; all of them if it is past the last line. */
+size_t sources_offset(Sources *sources, Position at);
+
 /* Says that clang is given `text` under the name `path`, and that its bytes come from these offsets
  * (uint32_t) of the file `host`. Places in it then become places in the host. */
 void sources_derive(Sources *sources, const char *path, GBytes *text, const char *host,
