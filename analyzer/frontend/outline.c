@@ -1,0 +1,309 @@
+/* Copies libclang's tree, without its implicit conversions, so that it outlives the parse. */
+#include "analyzer/frontend/outline.h"
+
+#include "analyzer/frontend/dialect.h"
+#include "analyzer/model/builtins.h"
+
+#include <string.h>
+
+typedef struct {
+    const Syntax *syntax;
+    const Page *page;
+    CXFile file;
+    size_t first, last; /* the function's range in clang's text */
+    size_t start;       /* and where it starts on the page */
+    Node *parent;
+} Copy;
+
+typedef struct {
+    CXFile file;
+    const char *text;
+    size_t start, end;
+} Stretch;
+
+/* The end of `NAME(...)`. */
+static size_t macro_end(const char *text, size_t size, size_t at)
+{
+    for (int depth = 0; at < size; at++) {
+        depth += (text[at] == '(') - (text[at] == ')');
+        if (text[at] == ')' && depth == 0)
+            return at + 1;
+    }
+    return size;
+}
+
+static Stretch stretch_of(const Syntax *syntax, CXCursor cursor)
+{
+    const CXSourceRange range = clang_getCursorExtent(cursor);
+    CXFile file = NULL, end_file = NULL;
+    unsigned start = 0, end = 0, written_end = 0;
+    size_t size = 0;
+    clang_getExpansionLocation(clang_getRangeStart(range), &file, NULL, NULL, &start);
+    clang_getExpansionLocation(clang_getRangeEnd(range), &end_file, NULL, NULL, &end);
+    clang_getFileLocation(clang_getRangeEnd(range), NULL, NULL, NULL, &written_end);
+    const char *text = file ? clang_getFileContents(syntax->unit, file, &size) : NULL;
+    if (!text || !clang_File_isEqual(file, end_file) || end < start)
+        return (Stretch){0};
+    /* A range that ends in a macro's argument is reported to end at the macro's name. */
+    return (Stretch){file, text, start,
+                     written_end == end && end > start ? end : macro_end(text, size, end)};
+}
+
+static NodeKind kind_of(CXCursor cursor)
+{
+    switch (clang_getCursorKind(cursor)) {
+    case CXCursor_CompoundStmt:
+        return NODE_BLOCK;
+    case CXCursor_IfStmt:
+        return NODE_IF;
+    case CXCursor_ForStmt:
+    case CXCursor_WhileStmt:
+    case CXCursor_DoStmt:
+        return NODE_LOOP;
+    case CXCursor_LabelStmt:
+    case CXCursor_CaseStmt:
+    case CXCursor_DefaultStmt:
+        return NODE_LABEL;
+    case CXCursor_DeclStmt:
+        return NODE_DECLARATION;
+    case CXCursor_VarDecl:
+    case CXCursor_ParmDecl:
+        return NODE_VARIABLE;
+    case CXCursor_DeclRefExpr:
+        return NODE_NAME;
+    case CXCursor_MemberRefExpr:
+        return NODE_MEMBER;
+    case CXCursor_ArraySubscriptExpr:
+        return NODE_ELEMENT;
+    case CXCursor_CallExpr:
+        return NODE_CALL;
+    case CXCursor_CompoundAssignOperator:
+        return NODE_ASSIGNMENT;
+    case CXCursor_BinaryOperator:
+        return clang_getCursorBinaryOperatorKind(cursor) == CXBinaryOperator_Assign
+                   ? NODE_ASSIGNMENT
+                   : NODE_BINARY;
+    default:
+        break;
+    }
+    const enum CXUnaryOperatorKind unary = clang_getCursorUnaryOperatorKind(cursor);
+    if (unary == CXUnaryOperator_Deref)
+        return NODE_ELEMENT;
+    return unary == CXUnaryOperator_AddrOf ? NODE_ADDRESS : NODE_OTHER;
+}
+
+static bool is_pure_builtin(CXCursor call, const char *name)
+{
+    const Builtin *builtin = builtin_find(name);
+    return builtin && clang_Cursor_isNull(clang_getCursorDefinition(call)) &&
+           builtin->kind != BUILTIN_NOTHING && builtin->kind != BUILTIN_VARYING &&
+           (builtin->kind < BUILTIN_TWO_RESULTS || builtin->kind == BUILTIN_QUERY);
+}
+
+static void describe_name(const Syntax *syntax, CXCursor cursor, Node *node)
+{
+    const CXCursor declaration = clang_getCursorReferenced(cursor);
+    const Stretch text = stretch_of(syntax, declaration);
+    if (text.text)
+        node->declaration = arena_printf(syntax->arena, "%.*s", (int)(text.end - text.start),
+                                         text.text + text.start);
+    const CXType type = clang_getCanonicalType(clang_getCursorType(declaration));
+    node->is_shared =
+        g_regex_match_simple("(__local|__global|volatile|&)[^*(]*$",
+                             syntax_string(syntax, clang_getTypeSpelling(type)), G_REGEX_RAW, 0);
+}
+
+static void describe(const Syntax *syntax, CXCursor cursor, Node *node)
+{
+    const enum CXUnaryOperatorKind unary = clang_getCursorUnaryOperatorKind(cursor);
+    const bool is_binary = node->kind == NODE_BINARY || node->kind == NODE_ASSIGNMENT;
+    node->name = syntax_string(syntax, is_binary ? clang_getBinaryOperatorKindSpelling(
+                                                       clang_getCursorBinaryOperatorKind(cursor))
+                                                 : clang_getCursorSpelling(cursor));
+    node->has_effect = node->kind == NODE_ASSIGNMENT ||
+                       (unary >= CXUnaryOperator_PostInc && unary <= CXUnaryOperator_PreDec) ||
+                       (node->kind == NODE_CALL && !is_pure_builtin(cursor, node->name));
+    if (node->kind == NODE_NAME || node->kind == NODE_MEMBER)
+        describe_name(syntax, cursor, node);
+}
+
+static void mark_statement(Node *node)
+{
+    const Page *page = node->page;
+    node->is_statement = true;
+    size_t next = node->end;
+    while (next < page->size && g_ascii_isspace(page->text[next]))
+        next++;
+    if (next < page->size && page->text[next] == ';' && page->text[node->end - 1] != ';')
+        node->end = next + 1;
+}
+
+static void mark_statements(Node *node, enum CXCursorKind kind)
+{
+    const guint count = node->children->len;
+    for (guint i = 0; i < count; i++) {
+        Node *child = node->children->pdata[i];
+        if (node->kind == NODE_BLOCK || (node->kind == NODE_IF && i) ||
+            (node->kind == NODE_LOOP && i == (kind == CXCursor_DoStmt ? 0 : count - 1)))
+            mark_statement(child);
+        node->end = MAX(node->end, child->end);
+    }
+}
+
+/* libclang exposes neither conversions nor swizzles, and in a macro their ranges are alike. */
+static bool is_conversion(const Node *node, CXCursor cursor)
+{
+    const Node *only = node->children->len == 1 ? node_child(node, 0) : NULL;
+    return clang_getCursorKind(cursor) == CXCursor_UnexposedExpr && only &&
+           only->start == node->start && only->end == node->end &&
+           (only->kind != NODE_NAME ||
+            (node->end - node->start == strlen(only->name) &&
+             g_str_has_prefix(node->page->text + node->start, only->name)));
+}
+
+static Node *copy_node(const Copy *copy, CXCursor cursor);
+
+static enum CXChildVisitResult copy_child(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
+                                          void *data)
+{
+    const Copy *copy = data;
+    g_ptr_array_add(copy->parent->children, copy_node(copy, cursor));
+    return CXChildVisit_Continue;
+}
+
+static Node *copy_node(const Copy *copy, CXCursor cursor)
+{
+    Arena *arena = copy->syntax->arena;
+    Node *node = ARENA_NEW(arena, Node, 1);
+    *node = (Node){.kind = kind_of(cursor),
+                   .page = copy->page,
+                   .start = copy->start,
+                   .end = copy->start + 1,
+                   .parent = copy->parent,
+                   .children = arena_list(arena)};
+    const Stretch own = stretch_of(copy->syntax, cursor);
+    if (clang_File_isEqual(own.file, copy->file) && own.start >= copy->first &&
+        own.end <= copy->last) {
+        node->start = copy->start + (own.start - copy->first);
+        node->end = copy->start + (own.end - copy->first);
+    }
+    describe(copy->syntax, cursor, node);
+    Copy inner = *copy;
+    inner.parent = node;
+    clang_visitChildren(cursor, copy_child, &inner);
+    mark_statements(node, clang_getCursorKind(cursor));
+    if (!is_conversion(node, cursor))
+        return node;
+    Node *operand = node->children->pdata[0];
+    operand->parent = node->parent;
+    operand->is_converted = true;
+    return operand;
+}
+
+static const char *line_end_in(const char *text, size_t size)
+{
+    if (memmem(text, size, "\r\n", 2))
+        return "\r\n";
+    if (memchr(text, '\n', size))
+        return "\n";
+    return memchr(text, '\r', size) ? "\r" : " ";
+}
+
+static void add_function(Outline *outline, const Syntax *syntax, const Declaration *function)
+{
+    const Stretch own = stretch_of(syntax, function->cursor);
+    const CXSourceLocation first = clang_getRangeStart(clang_getCursorExtent(function->cursor));
+    const Position at = syntax_position(syntax, first);
+    GBytes *bytes = sources_read(syntax->sources, at.file, NULL);
+    if (!own.text || !bytes || clang_Location_isInSystemHeader(first))
+        return;
+    Page *page = ARENA_NEW(syntax->arena, Page, 1);
+    page->path = at.file;
+    page->text = g_bytes_get_data(bytes, &page->size);
+    const size_t start = sources_offset(syntax->sources, at), size = own.end - own.start;
+    if (start + size > page->size || memcmp(page->text + start, own.text + own.start, size) != 0)
+        return;
+    page->line_end = line_end_in(page->text + start, size);
+    page->is_embedded = start != own.start;
+    Node *node = copy_node(&(const Copy){syntax, page, own.file, own.start, own.end, start, NULL},
+                           function->cursor);
+    node->kind = NODE_FUNCTION;
+    g_ptr_array_add(outline->functions, node);
+}
+
+Outline *outline_new(const Request *request, Arena *arena)
+{
+    Outline *outline = ARENA_NEW(arena, Outline, 1);
+    *outline = (Outline){request->sources, arena_list(arena)};
+    const GArray *programs =
+        programs_of(request->sources, request->path, request->build, arena, NULL);
+    for (guint i = 0; programs && i < programs->len; i++) {
+        Syntax syntax = {NULL, request->sources, request->path, arena};
+        g_autoptr(Compilation) compilation =
+            dialect_compile(&g_array_index(programs, Program, i), &syntax,
+                            &(Dialect){.parse_only = true}, arena_list(arena), NULL);
+        if (!compilation)
+            continue;
+        const GArray *functions = syntax_functions(&syntax);
+        FOR_EACH (Declaration, function, functions)
+            add_function(outline, &syntax, function);
+    }
+    return outline;
+}
+
+static const Node *innermost(const GPtrArray *nodes, const char *path, size_t offset)
+{
+    for (guint i = 0; i < nodes->len; i++) {
+        const Node *node = nodes->pdata[i];
+        if (node->start <= offset && offset < node->end && strcmp(node->page->path, path) == 0) {
+            const Node *inner = innermost(node->children, path, offset);
+            return inner ? inner : node;
+        }
+    }
+    return NULL;
+}
+
+const Node *outline_at(const Outline *outline, Position at)
+{
+    return at.file ? innermost(outline->functions, at.file, sources_offset(outline->sources, at))
+                   : NULL;
+}
+
+const Node *node_above(const Node *node, NodeKind kind)
+{
+    while (node && node->kind != kind)
+        node = node->parent;
+    return node;
+}
+
+const Node *node_statement(const Node *node)
+{
+    while (node && !node->is_statement)
+        node = node->parent;
+    return node;
+}
+
+bool node_holds(const Node *outer, const Node *inner)
+{
+    while (inner && inner != outer)
+        inner = inner->parent;
+    return inner;
+}
+
+GPtrArray *node_all(const Node *node, Arena *arena)
+{
+    GPtrArray *all = arena_list(arena);
+    g_ptr_array_add(all, (void *)node);
+    for (guint i = 0; i < all->len; i++)
+        g_ptr_array_extend(all, ((const Node *)all->pdata[i])->children, NULL, NULL);
+    return all;
+}
+
+bool node_is_pure(const Node *node, Arena *arena)
+{
+    const GPtrArray *all = node_all(node, arena);
+    for (guint i = 0; i < all->len; i++)
+        if (((const Node *)all->pdata[i])->has_effect)
+            return false;
+    return true;
+}

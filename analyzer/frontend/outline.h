@@ -1,0 +1,78 @@
+/* The statements and expressions of a file's functions, as ranges of the text that the user edits.
+ * Whatever a macro expands to has the range of the macro's use. */
+#ifndef CLVET_OUTLINE_H
+#define CLVET_OUTLINE_H
+
+#include "analyzer/analyze.h"
+
+typedef enum {
+    NODE_OTHER,
+    NODE_FUNCTION,
+    NODE_BLOCK,
+    NODE_IF, /* the condition and then the branches */
+    NODE_LOOP,
+    NODE_LABEL,
+    NODE_DECLARATION,
+    NODE_VARIABLE, /* one that is declared here */
+    NODE_NAME,     /* a use of a variable */
+    NODE_MEMBER,
+    NODE_ELEMENT, /* `a[i]` or `*p` */
+    NODE_ADDRESS,
+    NODE_CALL, /* the callee and then the arguments */
+    NODE_BINARY,
+    NODE_ASSIGNMENT,
+} NodeKind;
+
+/* The file that holds a function. */
+typedef struct {
+    const char *path, *text;
+    size_t size;
+    const char *line_end; /* the function's own; a space if it is all on one line */
+    bool is_embedded;
+} Page;
+
+typedef struct Node {
+    NodeKind kind;
+    const Page *page;
+    size_t start, end; /* a statement includes its semicolon */
+    struct Node *parent;
+    GPtrArray *children;
+    const char *name;        /* of a function, variable or callee, or an operator's spelling */
+    const char *declaration; /* the text that declares a name or member, or NULL */
+    bool is_statement;
+    bool is_converted; /* an implicit conversion takes its value, so it is only read here */
+    bool has_effect;   /* it may itself change something */
+    bool is_shared;    /* a name whose variable may change without being named */
+} Node;
+
+typedef struct {
+    Sources *sources;
+    GPtrArray *functions;
+} Outline;
+
+/* Leaves out what does not compile, and functions that their file does not spell as the compiler
+ * sees them, such as those in strings with escapes. */
+Outline *outline_new(const Request *request, Arena *arena);
+
+/* The innermost node at a place, or NULL. */
+const Node *outline_at(const Outline *outline, Position at);
+
+static inline const Node *node_child(const Node *node, guint index)
+{
+    return index < node->children->len ? node->children->pdata[index] : NULL;
+}
+
+/* The node itself or its nearest ancestor of a kind; NULL if there is none, or no node. */
+const Node *node_above(const Node *node, NodeKind kind);
+
+/* The innermost statement that holds a node, likewise. */
+const Node *node_statement(const Node *node);
+
+bool node_holds(const Node *outer, const Node *inner);
+
+/* The node and all that are under it. */
+GPtrArray *node_all(const Node *node, Arena *arena);
+
+bool node_is_pure(const Node *node, Arena *arena);
+
+#endif
