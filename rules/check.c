@@ -49,6 +49,11 @@ static void judge(const Check *check, const Observation *seen)
     Finding *finding = finding_new(rule_at(index), seen->at, check->report->arena);
     finding->kernel = kernel ? kernel->name : NULL;
     finding->rule->describe(seen, finding);
+    if (check->report->outline && finding->rule->propose) {
+        finding->proposals = arena_list(finding->arena);
+        finding->rule->propose(seen, check->report->outline, finding);
+    }
+    g_ptr_array_add(check->report->observed, finding);
     g_ptr_array_add(check->findings, finding);
 }
 

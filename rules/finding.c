@@ -13,19 +13,15 @@ json_t *arena_json_object(Arena *arena)
 
 Finding *finding_new(const Rule *rule, Position at, Arena *arena)
 {
-    const Finding finding = {arena,
-                             rule,
-                             SEVERITY_ERROR,
-                             NULL,
-                             at,
-                             "",
-                             arena_array(arena, sizeof(Remark)),
-                             arena_list(arena),
-                             arena_json_object(arena),
-                             arena_list(arena),
-                             at,
-                             0,
-                             NULL};
+    const Finding finding = {.arena = arena,
+                             .rule = rule,
+                             .at = at,
+                             .message = "",
+                             .related = arena_array(arena, sizeof(Remark)),
+                             .notes = arena_list(arena),
+                             .witness = arena_json_object(arena),
+                             .causes = arena_list(arena),
+                             .entry = at};
     return arena_copy(arena, &finding, 1, sizeof finding);
 }
 

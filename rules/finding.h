@@ -13,7 +13,7 @@ typedef enum {
     SEVERITY_WARNING
 } Severity;
 
-typedef struct {
+typedef struct Finding {
     Arena *arena;
     const Rule *rule;
     Severity severity;
@@ -27,6 +27,9 @@ typedef struct {
     Position entry;       /* where its kernel does it, or calls what does */
     uint32_t weight;      /* of findings with one cause, the heaviest speaks for all */
     json_t *verification; /* what devices showed; NULL unless that was asked for */
+    /* These two stay in the process that made them. */
+    GPtrArray *proposals;          /* Patch; NULL unless the report has an outline */
+    const struct Finding *speaker; /* once merged: the one that speaks for its cause */
 } Finding;
 
 Finding *finding_new(const Rule *rule, Position at, Arena *arena);

@@ -82,11 +82,14 @@ void report_merge(Report *report)
             g_hash_table_replace(first_with, key, GUINT_TO_POINTER(i + 1));
         }
     }
-    for (guint i = 0; i < all->len; i++)
-        if (root_of(parents, i) == i)
-            g_ptr_array_add(merged, all->pdata[i]);
+    for (guint i = 0; i < all->len; i++) {
+        Finding *finding = all->pdata[i], *speaker = all->pdata[root_of(parents, i)];
+        finding->speaker = speaker;
+        if (finding == speaker)
+            g_ptr_array_add(merged, finding);
         else
-            absorb(all->pdata[root_of(parents, i)], all->pdata[i]);
+            absorb(speaker, finding);
+    }
     g_ptr_array_sort(merged, compare_places);
     report->findings = merged;
 }

@@ -5,6 +5,7 @@ Report *report_new(Arena *arena)
 {
     const Report report = {.arena = arena,
                            .findings = arena_list(arena),
+                           .observed = arena_list(arena),
                            .kernels = arena_list(arena),
                            .problems = arena_array(arena, sizeof(Remark)),
                            .needed_ignores = arena_list(arena)};

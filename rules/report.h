@@ -29,6 +29,8 @@ typedef struct {
     GPtrArray *needed_ignores; /* strings: causes for which `unused-suppression` must not stand */
     bool is_whole;             /* whole folders were checked, and so all users of their headers */
     guint baselined;           /* how many findings a baseline took out */
+    const Outline *outline;    /* set it, and report_check() has the rules propose patches */
+    GPtrArray *observed;       /* Finding: what report_check() found before comments hid any */
 } Report;
 
 Report *report_new(Arena *arena);

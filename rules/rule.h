@@ -3,7 +3,7 @@
 #ifndef CLVET_RULE_H
 #define CLVET_RULE_H
 
-#include "rules/finding.h"
+#include "rules/fix/patch.h"
 
 struct Rule {
     const char *name;
@@ -16,6 +16,8 @@ struct Rule {
     /* An observation goes to the first rule in the registry that claims it. */
     bool (*claims)(const Observation *seen);
     void (*describe)(const Observation *seen, Finding *finding);
+    /* Optional: adds to the finding's proposals, in order of preference. */
+    void (*propose)(const Observation *seen, const Outline *outline, Finding *finding);
 };
 
 #define RULE(name) extern const Rule rule_##name;
