@@ -1,4 +1,5 @@
 /* Part of a group waits at a barrier or a collective call that the rest does not reach. */
+#include "rules/fix/barriers.h"
 #include "rules/witness.h"
 
 static bool claims(const Observation *seen)
@@ -37,6 +38,17 @@ static void describe(const Observation *seen, Finding *finding)
         what);
 }
 
+/* The barrier under the test may be the one that either work-item waits at. */
+static void propose(const Observation *seen, const Outline *outline, Finding *finding)
+{
+    const Node *first = node_statement(outline_at(outline, seen->events[0].at));
+    const Node *second = node_statement(outline_at(outline, seen->events[1].at));
+    if (node_is_barrier(first))
+        propose_hoist(first, finding);
+    if (node_is_barrier(second) && second != first)
+        propose_hoist(second, finding);
+}
+
 const Rule rule_barrier_divergence = {
     .name = "barrier-divergence",
     .summary = "Only part of a group reaches a barrier or a collective call",
@@ -69,4 +81,5 @@ const Rule rule_barrier_divergence = {
                 "}\n",
     .claims = claims,
     .describe = describe,
+    .propose = propose,
 };

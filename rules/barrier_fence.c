@@ -1,5 +1,8 @@
 /* A barrier lies between two accesses, but does not fence their memory. */
+#include "rules/fix/barriers.h"
 #include "rules/witness.h"
+
+#include <string.h>
 
 static bool claims(const Observation *seen)
 {
@@ -16,6 +19,22 @@ static void describe(const Observation *seen, Finding *finding)
                    space_fence(seen->space));
     finding_blame(finding, "barrier", seen->barrier, "");
     finding_note(finding, "add %s to the barrier's flags", space_fence(seen->space));
+}
+
+static void propose(const Observation *seen, const Outline *outline, Finding *finding)
+{
+    Arena *arena = finding->arena;
+    const Node *call = node_above(outline_at(outline, seen->barrier), NODE_CALL);
+    const Node *flags = node_is_barrier(call) ? node_child(call, 1) : NULL;
+    if (flags && flags->start > call->start) {
+        const char *fence = space_fence(seen->space), *text = node_text(flags, arena);
+        const char *wider = strchr(text, '?') ? arena_printf(arena, "(%s) | %s", text, fence)
+                                              : arena_printf(arena, "%s | %s", text, fence);
+        patch_edit(patch_new(finding, call->page,
+                             arena_printf(arena, "Add %s to the barrier's flags", fence)),
+                   flags->start, flags->end, strcmp(text, "0") == 0 ? fence : wider);
+    }
+    propose_barriers(seen, outline, finding); /* for a barrier that a macro holds */
 }
 
 const Rule rule_barrier_fence = {
@@ -44,4 +63,5 @@ const Rule rule_barrier_fence = {
                 "}\n",
     .claims = claims,
     .describe = describe,
+    .propose = propose,
 };

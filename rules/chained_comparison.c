@@ -16,6 +16,44 @@ static void describe(const Observation *seen, Finding *finding)
     finding_note(finding, "write 'a %s b && b %s c'", first, second);
 }
 
+static bool is_ordering(const Node *node)
+{
+    return node && node->kind == NODE_BINARY &&
+           g_strv_contains((const char *const[]){"<", "<=", ">", ">=", NULL}, node->name);
+}
+
+/* Each inner operand is written twice, so it must have no effect, and no macro may hide it. */
+static bool can_repeat_operands(const Node *comparison, Arena *arena)
+{
+    const Node *left = node_child(comparison, 0);
+    return page_matches(left->page, left->end, node_child(comparison, 1)->start,
+                        "^\\s*[<>]=?\\s*$") &&
+           (!is_ordering(left) ||
+            (node_is_pure(node_child(left, 1), arena) && can_repeat_operands(left, arena)));
+}
+
+static void propose(const Observation *seen, const Outline *outline, Finding *finding)
+{
+    Arena *arena = finding->arena;
+    const Node *link = outline_at(outline, seen->at);
+    while (link && !(is_ordering(link) && is_ordering(link->parent)))
+        link = link->parent;
+    const Node *chain = link;
+    while (chain && is_ordering(chain->parent))
+        chain = chain->parent;
+    if (!chain || !chain->parent || !can_repeat_operands(chain, arena))
+        return;
+    const bool needs_parentheses =
+        chain->parent->kind == NODE_BINARY &&
+        !g_strv_contains((const char *const[]){"&&", "||", ",", NULL}, chain->parent->name);
+    Patch *patch = patch_new(finding, chain->page, "Join the comparisons with &&");
+    patch_edit(patch, chain->start, chain->start, needs_parentheses ? "(" : "");
+    for (; link != chain; link = link->parent)
+        patch_edit(patch, link->end, link->end,
+                   arena_printf(arena, " && %s", node_text(node_child(link, 1), arena)));
+    patch_edit(patch, chain->end, chain->end, needs_parentheses ? ")" : "");
+}
+
 const Rule rule_chained_comparison = {
     .name = "chained-comparison",
     .summary = "`a > b >= c`",
@@ -37,4 +75,5 @@ const Rule rule_chained_comparison = {
                 "}\n",
     .claims = claims,
     .describe = describe,
+    .propose = propose,
 };

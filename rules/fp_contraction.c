@@ -16,6 +16,24 @@ static void describe(const Observation *seen, Finding *finding)
                           "fma() where one rounding is wanted");
 }
 
+/* At the top of the file or, where a later pragma overrides that, of the function. The host may not
+ * allow a directive in an embedded kernel. */
+static void propose(const Observation *seen, const Outline *outline, Finding *finding)
+{
+    const char *pragma = "#pragma OPENCL FP_CONTRACT OFF", *title = "Turn contraction off";
+    const Node *function = node_above(outline_at(outline, seen->at), NODE_FUNCTION);
+    if (!function || function->page->is_embedded)
+        return;
+    const Page *page = function->page;
+    const size_t top = sources_offset(outline->sources, (Position){page->path, 1, 1});
+    const char *line_end = page_matches(page, 0, page->size, "\r\n") ? "\r\n" : "\n";
+    patch_edit(patch_new(finding, page, title), top, top,
+               arena_printf(finding->arena, "%s%s", pragma, line_end));
+    const Node *first = node_child(node_child(function, function->children->len - 1), 0);
+    if (first && statement_has_room(first))
+        patch_before(patch_new(finding, page, title), first, pragma);
+}
+
 const Rule rule_fp_contraction = {
     .name = "fp-contraction",
     .summary = "A multiply-add that devices may or may not fuse reaches a result",
@@ -38,4 +56,5 @@ const Rule rule_fp_contraction = {
     .is_optional = true,
     .claims = claims,
     .describe = describe,
+    .propose = propose,
 };

@@ -1,4 +1,5 @@
 /* Neighbouring work-items exchange volatile memory and trust the device to run them in step. */
+#include "rules/fix/barriers.h"
 #include "rules/witness.h"
 
 enum {
@@ -66,4 +67,5 @@ const Rule rule_lockstep_assumption = {
                 "}\n",
     .claims = claims,
     .describe = describe,
+    .propose = propose_barriers,
 };

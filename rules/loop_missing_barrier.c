@@ -1,4 +1,5 @@
 /* Work-items of one group conflict inside a loop that lacks a barrier. */
+#include "rules/fix/barriers.h"
 #include "rules/witness.h"
 
 static bool claims(const Observation *seen)
@@ -68,4 +69,5 @@ const Rule rule_loop_missing_barrier = {
     .family = "barrier",
     .claims = claims,
     .describe = describe,
+    .propose = propose_barriers,
 };

@@ -1,4 +1,5 @@
 /* Work-items of one group conflict, outside any loop that holds both accesses. */
+#include "rules/fix/barriers.h"
 #include "rules/witness.h"
 
 static bool claims(const Observation *seen)
@@ -52,4 +53,5 @@ const Rule rule_missing_barrier = {
     .family = "barrier",
     .claims = claims,
     .describe = describe,
+    .propose = propose_barriers,
 };
