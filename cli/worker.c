@@ -40,13 +40,13 @@ G_GNUC_NORETURN static void work(const Job *job, const Task *task, int pipe)
     GBytes *bytes = task->run(job, task->context);
     FILE *stream = fdopen(pipe, "w");
     const size_t size = g_bytes_get_size(bytes);
-    _exit(stream && fwrite(g_bytes_get_data(bytes, NULL), 1, size, stream) == size &&
+    _exit(stream && (!size || fwrite(g_bytes_get_data(bytes, NULL), 1, size, stream) == size) &&
                   fflush(stream) == 0
               ? EXIT_SUCCESS
               : EXIT_FAILURE);
 }
 
-static Worker start(const Job *job, const Task *task)
+Worker worker_start_task(const Job *job, const Task *task)
 {
     int ends[2] = {-1, -1};
     const GPid pid = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
@@ -64,7 +64,7 @@ static Worker start(const Job *job, const Task *task)
 
 Worker worker_start(const Job *job)
 {
-    return start(job, &(const Task){.run = check});
+    return worker_start_task(job, &(const Task){.run = check});
 }
 
 static void reap(Worker *worker)
@@ -103,7 +103,7 @@ static const char *failure_of(const Worker *worker, Arena *arena)
     return worker->status ? "not checked: the analysis failed" : NULL;
 }
 
-static void finish(Worker *worker, Job *job, const Task *task)
+void worker_finish(Worker *worker, Job *job, const Task *task)
 {
     if (worker->pipe >= 0) {
         kill(worker->pid, SIGKILL);
@@ -133,7 +133,7 @@ static void take_report(Job *job, GBytes *result, const char *failure, void *con
 void worker_collect(Worker *worker, Report *report)
 {
     Job job = *worker->job;
-    finish(worker, &job, &(const Task){.take = take_report, .context = report});
+    worker_finish(worker, &job, &(const Task){.take = take_report, .context = report});
 }
 
 static int compare_sizes(const void *left, const void *right)
@@ -177,7 +177,7 @@ void workers_map(GArray *jobs, unsigned at_once, const Task *task)
     for (guint started = 0, count = 0; started < jobs->len || count;) {
         while (count < at_once && started < jobs->len) {
             const uint32_t job = g_array_index(order, Range, started++).first;
-            workers[job] = start(&g_array_index(jobs, Job, job), task);
+            workers[job] = worker_start_task(&g_array_index(jobs, Job, job), task);
             running[count] = &workers[job];
             count += workers[job].pipe >= 0;
         }
@@ -192,7 +192,7 @@ void workers_map(GArray *jobs, unsigned at_once, const Task *task)
     }
     show_progress(task->label, jobs->len, jobs->len);
     for (guint i = 0; i < jobs->len; i++)
-        finish(&workers[i], &g_array_index(jobs, Job, i), task);
+        worker_finish(&workers[i], &g_array_index(jobs, Job, i), task);
 }
 
 void workers_run(GArray *jobs, unsigned at_once, Report *report)

@@ -43,4 +43,8 @@ typedef struct {
 
 void workers_map(GArray *jobs, unsigned at_once, const Task *task);
 
+/* worker_start() and worker_collect() for a task. With no context, the result is discarded. */
+Worker worker_start_task(const Job *job, const Task *task);
+void worker_finish(Worker *worker, Job *job, const Task *task);
+
 #endif
