@@ -1,0 +1,147 @@
+/* Files with findings are fixed one after the other, each on top of the last one's result, since a
+ * header and the files that include it may both need a change. Nothing is written before the end.
+ */
+#include "cli/fix/apply.h"
+
+#include "analyzer/support/error.h"
+#include "cli/commands.h"
+#include "cli/fix/diff.h"
+#include "cli/fix/fix.h"
+#include "cli/fix/replace.h"
+#include "cli/terminal.h"
+#include "cli/worker.h"
+
+#include <string.h>
+
+typedef struct {
+    FixOrder order; /* the one under way */
+    Arena *arena;
+    Sources *sources;
+    const Display *display;
+    GArray *originals; /* Change: the text that each changed file had */
+    guint cured;
+    bool has_failed;
+} Round;
+
+bool fixing_is_valid(const Fixing *fixing, const Options *options, GError **error)
+{
+    if (fixing->writes && !fixing->shows &&
+        g_strv_contains((const char *const *)options->paths, "-"))
+        return FAIL(error, "--fix cannot change standard input; --diff prints the changes");
+    return true;
+}
+
+static void fail(Round *round, const char *path, const char *reason)
+{
+    command_fail("cannot fix %s: %s", display_path(round->display, path), reason);
+    round->has_failed = true;
+}
+
+static void adopt_change(Round *round, const Change *change)
+{
+    bool is_known = false;
+    FOR_EACH (Change, original, round->originals)
+        is_known |= strcmp(original->path, change->path) == 0;
+    GBytes *text = is_known ? NULL : sources_read(round->sources, change->path, NULL);
+    if (text) {
+        const Change original = {change->path, arena_adopt(round->arena, g_bytes_ref(text),
+                                                           (GDestroyNotify)g_bytes_unref)};
+        g_array_append_val(round->originals, original);
+    }
+    sources_overlay(round->sources, change->path, change->text);
+}
+
+static void take_fixes(Job *job, GBytes *result, const char *failure, void *context)
+{
+    Round *round = context;
+    if (failure) {
+        fail(round, job->request.path, failure);
+        return;
+    }
+    const GArray *fixes = fixes_decode(result, &round->order, round->arena);
+    FOR_EACH (Fix, fix, fixes) {
+        round->cured += fix->cured;
+        FOR_EACH (Change, change, fix->changes)
+            adopt_change(round, change);
+    }
+}
+
+static void fix_files(Round *round, const GArray *jobs, const Report *report)
+{
+    GPtrArray *orders = arena_list(round->arena);
+    FixOrder *order = NULL;
+    const char *path = NULL;
+    for (guint i = 0; i < report->findings->len; i++) {
+        const Finding *finding = report->findings->pdata[i];
+        if (!finding->rule->propose)
+            continue;
+        if (!order || strcmp(path, finding->at.file) != 0) {
+            path = finding->at.file;
+            order = ARENA_NEW(round->arena, FixOrder, 1);
+            *order = (FixOrder){bounds_of(jobs, path, round->arena),
+                                arena_array(round->arena, sizeof(Ticket)), .cures_all = true};
+            g_ptr_array_add(orders, order);
+        }
+        fix_order_add(order, finding, round->sources, round->arena);
+    }
+    for (guint i = 0; i < orders->len; i++) {
+        round->order = *(FixOrder *)orders->pdata[i];
+        if (!round->order.bounds.jobs->len)
+            continue;
+        const Task task = {.run = fixes_encode, .take = take_fixes, .context = round};
+        Job *job = &g_array_index(round->order.bounds.jobs, Job, 0);
+        Worker worker = worker_start_task(job, &task);
+        while (worker_read(&worker))
+            continue;
+        worker_finish(&worker, job, &task);
+    }
+}
+
+static void write_diff(Round *round, const char *output)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    g_autoptr(GError) error = NULL;
+    FOR_EACH (Change, original, round->originals) {
+        const Diff diff =
+            diff_new(original->text, sources_read(round->sources, original->path, NULL), false,
+                     round->arena);
+        diff_append(&diff, display_path(round->display, original->path),
+                    !output && terminal_wants_colour(stdout), out);
+    }
+    if (!terminal_write(out, output, stdout, &error))
+        round->has_failed = command_fail("%s", error->message);
+}
+
+static void write_files(Round *round)
+{
+    FOR_EACH (Change, original, round->originals) {
+        g_autoptr(GError) error = NULL;
+        if (!file_replace(original->path, original->text,
+                          sources_read(round->sources, original->path, NULL), &error))
+            fail(round, original->path, error->message);
+    }
+}
+
+int fixing_run(const Fixing *fixing, const Options *options, const GArray *jobs,
+               const Report *report, Sources *sources)
+{
+    Round round = {.arena = options->arena,
+                   .sources = sources,
+                   .display = display_new(options->paths, options->arena),
+                   .originals = arena_array(options->arena, sizeof(Change))};
+    fix_files(&round, jobs, report);
+    if (fixing->shows)
+        write_diff(&round, options->output);
+    else
+        write_files(&round);
+    if (fixing->shows && report_failed(report))
+        return command_fail("not everything could be checked; without --diff, clvet says why");
+    if (round.has_failed)
+        return EXIT_TROUBLE;
+    const guint files = round.originals->len, found = report->findings->len;
+    if (found)
+        fprintf(stderr, "%s %u of %u finding%s, in %u file%s\n",
+                fixing->shows ? "would fix" : "fixed", round.cured, found, found == 1 ? "" : "s",
+                files, files == 1 ? "" : "s");
+    return files && !(fixing->shows && options->exit_zero) ? EXIT_FINDINGS : EXIT_CLEAN;
+}
