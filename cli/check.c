@@ -1,6 +1,7 @@
 /* `clvet check`: finds the files, runs a worker on each, and prints one report. */
 #include "cli/baseline.h"
 #include "cli/commands.h"
+#include "cli/fix/apply.h"
 #include "cli/inputs.h"
 #include "cli/options.h"
 #include "cli/terminal.h"
@@ -62,31 +63,53 @@ static int present(const Options *options, const Report *report, Sources *source
     return report->findings->len && !options->exit_zero ? EXIT_FINDINGS : EXIT_CLEAN;
 }
 
+typedef struct {
+    Sources *sources;
+    Report *report;
+    Inputs inputs;
+} Run;
+
+static Run check_files(const Options *options, const Baseline *baseline)
+{
+    Sources *sources = arena_adopt(options->arena, sources_new(), (GDestroyNotify)sources_free);
+    Report *report = report_new(options->arena);
+    const Inputs inputs = inputs_find(options, sources, report);
+    workers_run(inputs.jobs, (unsigned)options->jobs, report);
+    check_names(options, report);
+    report->is_whole = inputs.is_whole;
+    baseline_apply(baseline, report, sources);
+    jobs_merge_kernels(report);
+    report_merge(report);
+    return (Run){sources, report, inputs};
+}
+
 int command_check(char **arguments)
 {
     g_auto(Baseline) baseline = {0};
+    Fixing fixing = {0};
     g_auto(Verification) verification = {.bench = BENCH_DEFAULT};
     const GOptionEntry entries[] = {
-        BASELINE_OPTIONS(&baseline), VERIFY_OPTIONS(&verification), {0}};
+        FIX_OPTIONS(&fixing), BASELINE_OPTIONS(&baseline), VERIFY_OPTIONS(&verification), {0}};
     const CommandLine command = {
         "clvet check", "[PATH...]",
         "Analyse the OpenCL kernels in files or folders; '-' is standard input.", entries};
     g_autoptr(Arena) arena = arena_new();
-    g_autoptr(Sources) sources = sources_new();
     g_autoptr(GError) error = NULL;
     Options options;
     if (!options_parse(&options, &command, arguments, arena, &error) ||
-        !baseline_load(&baseline, &error))
+        !fixing_is_valid(&fixing, &options, &error) || !baseline_load(&baseline, &error))
         return command_fail("%s", error->message);
 
-    Report *report = report_new(arena);
-    Inputs inputs = inputs_find(&options, sources, report);
-    workers_run(inputs.jobs, (unsigned)options.jobs, report);
-    check_names(&options, report);
-    report->is_whole = inputs.is_whole;
-    baseline_apply(&baseline, report, sources);
-    jobs_merge_kernels(report);
-    report_merge(report);
-    verify_report(&verification, inputs.jobs, report);
-    return present(&options, report, sources, inputs_account(&inputs, arena));
+    Run run = check_files(&options, &baseline);
+    if (fixing.writes || fixing.shows) {
+        const int status = fixing_run(&fixing, &options, run.inputs.jobs, run.report, run.sources);
+        if (fixing.shows)
+            return status;
+        if (status != EXIT_CLEAN)
+            run = check_files(&options, &baseline);
+        if (status == EXIT_TROUBLE)
+            report_add_problem(run.report, (Position){0}, "not every fix could be made");
+    }
+    verify_report(&verification, run.inputs.jobs, run.report);
+    return present(&options, run.report, run.sources, inputs_account(&run.inputs, arena));
 }

@@ -14,6 +14,7 @@ int command_check(char **arguments);
 int command_compare(char **arguments);
 int command_devices(char **arguments);
 int command_explain(char **arguments);
+int command_lsp(char **arguments);
 int command_init(char **arguments);
 
 /* Prints "clvet: error: ..." and returns EXIT_TROUBLE. */

@@ -16,6 +16,7 @@ static const struct {
     {"init", command_init, "Survey a repository and write .clvet.yaml"},
     {"compare", command_compare, "Run kernels on every device and explain differing results"},
     {"devices", command_devices, "List the OpenCL devices"},
+    {"lsp", command_lsp, "Serve an editor on standard input and output"},
     {"explain", command_explain, "Describe a rule, or list them all"},
 };
 
