@@ -1,0 +1,19 @@
+-- clvet for Neovim 0.7 and later. Save as ~/.config/nvim/plugin/clvet.lua.
+vim.api.nvim_create_autocmd({ "BufRead", "BufNewFile" }, {
+  pattern = { "*.cl", "*.opencl", "*.clcpp" },
+  command = "setlocal filetype=opencl syntax=c", -- otherwise .cl means Lisp
+})
+
+local client
+vim.api.nvim_create_autocmd("FileType", {
+  pattern = { "opencl", "c", "cpp", "python" },
+  callback = function(event)
+    local config = { name = "clvet", cmd = { "clvet", "lsp" } }
+    if vim.lsp.start then
+      vim.lsp.start(config)
+    else
+      client = client or vim.lsp.start_client(config)
+      vim.lsp.buf_attach_client(event.buf, client)
+    end
+  end,
+})
