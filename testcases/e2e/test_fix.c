@@ -1,0 +1,255 @@
+/* `--fix` and `--diff`: what each fix writes, when there is none, and what happens to the file. */
+#include "testcases/support/testing.h"
+
+#define HEAD                                                                                       \
+    "kernel void k(global int *v, local int *t)\n"                                                 \
+    "{\n"                                                                                          \
+    "    int me = get_local_id(0), n = get_local_size(0), i = get_global_id(0);\n"
+#define WAIT "barrier(CLK_LOCAL_MEM_FENCE);"
+#define FILL "    t[me] = v[i];\n"
+#define READ "    v[i] = t[n - 1 - me];\n"
+#define RACY HEAD FILL READ "}\n"
+#define CURED HEAD FILL "    " WAIT "\n" READ "}\n"
+
+static void expect_file(const Scratch *scratch, const char *name, const char *options,
+                        const char *before, const char *after)
+{
+    scratch_write(scratch, name, before);
+    const Outcome outcome = scratch_run(scratch, "clvet check --fix %s %s", options, name);
+    assert_string_equal(scratch_read(scratch, name), after ? after : before);
+    assert_int_equal(outcome.status, after ? 0 : 1);
+    const Outcome again = scratch_run(scratch, "clvet check --diff %s %s", options, name);
+    assert_string_equal(again.out, "");
+    assert_int_equal(again.status, 0);
+}
+
+/* With no `after`, there must be a finding and no fix. */
+static void expect(const Scratch *scratch, const char *before, const char *after)
+{
+    expect_file(scratch, "k.cl", "", arena_printf(scratch->arena, HEAD "%s}\n", before),
+                after ? arena_printf(scratch->arena, HEAD "%s}\n", after) : NULL);
+}
+
+static void puts_a_barrier_where_the_whole_group_comes(void **state)
+{
+    expect(*state, FILL READ, FILL "    " WAIT "\n" READ);
+    expect(*state, "    if (me == 0)\n        t[0] = n; // first\n    v[i] = t[0];\n",
+           "    if (me == 0)\n        t[0] = n; // first\n    " WAIT "\n    v[i] = t[0];\n");
+}
+
+static void waits_for_all_the_writes_of_a_phase(void **state)
+{
+    const char *head =
+        "kernel void k(global int *v, local int *t, int count)\n{\n"
+        "    int me = get_local_id(0);\n    t[me] = 0;\n"
+        "    for (int j = me; j < count; j += get_local_size(0))\n        t[me] += j;\n";
+    const char *tail = "    v[get_global_id(0)] = t[me ^ 1];\n}\n";
+    Arena *arena = ((Scratch *)*state)->arena;
+    expect_file(*state, "k.cl", "", arena_printf(arena, "%s%s", head, tail),
+                arena_printf(arena, "%s    " WAIT "\n%s", head, tail));
+}
+
+static void adds_braces_to_a_loop(void **state)
+{
+    expect(*state,
+           FILL "    " WAIT "\n"
+                "    for (int s = n / 2; s > 0; s /= 2)\n"
+                "        if (me < s) t[me] += t[me + s];\n"
+                "    v[i] = t[0];\n",
+           FILL "    " WAIT "\n"
+                "    for (int s = n / 2; s > 0; s /= 2) {\n"
+                "        if (me < s) t[me] += t[me + s];\n"
+                "        " WAIT "\n"
+                "    }\n"
+                "    v[i] = t[0];\n");
+}
+
+static void puts_no_braces_around_more_than_a_loop_held(void **state)
+{
+    expect(*state,
+           "#define ADD_AND_COUNT t[me] += t[me + s]; n++\n" FILL "    " WAIT "\n"
+           "    int s;\n"
+           "    for (s = n / 2; s > 0; s /= 2)\n"
+           "        if (me < s) ADD_AND_COUNT;\n"
+           "    v[i] = t[me] + n;\n",
+           NULL);
+}
+
+static void gives_one_cause_two_barriers(void **state)
+{
+    expect(*state, "    for (int s = 0; s < 4; s++) {\n    " FILL "    " READ "    }\n",
+           "    for (int s = 0; s < 4; s++) {\n    " FILL "        " WAIT "\n    " READ
+           "        " WAIT "\n    }\n");
+}
+
+static void splits_a_read_from_its_write_under_a_test(void **state)
+{
+    expect(*state,
+           FILL "    " WAIT "\n    if (me > 0)\n        t[me] += t[me - 1];\n    v[i] = t[me];\n",
+           FILL "    " WAIT "\n"
+                "    int t_value;\n"
+                "    if (me > 0) {\n        t_value = t[me - 1];\n    }\n"
+                "    " WAIT "\n"
+                "    if (me > 0) {\n        t[me] += t_value;\n    }\n"
+                "    v[i] = t[me];\n");
+}
+
+static void splits_without_changing_types(void **state)
+{
+    const char *head =
+        "#define T int\nkernel void k(local T *t)\n{\n    int me = get_local_id(0);\n";
+    Arena *arena = ((Scratch *)*state)->arena;
+    expect_file(*state, "k.cl", "",
+                arena_printf(arena, "%s    t[me] *= 0.5f + t[me ^ 1];\n}\n", head),
+                arena_printf(arena,
+                             "%s    T t_value = t[me] * (0.5f + t[me ^ 1]);\n    " WAIT
+                             "\n    t[me] = t_value;\n}\n",
+                             head));
+}
+
+static void hoists_without_repeating_a_test_that_changes(void **state)
+{
+    expect(*state, "    if (me < 4) { me += 8; " WAIT " v[i] = me; }\n",
+           "    const bool takes_part = (me < 4);\n"
+           "    if (takes_part) { me += 8; }\n"
+           "    " WAIT "\n"
+           "    if (takes_part) { v[i] = me; }\n");
+}
+
+static void joins_the_barriers_of_two_branches(void **state)
+{
+    expect(*state, "    if (me < 4) { t[me] = 1; " WAIT " } else { " WAIT " v[i] = t[0]; }\n",
+           "    if (me < 4) { t[me] = 1; }\n    " WAIT "\n    if (!(me < 4)) { v[i] = t[0]; }\n");
+}
+
+static void does_not_hoist_past_a_variable_that_would_be_captured(void **state)
+{
+    expect(*state, "    if (me < 4) { int n = 2; " WAIT " v[i] = n; }\n    v[i] += n;\n", NULL);
+}
+
+static void widens_a_fence(void **state)
+{
+    expect(*state, FILL "    barrier(CLK_GLOBAL_MEM_FENCE);\n" READ,
+           FILL "    barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);\n" READ);
+}
+
+static void rewrites_chains_whose_operands_can_be_repeated(void **state)
+{
+    expect(*state, "    v[i] = 0 < me + 1 <= n < 99 == 1;\n",
+           "    v[i] = (0 < me + 1 && me + 1 <= n && n < 99) == 1;\n");
+    expect(*state, "    v[i] = 0 < me++ < n;\n", NULL);
+    expect(*state, "#define IN(x) (0 < x < n)\n    v[i] = IN(me);\n", NULL);
+}
+
+static void turns_contraction_off(void **state)
+{
+    const char *text = "kernel void k(global float *v, float a)\n"
+                       "{\n    v[get_global_id(0)] = v[get_global_id(0)] * a + 1;\n}\n";
+    expect_file(
+        *state, "k.cl", "--select fp-contraction", text,
+        arena_printf(((Scratch *)*state)->arena, "#pragma OPENCL FP_CONTRACT OFF\n%s", text));
+}
+
+static void gives_no_barrier_to_a_fault_between_groups(void **state)
+{
+    expect(*state, "    int x = v[i + 1];\n    v[i] = x;\n", NULL);
+}
+
+static void brings_in_no_fault_that_is_turned_off_or_hidden(void **state)
+{
+    const char *text = HEAD "    if (me >= 4)\n        return;\n" FILL "    v[i] = t[3 - me];\n}\n";
+    expect_file(*state, "k.cl", "--ignore barrier-divergence", text, NULL);
+    expect_file(*state, "k.cl", "--ignore unused",
+                arena_printf(((Scratch *)*state)->arena,
+                             "// clvet: ignore-file[barrier-divergence]\n%s", text),
+                NULL);
+}
+
+static void leaves_accepted_findings_alone(void **state)
+{
+    scratch_write(*state, "k.cl", RACY);
+    const Outcome outcome = scratch_run(
+        *state,
+        "clvet check --write-baseline b.json k.cl; clvet check --fix --baseline b.json k.cl");
+    assert_int_equal(outcome.status, 0);
+    assert_string_equal(scratch_read(*state, "k.cl"), RACY);
+}
+
+static void satisfies_every_variant(void **state)
+{
+    scratch_write(*state, ".clvet.yaml", "version: 1\nmatrix:\n  EARLY: [0, 1]\n");
+    expect(*state, "    if (EARLY && me > 0)\n        return;\n" FILL READ, NULL);
+}
+
+static void fixes_kernels_in_strings_that_spell_them_as_they_are(void **state)
+{
+    expect_file(*state, "a.py", "", "s = \"\"\"\n" RACY "\"\"\"\n",
+                "s = \"\"\"\n" CURED "\"\"\"\n");
+    expect_file(*state, "b.c", "",
+                "char *s = \"kernel void k(local int *t) {\\n\"\n"
+                "  \"t[get_local_id(0)] = 1; t[get_local_id(0) + 1] += 2; }\";\n",
+                NULL);
+}
+
+static void keeps_line_ends_tabs_and_a_byte_order_mark(void **state)
+{
+    const char *head =
+        "\xef\xbb\xbfkernel void k(local int *t) {\r\n\tt[get_local_id(0)] = 1; // \xe9\r\n";
+    const char *tail = "\tt[get_local_id(0) + 1] += 2;\r\n}";
+    Arena *arena = ((Scratch *)*state)->arena;
+    expect_file(*state, "k.cl", "", arena_printf(arena, "%s%s", head, tail),
+                arena_printf(arena, "%s\t" WAIT "\r\n%s", head, tail));
+}
+
+static void keeps_modes_and_links(void **state)
+{
+    scratch_write(*state, "real/a.cl", RACY);
+    scratch_write(*state, "b.cl", RACY);
+    const Outcome outcome =
+        scratch_run(*state, "ln -s real/a.cl a.cl && ln b.cl twin && chmod 640 real/a.cl b.cl && "
+                            "clvet check --fix a.cl b.cl >&2 && "
+                            "stat -c '%%F %%a' a.cl real/a.cl b.cl && ls -A real");
+    assert_string_equal(outcome.out,
+                        "symbolic link 777\nregular file 640\nregular file 640\na.cl\n");
+    assert_string_equal(scratch_read(*state, "real/a.cl"), CURED);
+    assert_string_equal(scratch_read(*state, "twin"), CURED);
+}
+
+static void prints_a_diff_that_applies(void **state)
+{
+    scratch_write(*state, "d \xc3\xa9/k.cl", HEAD FILL READ "}");
+    assert_int_equal(scratch_run(*state, "clvet check --diff . >p").status, 1);
+    assert_string_equal(scratch_read(*state, "d \xc3\xa9/k.cl"), HEAD FILL READ "}");
+    assert_int_equal(scratch_run(*state, "git apply -p0 p && clvet check .").status, 0);
+    const Outcome piped = scratch_run(*state, "clvet check --fix - <p");
+    assert_int_equal(piped.status, 2);
+    assert_contains(piped.err, "--diff prints");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(puts_a_barrier_where_the_whole_group_comes),
+        SCRATCH_TEST(waits_for_all_the_writes_of_a_phase),
+        SCRATCH_TEST(adds_braces_to_a_loop),
+        SCRATCH_TEST(puts_no_braces_around_more_than_a_loop_held),
+        SCRATCH_TEST(gives_one_cause_two_barriers),
+        SCRATCH_TEST(splits_a_read_from_its_write_under_a_test),
+        SCRATCH_TEST(splits_without_changing_types),
+        SCRATCH_TEST(hoists_without_repeating_a_test_that_changes),
+        SCRATCH_TEST(joins_the_barriers_of_two_branches),
+        SCRATCH_TEST(does_not_hoist_past_a_variable_that_would_be_captured),
+        SCRATCH_TEST(widens_a_fence),
+        SCRATCH_TEST(rewrites_chains_whose_operands_can_be_repeated),
+        SCRATCH_TEST(turns_contraction_off),
+        SCRATCH_TEST(gives_no_barrier_to_a_fault_between_groups),
+        SCRATCH_TEST(brings_in_no_fault_that_is_turned_off_or_hidden),
+        SCRATCH_TEST(leaves_accepted_findings_alone),
+        SCRATCH_TEST(satisfies_every_variant),
+        SCRATCH_TEST(fixes_kernels_in_strings_that_spell_them_as_they_are),
+        SCRATCH_TEST(keeps_line_ends_tabs_and_a_byte_order_mark),
+        SCRATCH_TEST(keeps_modes_and_links),
+        SCRATCH_TEST(prints_a_diff_that_applies),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
