@@ -61,8 +61,8 @@ def explain(mutant: Mutant, outcome: Outcome, clvet: str, folder: Path) -> None:
           f"  rerun: ({simulation.rerun(folder)})", flush=True)
 
 
-def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__,
+def parse_options(description: str | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description,
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--clvet", required=True, type=checker.executable, metavar="PATH")
     for name, metavar, text in (("--suite", "TSV", "tables of kernels (see subjects.py)"),
@@ -100,7 +100,7 @@ def collect(options: argparse.Namespace, dropped: Counter[str]) -> list[Mutant]:
 
 
 def main() -> int:
-    options = parse_options()
+    options = parse_options(__doc__)
     dropped: Counter[str] = Counter()
     mutants = collect(options, dropped)
     results: Counter[str] = Counter()
