@@ -267,6 +267,7 @@ static inline uint32_t site_enter(Machine *machine, Step *step)
     if (item->actor != state->last_actor || !state->streak)
         state->streak = follows ? state->streak + 1 : 1;
     state->use |= 2 * state->streak >= machine->group.item_count ? USED_BY_HALF : 0;
+    state->use |= 2 * state->streak > machine->group.item_count ? USED_BY_MOST : 0;
     state->last_actor = item->actor;
     return step->site;
 }

@@ -18,6 +18,8 @@ typedef enum {
     USED_BY_GROUPS = 4,
     USED_AGAIN = 8,    /* by one work-item */
     USED_BY_HALF = 16, /* of a group */
+    USED_BY_MOST = 32,
+    USED_WIDELY = USED_BY_HALF | USED_BY_MOST,
 } Use;
 
 typedef enum {

@@ -115,9 +115,8 @@ static Suspect *new_suspect(const Evidence *evidence, Trial *trial, const Fault 
     const bool is_local =
         is_race(fault->key.kind) &&
         evidence->flow->kernel->objects[fault->example.object].space == SPACE_LOCAL;
-    const unsigned use =
-        relevant_use(fault->key.kind) |
-        (is_local && fault->key.sites[0] != fault->key.sites[1] ? USED_BY_HALF : 0);
+    const unsigned use = relevant_use(fault->key.kind) |
+                         (is_local && fault->key.sites[0] != fault->key.sites[1] ? USED_WIDELY : 0);
     Suspect suspect = {
         fault->key,
         {use, use},
@@ -139,7 +138,7 @@ static void lower_bar(Suspect *suspect, const Trial *trial, const Fault *fault)
     const bool is_first = fault == suspect->fault;
     if (!is_first && (fault->traits & TRAIT_DATA_INDEX))
         return;
-    const unsigned kept = is_first ? 0 : USED_BY_HALF;
+    const unsigned kept = is_first ? 0 : USED_WIDELY;
     for (unsigned s = 0; s < 2; s++)
         suspect->needs[s] &= fault->key.kind == FAULT_DIVISION
                                  ? 0
@@ -270,6 +269,13 @@ static bool is_shrunken(const Evidence *evidence, const Suspect *suspect, const 
     return !(suspect->fault->traits & TRAIT_BOTH_WRITE);
 }
 
+static bool arguments_guard(const Evidence *evidence, uint32_t site)
+{
+    const Flow *flow = evidence->flow;
+    return flow->guards[flow->kernel->instrs[machine_site(evidence->machine, site).instr].block] &
+           ON_INPUTS;
+}
+
 unsigned evidence_shortfall(const Evidence *evidence, const Suspect *suspect, const Trial *trial)
 {
     const FaultKey key = suspect->key;
@@ -277,8 +283,11 @@ unsigned evidence_shortfall(const Evidence *evidence, const Suspect *suspect, co
     unsigned shortfall = run->exhausted + (run->cut && !suspect->witness->run.cut);
     for (unsigned s = 0; s < 2; s++) {
         unsigned lacking = suspect->needs[s] & ~run_use(run, key.sites[s]);
-        if (launch_group_size(&trial->launch) > launch_group_size(&suspect->likeliest->launch))
-            lacking &= ~(unsigned)USED_BY_HALF;
+        /* A larger group may leave most of itself idle, but arguments must not be what idles it. */
+        if ((lacking & USED_WIDELY) &&
+            launch_group_size(&trial->launch) > launch_group_size(&suspect->likeliest->launch) &&
+            !arguments_guard(evidence, key.sites[s]))
+            lacking &= ~(unsigned)USED_WIDELY;
         if (lacking && !(lacking & USED_ONCE) &&
             is_edge_case(evidence, suspect, trial, key.sites[s]))
             lacking = 0;

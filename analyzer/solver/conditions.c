@@ -28,11 +28,11 @@ static void say_shape(const Search *search, const Launch *launch, Geometry geome
                                            ? "one work-group"
                                            : arena_printf(arena, "one work-group in %c", "xyz"[d]));
     }
-    for (unsigned d = 0; d < launch->dimensions && !stated->local_size.count; d++)
-        if (whole_shape ? d == 0 : geometry.local_size[d] == 1)
-            g_ptr_array_add(words, whole_shape
-                                       ? arena_printf(arena, "local size is %s", shape)
-                                       : arena_printf(arena, "local size %c is 1", "xyz"[d]));
+    if (whole_shape && !stated->local_size.count)
+        g_ptr_array_add(words, arena_printf(arena, "local size is %s", shape));
+    for (unsigned d = 0; d < MIN(launch->dimensions, 3); d++)
+        if (!whole_shape && geometry.local_size[d] == 1)
+            g_ptr_array_add(words, arena_printf(arena, "local size %c is 1", "xyz"[d]));
 }
 
 Geometry conditions_geometry(const Search *search, const Launch *launch, bool fixes_local_size,
