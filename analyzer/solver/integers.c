@@ -151,11 +151,13 @@ static const Term *combine_bits(Encoder *encoder, const Instr *instr, const Term
         return as_unsigned(encoder, a, (unsigned)__builtin_popcountll(mask));
     /* A run of ones picks a field out, or clears the bits below it. */
     const uint64_t lowest = mask & (0 - mask), above = mask + lowest;
-    if (op == OP_AND && mask && (above & (above - 1)) == 0 && above < UINT64_C(1) << 62 &&
-        lowest < UINT64_C(1) << 62)
-        return term_add(terms, above ? term_divide(terms, TERM_MODULO, a, (int64_t)above) : a, -1,
-                        term_divide(terms, TERM_MODULO, a, (int64_t)lowest));
-    return unknown(encoder, op, bits, a, b);
+    if (!mask || (above & (above - 1)) || above >= UINT64_C(1) << 62 || lowest >= UINT64_C(1) << 62)
+        return unknown(encoder, op, bits, a, b);
+    const Term *field =
+        term_add(terms, above ? term_divide(terms, TERM_MODULO, a, (int64_t)above) : a, -1,
+                 term_divide(terms, TERM_MODULO, a, (int64_t)lowest));
+    return op == OP_AND ? field
+                        : term_add(terms, term_add(terms, a, 1, b), op == OP_OR ? -1 : -2, field);
 }
 
 static const Term *subtract(Encoder *encoder, const Term *a, const Term *b)

@@ -125,3 +125,20 @@ kernel void volatile_but_too_far_apart(global int *v, volatile local int *row)
     row[get_local_id(0)] = v[get_global_id(0)]; // expect: missing-barrier
     v[get_global_id(0)] = row[(get_local_id(0) + 100) % 256];
 }
+
+/* With n half the group's size nothing races, but that is no launch to go by. */
+kernel void sum_gathered_in_a_loop(global const int *in, global int *out, local int *part, uint n)
+{
+    uint me = get_local_id(0);
+    part[me] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint i = get_global_id(0); i < n; i += get_global_size(0))
+        part[me] += in[i]; // expect: missing-barrier
+    for (uint gap = get_local_size(0) / 2; gap; gap /= 2) {
+        if (me < gap)
+            part[me] += part[me + gap];
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    if (me == 0)
+        out[get_group_id(0)] = part[0];
+}
