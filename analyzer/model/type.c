@@ -27,7 +27,8 @@ static void append_index(GString *path, const Type *type, int64_t index)
 const Type *type_locate(const Type *type, int64_t offset, uint64_t size, GString *path)
 {
     if (type->kind == TYPE_STRUCT) {
-        const Field *field = size < type->size ? field_holding(type, offset, size) : NULL;
+        const Field *field =
+            size < type->size || type->count == 1 ? field_holding(type, offset, size) : NULL;
         if (!field || (path && !field->name))
             return type;
         if (path && *field->name)

@@ -84,3 +84,14 @@ kernel void even_reads_odd(global float *field)
     size_t i = 2 * get_global_id(0);
     field[i] = field[i + 1] + field[i + 3];
 }
+
+typedef struct {
+    int gap;
+} Spacing;
+
+// clvet: launch global-size=64 arg=spacing.gap=64
+kernel void only_field_is_stated(global int *v, Spacing spacing)
+{
+    size_t i = get_global_id(0);
+    v[i] = v[i + spacing.gap];
+}
