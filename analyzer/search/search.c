@@ -9,6 +9,7 @@ enum {
     SAMPLE_STEPS = 40 * 1000,
     STATED_SAMPLE_STEPS = 1000 * 1000,
     FIRST_STEPS = 3 * 1000 * 1000,
+    RETRY_STEPS = 4 * FIRST_STEPS,
     LAST_RESORT_STEPS = 30 * 1000 * 1000,
     LEAST_TRIAL_STEPS = 1000 * 1000,
     STEPS_FOR_EACH_ITEM = 256,
@@ -152,8 +153,8 @@ static Trial *start(Search *search)
         unsigned preset;
         uint32_t trip_limit;
         uint64_t steps;
-    } attempts[] = {{NESTED_SIZES, 0, FIRST_STEPS}, {ALL_SIXTEEN, 0, 4 * FIRST_STEPS},
-                    {ALL_FOUR, 0, 4 * FIRST_STEPS}, {NESTED_SIZES, 64, FIRST_STEPS},
+    } attempts[] = {{NESTED_SIZES, 0, FIRST_STEPS}, {ALL_SIXTEEN, 0, RETRY_STEPS},
+                    {ALL_FOUR, 0, RETRY_STEPS},     {NESTED_SIZES, 64, FIRST_STEPS},
                     {NESTED_SIZES, 8, FIRST_STEPS}, {NESTED_SIZES, 2, LAST_RESORT_STEPS}};
     const uint64_t items = shape_items(&g_array_index(search->planner->shapes, Shape, 0));
     Trial *trial = NULL;
