@@ -5,6 +5,7 @@
 
 #include "analyzer/source/embedded.h"
 #include "cli/config/glob.h"
+#include "cli/format/format.h"
 #include "cli/includes.h"
 #include "cli/workspace.h"
 
@@ -101,7 +102,8 @@ void document_start(Document *document, const GPtrArray *documents)
         const Document *open = documents->pdata[i];
         sources_overlay(review->sources, open->path, open->text);
     }
-    const Options options = {.arena = arena, .build = build_options_new(arena)};
+    const Options options = {
+        .arena = arena, .build = build_options_new(arena), .format = format_named("text", NULL)};
     const Workspace workspace = workspace_new(&options, review->sources, review->report);
     if (g_bytes_get_size(document->text) > MAX_SOURCE_BYTES)
         report_add_problem(
