@@ -97,7 +97,8 @@ void document_start(Document *document, const GPtrArray *documents)
                        .sources = arena_adopt(arena, sources_new(), (GDestroyNotify)sources_free),
                        .report = report_new(arena),
                        .jobs = arena_array(arena, sizeof(Job)),
-                       .paths = arena_list(arena)};
+                       .paths = arena_list(arena),
+                       .proofs_tried = arena_table(arena, g_direct_hash, g_direct_equal)};
     for (guint i = 0; i < documents->len; i++) {
         const Document *open = documents->pdata[i];
         sources_overlay(review->sources, open->path, open->text);
@@ -133,6 +134,29 @@ bool document_advance(Document *document)
     jobs_merge_kernels(review->report);
     report_merge(review->report);
     return true;
+}
+
+void review_prove(const Review *review, KernelReport *kernel)
+{
+    if (kernel->verdict != VERDICT_CHECKED || !g_hash_table_add(review->proofs_tried, kernel))
+        return;
+    const char *const names[] = {kernel->name, NULL};
+    GArray *jobs = arena_array(review->arena, sizeof(Job));
+    FOR_EACH (Job, whole, review->jobs) {
+        Job job = *whole;
+        job.request.proves = true;
+        job.request.kernels = names;
+        if (!whole->request.kernels || g_strv_contains(whole->request.kernels, kernel->name))
+            g_array_append_val(jobs, job);
+    }
+    Report *report = report_new(review->arena);
+    workers_run(jobs, 1, report);
+    jobs_merge_kernels(report);
+    for (guint i = 0; i < report->kernels->len && !report_failed(report); i++) {
+        const KernelReport *again = report->kernels->pdata[i];
+        if (again->verdict == VERDICT_PROVED && position_compare(again->at, kernel->at) == 0)
+            *kernel = *again;
+    }
 }
 
 bool document_is_running(const Document *document)

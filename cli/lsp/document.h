@@ -9,11 +9,15 @@ typedef struct {
     Sources *sources; /* with the open files as they were at the start */
     Report *report;
     GArray *jobs;
-    guint started;    /* how many of the jobs */
-    Worker worker;    /* for the last of those; its `received` is NULL if none runs */
-    GPtrArray *paths; /* of all that a change to which calls for another analysis */
-    guint stamp;      /* of their state on disk */
+    guint started;            /* how many of the jobs */
+    Worker worker;            /* for the last of those; its `received` is NULL if none runs */
+    GPtrArray *paths;         /* of all that a change to which calls for another analysis */
+    guint stamp;              /* of their state on disk */
+    GHashTable *proofs_tried; /* KernelReport */
 } Review;
+
+/* Tries, once, to raise a verdict to `proved`. Diagnostics do not wait for this; a hover does. */
+void review_prove(const Review *review, KernelReport *kernel);
 
 typedef struct {
     char *uri, *path;

@@ -94,9 +94,11 @@ static void describe_place(const Hover *hover, const Review *review, const char 
                            json_t *range)
 {
     for (guint i = 0; i < review->report->kernels->len; i++) {
-        const KernelReport *kernel = review->report->kernels->pdata[i];
-        if (view_meets(hover->client, review->sources, kernel->at, path, range))
+        KernelReport *kernel = review->report->kernels->pdata[i];
+        if (view_meets(hover->client, review->sources, kernel->at, path, range)) {
+            review_prove(review, kernel);
             describe_kernel(hover, kernel);
+        }
     }
     for (guint i = 0; i < review->report->findings->len; i++) {
         const Finding *finding = review->report->findings->pdata[i];

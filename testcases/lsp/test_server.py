@@ -130,6 +130,10 @@ class ServerTest(unittest.TestCase):
         self.assertRegex(self.hover(4, 14), r"(?s)work-item \d+ .* reads t\\\[\d+\\\].*seen with")
         self.assertIsNone(self.hover(2, 0))
 
+    def test_hover_proves(self):
+        self.client.open(self.path, "kernel void k(global int *v) { v[get_global_id(0)]++; }\n")
+        self.assertRegex(self.hover(0, 12), "(?s)'k': proved.*assumes: 1-D launch")
+
     def test_each_action_clears_its_finding(self):
         for text, line, titles in ((RACY, 3, ["Insert", "Ignore"]), (ACROSS, 2, ["Ignore"]),
                                    (BETWEEN, 4, ["Declare", "Ignore"])):
