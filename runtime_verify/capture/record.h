@@ -1,0 +1,56 @@
+/* What the layer and `clvet run` agree on. The record is one file, to which every process appends
+ * lines of JSON. Ids are hashes of content, so processes need not agree on anything else. Text and
+ * values are in hexadecimal. Each line has an "event":
+ *
+ *   start      version                 a process loaded the layer
+ *   source     id, text, options, folder, headers: [[name, text], ..., null]
+ *   link       id, parts: [id, ..., null]
+ *   binary     id, program             the host fetched this binary of a program
+ *   launch     id, program, kernel, global, offset, local or else limit, arguments
+ *   extremes   launch, values          slots that each hold all the values of a launch like it
+ *   refused    launch                  the driver returned an error for it
+ *   unfetched  launch, argument        the last use of a buffer that lies in the host's memory
+ *
+ * A program that was made from a binary has the binary's id. An argument is {value}, {local},
+ * {size, flags, store, base, at} or {}. Buffers with one `store` are parts of one allocation, and a
+ * buffer starts `at` bytes into the argument numbered `base`, which may be itself. */
+#ifndef CLVET_RECORD_H
+#define CLVET_RECORD_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Names the record. The file must exist; the layer removes it if it cannot add to it. */
+#define RECORD_VARIABLE "CLVET_RECORD"
+
+enum {
+    RECORD_VERSION = 1,
+    LISTED_LAUNCHES = 64, /* of those that differ only in values; the rest leave their extremes */
+    MOST_WORDS = 16       /* of one value, that extremes are sought in */
+};
+
+/* A part of a value that may be a number. Types are unknown until the kernel is compiled, so each
+ * is ordered both as signed and as unsigned, which between them also find a float's extremes. */
+typedef struct {
+    size_t at, size;
+} Word;
+
+/* Past the last word, the size is 0. */
+static inline Word word_at(size_t value_size, unsigned index)
+{
+    const size_t size = value_size >= 4 ? 4 : value_size >= 2 ? 2 : 1;
+    if (value_size == 8 && index == 2)
+        return (Word){0, 8};
+    return (Word){index * size, index < MOST_WORDS && (index + 1) * size <= value_size ? size : 0};
+}
+
+/* The word's bits, moved to the top so that its sign is that of the result. */
+static inline uint64_t word_read(const void *value, Word word)
+{
+    uint64_t bits = 0;
+    for (size_t i = 0; i < word.size; i++)
+        bits = bits >> 8 | (uint64_t)((const uint8_t *)value)[word.at + i] << 56;
+    return bits;
+}
+
+#endif
