@@ -14,3 +14,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(clvet_verify STATIC ${sources})
 target_link_libraries(clvet_verify PUBLIC clvet_analyzer clvet_experiment_format)
 add_dependencies(clvet_verify clvet-runner)
+
+add_subdirectory(capture)
+add_dependencies(clvet_verify clvet-layer)
+target_include_directories(clvet_verify PUBLIC ${OPENCL_INCLUDE_DIRS})
