@@ -6,6 +6,7 @@
 #include "analyzer/frontend/dialect.h"
 #include "analyzer/frontend/ir.h"
 #include "analyzer/frontend/missing.h"
+#include "analyzer/host/alias.h"
 #include "analyzer/search/observe.h"
 #include "analyzer/solver/solver.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     Syntax syntax;
     Dialect dialect;
     Ir *ir;
+    HostCase *host; /* the one at hand, or NULL */
 } Analysis;
 
 static void complain(const Analysis *analysis, Position at, const char *message)
@@ -26,17 +28,25 @@ static void complain(const Analysis *analysis, Position at, const char *message)
                                 analysis->listener->context);
 }
 
-static bool resolve_facts(const Analysis *analysis, const Declaration *declaration,
-                          const Kernel *kernel, Stated *stated, Arena *arena)
+static bool resolve_facts(const Analysis *analysis, const Declaration *declaration, Kernel *kernel,
+                          Stated *stated, Arena *arena)
 {
     const Request *request = analysis->request;
     const LaunchFacts own = facts_merge(request->kernel_facts, &declaration->facts, arena);
-    const LaunchFacts named = {
-        .arguments = own.arguments, .buffers = own.buffers, .assumptions = own.assumptions};
-    const LaunchFacts facts =
+    const LaunchFacts named = {.arguments = own.arguments,
+                               .buffers = own.buffers,
+                               .assumptions = own.assumptions,
+                               .aliases = own.aliases};
+    LaunchFacts facts =
         facts_merge(facts_merge(request->file_facts, &own, arena), &request->facts, arena);
     g_autoptr(GError) error = NULL;
-    if (stated_resolve(stated, kernel, &named, arena, &error) && stated->unmatched->len) {
+    if (analysis->host && host_state(analysis->host, kernel, arena, &error))
+        facts = facts_merge(
+            (LaunchFacts){.sub_group_size = facts.sub_group_size, .lockstep = facts.lockstep},
+            &analysis->host->facts, arena);
+    aliases_apply(kernel, facts.aliases);
+    if (!analysis->host && stated_resolve(stated, kernel, &named, arena, &error) &&
+        stated->unmatched->len) {
         complain(analysis, kernel->at,
                  arena_printf(
                      arena,
@@ -118,6 +128,12 @@ static void search_kernel(const Analysis *analysis, const Stated *stated, Kernel
         }
     outcome->flow = search->flow;
     outcome->stated = stated;
+    if (analysis->host && best) {
+        host_observe(analysis->host, search->flow, stated, &best->launch, outcome->observations,
+                     arena);
+        analysis->host->has_choice &=
+            search->flow->sees_groups || search->flow->synchronises || search->flow->local;
+    }
     floating_observe(search->flow, &analysis->syntax, analysis->request->build,
                      outcome->observations, arena);
 }
@@ -134,7 +150,8 @@ static void analyze_kernel(const Analysis *analysis, const Declaration *declarat
                              .assumes = arena_list(arena),
                              .unmatched = arena_list(arena),
                              .unreached = arena_array(arena, sizeof(Position)),
-                             .observations = arena_list(arena)};
+                             .observations = arena_list(arena),
+                             .host = analysis->host};
     Stated stated;
     if (resolve_facts(analysis, declaration, &kernel, &stated, arena)) {
         outcome.assumes = stated.described;
@@ -146,6 +163,17 @@ static void analyze_kernel(const Analysis *analysis, const Declaration *declarat
             search_kernel(analysis, &stated, &outcome, arena);
     }
     analysis->listener->kernel(&outcome, analysis->listener->context);
+}
+
+static void analyze_launches(Analysis analysis, const Declaration *declaration)
+{
+    FOR_EACH (HostLaunch, launch, analysis.request->launches) {
+        HostCase host = {.launch = launch};
+        analysis.host = &host;
+        do
+            analyze_kernel(&analysis, declaration);
+        while (host_advance(&host));
+    }
 }
 
 static bool is_selected(const Analysis *analysis, const Declaration *kernel)
@@ -177,7 +205,9 @@ static void analyze_functions(const Analysis *analysis)
     FOR_EACH (Remark, problem, problems)
         complain(analysis, problem->at, problem->text);
     FOR_EACH (Declaration, kernel, kernels)
-        if (is_selected(analysis, kernel))
+        if (is_selected(analysis, kernel) && analysis->request->launches)
+            analyze_launches(*analysis, kernel);
+        else if (is_selected(analysis, kernel))
             analyze_kernel(analysis, kernel);
     analysis->listener->file(chains, analysis->listener->context);
 }

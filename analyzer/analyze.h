@@ -3,6 +3,7 @@
 #ifndef CLVET_ANALYZE_H
 #define CLVET_ANALYZE_H
 
+#include "analyzer/host/host.h"
 #include "analyzer/model/flow.h"
 #include "analyzer/observation.h"
 #include "analyzer/search/stated.h"
@@ -22,6 +23,9 @@ typedef struct {
     const char *const *left_out; /* names not to analyse, NULL-terminated, or NULL */
     /* Comments override these. A kernel must have all that `kernel_facts` names. */
     LaunchFacts file_facts, kernel_facts;
+    /* HostLaunch, or NULL. Each is analysed in turn, and of the facts above only what a host does
+     * not choose applies. */
+    const GArray *launches;
 } Request;
 
 typedef struct {
@@ -37,6 +41,7 @@ typedef struct {
     GArray *unreached;    /* Position: shared work that no launch reached */
     GPtrArray *unmatched; /* strings: what the request's facts name that the kernel lacks */
     GPtrArray *observations;
+    const HostCase *host; /* NULL unless the request has launches */
 } KernelOutcome;
 
 /* Each call's arguments last only until it returns. */

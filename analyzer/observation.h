@@ -22,6 +22,9 @@ typedef enum {
     OBSERVED_CONTRACTION, /* a multiply-add that may be fused */
     OBSERVED_INEXACT,     /* an approximate operation; `text` says which */
     OBSERVED_SUM_ORDER,   /* a float sum; `text` says what decides its order */
+
+    OBSERVED_FORBIDDEN, /* an access that its buffer's flags forbid */
+    OBSERVED_UNFETCHED, /* a write to the host's memory that the host never maps */
 } ObservationKind;
 
 /* What an `ignore` comment applies to. */

@@ -40,6 +40,7 @@ static GArray *entries_for(Options *options, const CommandLine *command)
         FACT("lockstep", "State how many work-items run in lock-step", "N"),
         FACT("arg", "State a scalar argument, vector or struct field", "NAME=VALUE"),
         FACT("buffer", "State the size of a buffer or local argument", "NAME=BYTES"),
+        FACT("alias", "State that an argument points into another's buffer", "NAME=OTHER[+BYTES]"),
         FACT("assume", "State a C condition on scalar arguments", "EXPRESSION"),
         LIST("select", selectors.select, "Run only these rules (names or prefixes)", "RULE,..."),
         LIST("extend-select", selectors.extend_select, "Run these rules as well", "RULE,..."),

@@ -2,6 +2,7 @@
  */
 #include "rules/report.h"
 
+#include "rules/circumstances.h"
 #include "rules/suppress.h"
 #include "rules/witness.h"
 
@@ -121,7 +122,9 @@ static void on_kernel(const KernelOutcome *outcome, void *context)
     kernel->verdict = outcome->is_proved ? VERDICT_PROVED
                       : outcome->launch  ? VERDICT_CHECKED
                                          : VERDICT_INCOMPLETE;
+    const guint first = check->findings->len;
     on_observations(outcome->observations, context);
+    circumstances_add(outcome, kernel, check->findings, first);
 }
 
 static void on_problem(Position at, const char *message, void *check)

@@ -3,6 +3,7 @@
 #include "runtime_verify/subject.h"
 
 #include "analyzer/engine/contents.h"
+#include "analyzer/host/alias.h"
 #include "analyzer/support/error.h"
 
 #include <string.h>
@@ -185,6 +186,11 @@ static json_t *describe(Filler *filler, const Watch *watch)
     if (param->kind == PARAM_OTHER || param->object == NONE)
         return NULL;
     const Flow *flow = filler->subject->outcome->flow;
+    const Param *base = alias_base(flow->kernel, param);
+    if (base != param)
+        return json_pack("{ss sI sI}", "kind", "alias", "base",
+                         (json_int_t)(base - flow->kernel->params), "offset",
+                         (json_int_t)param->offset);
     json_t *json =
         param->kind == PARAM_IMAGE ? describe_image(filler) : describe_buffer(filler, watch);
     if (json && (watch->whole & flow->object_bits[param->object]) && json_object_get(json, "lanes"))

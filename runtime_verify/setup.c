@@ -39,8 +39,8 @@ static Machine *measuring_machine(const Subject *subject, Reach *reach)
             flow->written |= flow->object_bits[o];
         }
     }
-    return machine_new(flow, (Device){stated->sizes, stated->any_size, stated->lockstep, reach},
-                       arena);
+    return machine_new(
+        flow, (Device){stated->sizes, stated->any_size, stated->lockstep, reach, NULL}, arena);
 }
 
 static bool measure(const Subject *subject, Setup *setup)

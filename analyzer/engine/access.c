@@ -93,8 +93,18 @@ bool access_locate(Machine *machine, uint32_t site, Value pointer, int64_t start
     return true;
 }
 
+static void note_touch(const Machine *machine, const Access *access, bool writes)
+{
+    if (!machine->device.touches)
+        return;
+    Touch *touch = &machine->device.touches[access->object];
+    const Instr **first = writes ? &touch->write : &touch->read;
+    *first = *first ? *first : site_instr(machine, access->record.site);
+}
+
 static Value read_part(Machine *machine, Access *access, int64_t at, Scalar type, bool wanted)
 {
+    note_touch(machine, access, false);
     Value value = {0};
     if (wanted || access->region->space == SPACE_LOCAL)
         value = memory_read(machine, access, access->offset + at, type);
@@ -108,6 +118,7 @@ static void write_part(Machine *machine, Access *access, int64_t at, uint32_t by
                        bool moves)
 {
     const Region *region = access->region;
+    note_touch(machine, access, true);
     if (!moves && !region->watched)
         return;
     if (value.undefined && (region->space == SPACE_GLOBAL || region->space == SPACE_IMAGE))
@@ -188,6 +199,8 @@ static void atomic(Machine *machine, Step *step)
         const bool writes =
             op != ATOMIC_LOAD && (op != ATOMIC_COMPARE || !(step->flags & STEP_MOVES) ||
                                   old.bits == machine->slots[step->c].bits);
+        if (op != ATOMIC_STORE)
+            note_touch(machine, &access, false);
         ordering_atomic(machine, pointer.bits, op != ATOMIC_STORE, false, order, scope);
         if (writes)
             write_part(machine, &access, 0, bytes,

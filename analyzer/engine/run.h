@@ -106,11 +106,17 @@ typedef struct {
     int64_t low, high;
 } Reach;
 
+/* The first accesses to a watched object; NULL if there were none. */
+typedef struct {
+    const Instr *read, *write;
+} Touch;
+
 typedef struct {
     const uint64_t *sizes; /* for each object, in bytes; 0 if unknown */
     bool sizes_stated;
     uint32_t lockstep;
-    Reach *reach; /* for each object, widened by every access; may be NULL */
+    Reach *reach;   /* for each object, widened by every access; may be NULL */
+    Touch *touches; /* for each object; may be NULL */
 } Device;
 
 typedef struct Machine Machine;

@@ -167,6 +167,8 @@ typedef struct {
     Range regs;
     uint32_t object; /* what it points to, or where a struct lies; else NONE */
     Range inputs;
+    bool is_null;    /* the host passes no buffer */
+    uint64_t offset; /* of an alias: how far into its object it points */
 } Param;
 
 /* One thing that the host chooses: a scalar within an argument, or a buffer's contents. */
@@ -279,6 +281,12 @@ static inline int64_t pointer_add(int64_t pointer, uint64_t bytes)
 {
     return (pointer & ~POINTER_OFFSET_MASK) |
            (int64_t)(((uint64_t)pointer + bytes) & POINTER_OFFSET_MASK);
+}
+
+/* The value of an argument that has an object. */
+static inline int64_t param_pointer(const Param *param)
+{
+    return param->is_null ? 0 : pointer_add(pointer_to(param->object), param->offset);
 }
 
 /* A pixel is 16 bytes of its image, at x + (y << IMAGE_SHIFT) + (z << 2 * IMAGE_SHIFT). */

@@ -206,8 +206,8 @@ Search *search_run(const Flow *flow, const Stated *stated, bool same_values, Are
 {
     const Kernel *kernel = flow->kernel;
     Search *search = ARENA_NEW(arena, Search, 1);
-    Machine *machine =
-        machine_new(flow, (Device){stated->sizes, stated->any_size, stated->lockstep, NULL}, arena);
+    Machine *machine = machine_new(
+        flow, (Device){stated->sizes, stated->any_size, stated->lockstep, NULL, NULL}, arena);
     const Planner *planner = planner_new(machine_slice(machine), stated, arena);
     const bool has_size = stated->global_size.count || stated->groups.count;
     *search = (Search){.flow = flow,

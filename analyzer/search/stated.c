@@ -1,6 +1,7 @@
 /* Matches names to arguments, and checks sizes against each other. */
 #include "analyzer/search/stated.h"
 
+#include "analyzer/host/alias.h"
 #include "analyzer/support/error.h"
 
 #include <inttypes.h>
@@ -83,13 +84,16 @@ static bool bind_argument(Stated *stated, const Binding *binding, Range inputs, 
     return true;
 }
 
-static void bind_buffer(Stated *stated, const Binding *binding, Arena *arena)
+/* A buffer that arguments share ends where the last of them does. */
+static void bind_buffer(Stated *stated, const Binding *binding, bool *is_sized, Arena *arena)
 {
     const Kernel *kernel = stated->kernel;
     for (const Param *param = kernel->params; param < kernel->params + kernel->param_count; param++)
         if (param->kind == PARAM_POINTER && strcmp(param->name, binding->name) == 0) {
-            if (param->object != NONE && !stated->sizes[param->object]) {
-                stated->sizes[param->object] = g_ascii_strtoull(binding->value, NULL, 10);
+            if (param->object != NONE && !is_sized[param - kernel->params]) {
+                const uint64_t end = param->offset + g_ascii_strtoull(binding->value, NULL, 10);
+                is_sized[param - kernel->params] = true;
+                stated->sizes[param->object] = MAX(stated->sizes[param->object], end);
                 g_ptr_array_add(stated->described, arena_printf(arena, "'%s' has %s bytes",
                                                                 binding->name, binding->value));
             }
@@ -142,8 +146,15 @@ static bool bind_all(Stated *stated, const LaunchFacts *facts, Arena *arena, GEr
         else if (!bind_argument(stated, binding, inputs, arena, error))
             return false;
     }
+    bool *is_sized = ARENA_NEW(arena, bool, stated->kernel->param_count);
     for (const Binding *binding = facts->buffers; binding; binding = binding->next)
-        bind_buffer(stated, binding, arena);
+        bind_buffer(stated, binding, is_sized, arena);
+    for (const Binding *binding = facts->aliases; binding; binding = binding->next)
+        if (!alias_fits(stated->kernel, binding))
+            g_ptr_array_add(stated->unmatched,
+                            arena_printf(arena, "both buffers that '%s=%s' names", binding->name,
+                                         binding->value));
+    aliases_describe(stated->kernel, stated->described, arena);
     for (const Binding *binding = facts->assumptions; binding; binding = binding->next) {
         Expression *expression = expression_parse(binding->value, arena, error);
         if (!expression)

@@ -294,7 +294,7 @@ static const Term *argument_value(Encoder *encoder, Frame *frame, Reg reg)
     while (reg - param->regs.first >= param->regs.count)
         param++;
     if (param->object != NONE)
-        return term_number(encoder->terms, pointer_to(param->object));
+        return term_number(encoder->terms, param_pointer(param));
     return reg - param->regs.first < param->inputs.count
                ? encoder->inputs[param->inputs.first + reg - param->regs.first]
                : NULL;

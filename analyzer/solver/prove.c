@@ -142,7 +142,8 @@ static void list_assumptions(const Search *search, const Attempt *attempt, GPtrA
     unsigned buffers = 0;
     for (uint32_t p = 0; p < kernel->param_count; p++)
         buffers += kernel->params[p].kind != PARAM_VALUE && kernel->params[p].object != NONE &&
-                   kernel->objects[kernel->params[p].object].space != SPACE_LOCAL;
+                   kernel->objects[kernel->params[p].object].space != SPACE_LOCAL &&
+                   kernel->objects[kernel->params[p].object].param == p;
     if (attempt->largest_size != UINT64_MAX)
         g_ptr_array_add(assumes, arena_printf(search->arena, "global size x <= %" PRIu64,
                                               attempt->largest_size));

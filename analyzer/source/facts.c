@@ -53,6 +53,14 @@ static bool parse_binding(const Binding **list, const char *key, const char *tex
     return true;
 }
 
+static bool parse_alias(const Binding **list, const char *text, Arena *arena, GError **error)
+{
+    if (!g_regex_match_simple("^ *([^ =+]+) *= *(?!\\1( |\\+|$))[^ =+]+( *\\+ *\\d{1,12})? *$",
+                              text, G_REGEX_RAW, 0))
+        return FAIL(error, "alias takes NAME=OTHER or NAME=OTHER+BYTES, not '%s'", text);
+    return parse_binding(list, "alias", text, arena, error);
+}
+
 bool facts_set(LaunchFacts *facts, const char *key, const char *value, Arena *arena, GError **error)
 {
     if (strcmp(key, "global-size") == 0)
@@ -71,10 +79,12 @@ bool facts_set(LaunchFacts *facts, const char *key, const char *value, Arena *ar
         return parse_binding(&facts->arguments, key, value, arena, error);
     if (strcmp(key, "buffer") == 0)
         return parse_binding(&facts->buffers, key, value, arena, error);
+    if (strcmp(key, "alias") == 0)
+        return parse_alias(&facts->aliases, value, arena, error);
     if (strcmp(key, "assume") != 0)
         return FAIL(error,
                     "unknown launch fact '%s'; use global-size, local-size, groups, global-offset, "
-                    "sub-group-size, lockstep, arg or buffer",
+                    "sub-group-size, lockstep, arg, buffer or alias",
                     key);
     if (!expression_parse(value, arena, error))
         return false;
@@ -108,5 +118,6 @@ LaunchFacts facts_merge(LaunchFacts weak, const LaunchFacts *strong, Arena *aren
     weak.arguments = concatenate(strong->arguments, weak.arguments, arena);
     weak.buffers = concatenate(strong->buffers, weak.buffers, arena);
     weak.assumptions = concatenate(strong->assumptions, weak.assumptions, arena);
+    weak.aliases = concatenate(strong->aliases, weak.aliases, arena);
     return weak;
 }

@@ -26,6 +26,7 @@ typedef struct {
     const Binding *arguments;
     const Binding *buffers;     /* sizes in bytes */
     const Binding *assumptions; /* `value` is a C expression; they have no name */
+    const Binding *aliases;     /* `value` is "NAME" or "NAME+BYTES" */
 } LaunchFacts;
 
 /* States one fact. `key` is a launch option's name without its dashes. */

@@ -51,7 +51,7 @@ static Program derive(const Program *host, Sources *sources, const Piece *piece,
                        .is_template = piece->is_template};
     GBytes *text = bytes_of(piece->text->str, piece->text->len, arena);
     g_hash_table_insert(program.texts, (void *)program.path, text);
-    sources_derive(sources, program.path, text, host->path, piece->offsets);
+    sources_derive(sources, program.path, text, 0, host->path, piece->offsets);
     program.at = sources_position(sources, "/", program.path, 1, 1);
     return program;
 }

@@ -7,14 +7,18 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-typedef struct {
+typedef struct Derived {
     const char *host;
     GArray *line_starts, *offsets;
+    gsize start, size;    /* of this part, and of the whole text */
+    struct Derived *next; /* another part */
 } Derived;
 
 static void derived_free(void *data)
 {
     Derived *derived = data;
+    if (derived->next)
+        derived_free(derived->next);
     g_array_unref(derived->line_starts);
     g_array_unref(derived->offsets);
     g_free(derived);
@@ -142,11 +146,19 @@ size_t sources_offset(Sources *sources, Position at)
                : g_bytes_get_size(text);
 }
 
-void sources_derive(Sources *sources, const char *path, GBytes *text, const char *host,
-                    GArray *offsets)
+void sources_derive(Sources *sources, const char *path, GBytes *text, size_t start,
+                    const char *host, GArray *offsets)
 {
-    const Derived derived = {g_string_chunk_insert_const(sources->paths, host),
-                             find_line_starts(text), g_array_copy(offsets)};
+    Derived derived = {g_string_chunk_insert_const(sources->paths, host),
+                       find_line_starts(text),
+                       g_array_copy(offsets),
+                       start,
+                       g_bytes_get_size(text),
+                       NULL};
+    g_autofree char *known = NULL;
+    if (offsets->len < derived.size) /* a whole text replaces what was said before */
+        g_hash_table_steal_extended(sources->derived, path, (void **)&known,
+                                    (void **)&derived.next);
     g_hash_table_replace(sources->derived, g_strdup(path), g_memdup2(&derived, sizeof derived));
 }
 
@@ -155,8 +167,12 @@ static Position host_position(Sources *sources, const Derived *derived, uint32_t
 {
     const guint own_line = CLAMP(line, 1, derived->line_starts->len) - 1;
     const gsize index = g_array_index(derived->line_starts, gsize, own_line) + MAX(column, 1) - 1;
-    const gsize offset =
-        g_array_index(derived->offsets, uint32_t, MIN(index, derived->offsets->len - 1));
+    const gsize inside = MIN(index, derived->size - 1);
+    while (derived && inside - derived->start >= derived->offsets->len)
+        derived = derived->next;
+    if (!derived)
+        return (Position){0};
+    const gsize offset = g_array_index(derived->offsets, uint32_t, inside - derived->start);
     const GArray *starts =
         line_starts(sources, derived->host, sources_read(sources, derived->host, NULL));
     guint low = 0;
@@ -173,8 +189,9 @@ Position sources_position(Sources *sources, const char *folder, const char *name
 {
     g_autofree char *path = g_canonicalize_filename(name, folder);
     const Derived *derived = g_hash_table_lookup(sources->derived, path);
-    if (derived)
-        return host_position(sources, derived, line, column);
+    const Position traced = derived ? host_position(sources, derived, line, column) : (Position){0};
+    if (traced.file)
+        return traced;
     const uint32_t mark = line == 1 ? mark_length(sources_read(sources, path, NULL)) : 0;
     return (Position){g_string_chunk_insert_const(sources->paths, path), line,
                       column > mark ? column - mark : 1};

@@ -30,10 +30,11 @@ char *sources_line(Sources *sources, const char *path, uint32_t line);
 /* How many bytes of its file precede a place; all of them if it is past the last line. */
 size_t sources_offset(Sources *sources, Position at);
 
-/* Says that clang is given `text` under the name `path`, and that its bytes come from these offsets
- * (uint32_t) of the file `host`. Places in it then become places in the host. */
-void sources_derive(Sources *sources, const char *path, GBytes *text, const char *host,
-                    GArray *offsets);
+/* Says that clang is given `text` under the name `path`, and that its bytes from `start` on come
+ * from these offsets (uint32_t) of the file `host`. Places there then become places in the host.
+ * Each call adds a part; places outside every part stay in `path`. */
+void sources_derive(Sources *sources, const char *path, GBytes *text, size_t start,
+                    const char *host, GArray *offsets);
 
 /* Turns a place as clang reports it into a Position, whose path lives as long as `sources`. A
  * relative `name` starts from `folder`. */

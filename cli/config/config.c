@@ -171,7 +171,9 @@ static bool read_bindings(const Reader *reader, const yaml_node_t *node)
     if (!members)
         return false;
     Reader single = *reader;
-    single.key = strcmp(reader->key, "args") == 0 ? "arg" : "buffer";
+    single.key = strcmp(reader->key, "args") == 0      ? "arg"
+                 : strcmp(reader->key, "buffers") == 0 ? "buffer"
+                                                       : "alias";
     FOR_EACH (Member, member, members) {
         const char *text = document_text(reader->document, member->value, member->key);
         if (!text || !take_fact(&single, member->value,
@@ -306,6 +308,7 @@ static const struct Key {
     {"lockstep", IN_LAUNCH, read_size, NULL},
     {"args", IN_LAUNCH, read_bindings, NULL},
     {"buffers", IN_LAUNCH, read_bindings, NULL},
+    {"aliases", IN_LAUNCH, read_bindings, NULL},
     {"assume", IN_LAUNCH, NULL, take_fact},
     {"select", IN_RULES, read_selectors, NULL},
     {"extend-select", IN_RULES, read_selectors, NULL},

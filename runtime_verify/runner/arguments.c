@@ -114,6 +114,8 @@ Argument argument_bind(const Session *session, cl_kernel kernel, cl_uint index, 
     cl_int status = CL_SUCCESS;
     const void *value = NULL;
     size_t size = argument.size;
+    if (is_kind(about, "alias"))
+        return argument;
     if (is_kind(about, "sampler")) {
         argument.sampler = clCreateSampler(session->context, CL_FALSE, CL_ADDRESS_CLAMP_TO_EDGE,
                                            CL_FILTER_NEAREST, &status);
@@ -131,6 +133,27 @@ Argument argument_bind(const Session *session, cl_kernel kernel, cl_uint index, 
     child_require(session->child, status, "make an argument");
     child_require(session->child, clSetKernelArg(kernel, index, size, value), "set an argument");
     return argument;
+}
+
+void arguments_share(const Session *session, cl_kernel kernel, Argument *arguments, size_t count)
+{
+    for (cl_uint i = 0; i < count; i++) {
+        const size_t index = (size_t)field_number(arguments[i].about, "base");
+        if (!is_kind(arguments[i].about, "alias") || index >= count)
+            continue;
+        const Argument *base = &arguments[index];
+        const size_t start = base->lead + (size_t)field_number(arguments[i].about, "offset");
+        cl_int status = CL_SUCCESS;
+        if (start)
+            arguments[i].part =
+                clCreateSubBuffer(base->whole, CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION,
+                                  &(const cl_buffer_region){start, base->total - start}, &status);
+        child_require(session->child, status, "make an alias at that offset");
+        child_require(
+            session->child,
+            clSetKernelArg(kernel, i, sizeof(cl_mem), start ? &arguments[i].part : &base->whole),
+            "set an argument");
+    }
 }
 
 void argument_collect(const Session *session, Argument *argument)

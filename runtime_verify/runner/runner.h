@@ -76,6 +76,8 @@ typedef struct {
 /* Gives the kernel a fresh argument, whose guard zone is filled with the run's poison. */
 Argument argument_bind(const Session *session, cl_kernel kernel, cl_uint index, const json_t *about,
                        const json_t *run);
+/* Binds the aliases, once the buffers that they point into are there. */
+void arguments_share(const Session *session, cl_kernel kernel, Argument *arguments, size_t count);
 /* Reads the contents back, and releases all but them. */
 void argument_collect(const Session *session, Argument *argument);
 bool argument_zone_changed(const Argument *argument, uint8_t poison);

@@ -108,6 +108,7 @@ static Result launch_once(const Session *session, const Program *program, const 
     for (cl_uint i = 0; i < result.count; i++)
         result.arguments[i] =
             argument_bind(session, program->kernel, i, json_array_get(arguments, i), run);
+    arguments_share(session, program->kernel, result.arguments, result.count);
     if (program->soil)
         soil(session, program->soil, (uint8_t)field_number(run, "poison"));
     size_t global[3], local[3], offset[3];

@@ -1,0 +1,103 @@
+/* Finds which buffers a launch reads and writes. The flow of values names the suspects, and runs
+ * that watch every buffer confirm them, since one helper may serve an input and an output. */
+#include "analyzer/host/host.h"
+
+#include "analyzer/engine/run.h"
+
+/* The slicer keeps every access to what it believes that work-items share and write. */
+static Machine *watching_machine(const Flow *original, const Stated *stated, Touch *touches,
+                                 Arena *arena)
+{
+    Flow *flow = arena_copy(arena, original, 1, sizeof *flow);
+    Kernel *kernel = arena_copy(arena, flow->kernel, 1, sizeof *kernel);
+    kernel->objects = arena_copy(arena, kernel->objects, kernel->object_count, sizeof(Object));
+    flow->kernel = kernel;
+    for (const Param *param = kernel->params; param < kernel->params + kernel->param_count; param++)
+        if (param->kind == PARAM_POINTER && param->object != NONE &&
+            kernel->objects[param->object].space != SPACE_LOCAL) {
+            kernel->objects[param->object].space = SPACE_GLOBAL;
+            flow->shared |= flow->object_bits[param->object];
+            flow->written |= flow->object_bits[param->object];
+        }
+    return machine_new(flow,
+                       (Device){.sizes = stated->sizes,
+                                .sizes_stated = true,
+                                .lockstep = stated->lockstep,
+                                .touches = touches},
+                       arena);
+}
+
+static bool has_suspect(const HostLaunch *launch, const Flow *flow)
+{
+    const Kernel *kernel = flow->kernel;
+    Targets read = 0;
+    for (uint32_t i = 0; i < kernel->instr_count; i++)
+        read |= flow_reads(flow, &kernel->instrs[i]);
+    for (uint32_t p = 0; p < kernel->param_count; p++) {
+        const HostArgument *argument = &launch->arguments[p];
+        const uint32_t object = kernel->params[p].object;
+        const Targets suspect =
+            (argument->is_write_only ? read : 0) |
+            (argument->is_read_only || argument->is_unfetched ? flow->written : 0);
+        if (object != NONE && (flow->object_bits[object] & suspect))
+            return true;
+    }
+    return false;
+}
+
+static const Touch *find_touches(const Flow *flow, const Stated *stated, Launch launch,
+                                 Arena *arena)
+{
+    static const int64_t contents[] = {CONTENTS_ASCENDING, CONTENTS_MIXED, 0, 1};
+    const Kernel *kernel = flow->kernel;
+    Touch *touches = ARENA_NEW(arena, Touch, kernel->object_count);
+    Machine *machine = watching_machine(flow, stated, touches, arena);
+    launch.inputs = arena_copy(arena, launch.inputs, kernel->input_count, sizeof(int64_t));
+    for (size_t round = 0; round <= G_N_ELEMENTS(contents); round++) {
+        for (uint32_t i = 0; round && i < kernel->input_count; i++)
+            if (!kernel->inputs[i].type)
+                launch.inputs[i] = contents[round - 1];
+        /* Cutting loops short, which lets a run reach what follows them, is the last resort. */
+        Effort effort = {.sample_steps = 1 << 18, .max_steps = 1 << 23, .data_trips = 40};
+        if (machine_run(machine, &launch, effort).exhausted) {
+            effort.trip_limit = 8;
+            machine_run(machine, &launch, effort);
+        }
+    }
+    return touches;
+}
+
+static void observe_access(ObservationKind kind, const Flow *flow, const Param *param,
+                           const Instr *instr, bool writes, GPtrArray *observations, Arena *arena)
+{
+    if (!instr)
+        return;
+    Observation *seen = observation_add(observations, kind, instr->at, arena);
+    seen->kernel = flow->kernel;
+    seen->function = flow->kernel->name;
+    seen->array = param->name;
+    seen->object = param->object;
+    seen->events[0] = (Event){.at = instr->at, .op = instr->op, .writes = writes};
+    seen->guard.on_data = flow->guards[instr->block] & ON_DATA;
+}
+
+void host_observe(const HostCase *host, const Flow *flow, const Stated *stated,
+                  const Launch *launch, GPtrArray *observations, Arena *arena)
+{
+    if (host->overlaps || !has_suspect(host->launch, flow))
+        return;
+    const Touch *touches = find_touches(flow, stated, *launch, arena);
+    for (uint32_t p = 0; p < flow->kernel->param_count; p++) {
+        const HostArgument *argument = &host->launch->arguments[p];
+        const Param *param = &flow->kernel->params[p];
+        if (param->kind != PARAM_POINTER || param->object == NONE)
+            continue;
+        const Touch touch = touches[param->object];
+        if (argument->is_write_only)
+            observe_access(OBSERVED_FORBIDDEN, flow, param, touch.read, false, observations, arena);
+        if (argument->is_read_only)
+            observe_access(OBSERVED_FORBIDDEN, flow, param, touch.write, true, observations, arena);
+        else if (argument->is_unfetched)
+            observe_access(OBSERVED_UNFETCHED, flow, param, touch.write, true, observations, arena);
+    }
+}

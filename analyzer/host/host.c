@@ -1,0 +1,117 @@
+/* Spells a host's launch as the facts that a user could have stated. */
+#include "analyzer/host/host.h"
+
+#include "analyzer/support/error.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+/* A driver's choice is tried at a usual size, and at both ends. */
+enum {
+    CHOICE_USUAL,
+    CHOICE_SMALLEST,
+    CHOICE_LARGEST,
+    USUAL_ITEMS = 64,
+    USUAL_SIDE = 8
+};
+
+static Extent choose_local_size(const HostLaunch *launch, unsigned choice)
+{
+    const Extent global = launch->global_size;
+    Extent local = {global.count, {1, 1, 1}};
+    uint64_t room = MIN(launch->group_limit, choice == CHOICE_LARGEST ? MAX_GROUP_ITEMS
+                                             : choice == CHOICE_USUAL ? USUAL_ITEMS
+                                                                      : 1);
+    for (unsigned d = 0; d < global.count; d++) {
+        uint64_t size = MIN(room, global.value[d]);
+        if (choice == CHOICE_USUAL) /* several groups, each with some extent in each dimension */
+            size = MIN(MIN(size, global.value[d] / 2), global.count > 1 ? USUAL_SIDE : size);
+        while (size > 1 && global.value[d] % size)
+            size--;
+        local.value[d] = MAX(size, 1);
+        room /= local.value[d];
+    }
+    return local;
+}
+
+/* NULL for what no number can spell, which is then left open. */
+static const char *spell_value(const Input *input, const uint8_t *bytes, Arena *arena)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, bytes + input->offset, input->type->size);
+    const Number number = input_number(input, sign_extend(bits, input->type->scalar.bits));
+    if (!input->type->scalar.is_float)
+        return arena_printf(arena, "%.0Lf", number.value);
+    return isfinite(number.value)
+               ? arena_printf(arena, "%.*Lg", input->type->size == 8 ? 17 : 9, number.value)
+               : NULL;
+}
+
+static bool is_null(const Kernel *kernel, const Param *param, const HostArgument *argument)
+{
+    if (param->kind != PARAM_POINTER || param->object == NONE ||
+        kernel->objects[param->object].space == SPACE_LOCAL)
+        return false;
+    for (uint64_t i = 0; argument->value && i < argument->size; i++)
+        if (argument->value[i])
+            return false;
+    return argument->value || argument->is_absent;
+}
+
+static bool state_argument(HostCase *host, const Kernel *kernel, uint32_t index, Arena *arena,
+                           GError **error)
+{
+    const Param *param = &kernel->params[index];
+    const HostArgument *argument = &host->launch->arguments[index];
+    LaunchFacts *facts = &host->facts;
+    if (!*param->name || param->is_null)
+        return true;
+    if (param->kind == PARAM_VALUE && argument->value && argument->size == param->type->size)
+        FOR_RANGE (i, param->inputs) {
+            const char *value = spell_value(&kernel->inputs[i], argument->value, arena);
+            if (value && !facts_set(facts, "arg",
+                                    arena_printf(arena, "%s=%s", kernel->inputs[i].name, value),
+                                    arena, error))
+                return false;
+        }
+    if (param->kind != PARAM_POINTER || argument->value || !argument->size)
+        return true;
+    const char *base = kernel->params[argument->base].name;
+    if (host->overlaps && argument->base != index && *base &&
+        !facts_set(facts, "alias",
+                   arena_printf(arena, "%s=%s+%" PRIu64, param->name, base, argument->offset),
+                   arena, error))
+        return false;
+    return facts_set(facts, "buffer",
+                     arena_printf(arena, "%s=%" PRIu64, param->name, argument->size), arena, error);
+}
+
+bool host_state(HostCase *host, Kernel *kernel, Arena *arena, GError **error)
+{
+    const HostLaunch *launch = host->launch;
+    host->has_choice = !launch->local_size.count && !kernel->required_size[0];
+    host->facts =
+        (LaunchFacts){.global_size = launch->global_size,
+                      .global_offset = launch->global_offset,
+                      .local_size = host->has_choice ? choose_local_size(launch, host->choice)
+                                                     : launch->local_size};
+    if (launch->argument_count != kernel->param_count)
+        return FAIL(error, "the driver compiled it with %u arguments, but clvet finds %u",
+                    launch->argument_count, kernel->param_count);
+    for (uint32_t i = kernel->param_count; i-- > 0;) {
+        kernel->params[i].is_null = is_null(kernel, &kernel->params[i], &launch->arguments[i]);
+        if (!state_argument(host, kernel, i, arena, error))
+            return false;
+    }
+    return true;
+}
+
+bool host_advance(HostCase *host)
+{
+    for (uint32_t i = 0; !host->overlaps && i < host->launch->argument_count; i++)
+        if (host->launch->arguments[i].base != i)
+            return host->overlaps = true;
+    host->overlaps = false;
+    return host->has_choice && ++host->choice <= CHOICE_LARGEST;
+}

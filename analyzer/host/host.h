@@ -1,0 +1,49 @@
+/* Launches that a host really made. Their arguments have positions and bytes; only the compiled
+ * kernel gives them names and types. */
+#ifndef CLVET_HOST_H
+#define CLVET_HOST_H
+
+#include "analyzer/model/flow.h"
+#include "analyzer/observation.h"
+#include "analyzer/search/stated.h"
+
+typedef struct {
+    const uint8_t *value; /* NULL unless it was passed by value */
+    uint64_t size;        /* of the value, the buffer or the local memory; 0 if unknown */
+    uint32_t base;        /* it starts `offset` bytes into this argument, which may be itself */
+    uint64_t offset;
+    bool is_absent; /* it has a size and no value: local memory, or else a null buffer */
+    bool is_read_only, is_write_only;
+    bool is_unfetched; /* it lies in the host's memory, and is never mapped, read or used again */
+} HostArgument;
+
+typedef struct {
+    uint32_t number; /* the caller's own */
+    Extent global_size, global_offset, local_size;
+    uint64_t group_limit; /* without a local size: the most work-items that a group may get */
+    uint32_t argument_count;
+    HostArgument *arguments;
+} HostLaunch;
+
+/* One analysis of a launch. A launch takes several if the driver chooses its local size, and each
+ * is made again if buffers overlap: apart, they keep their own bounds and flags. */
+typedef struct {
+    const HostLaunch *launch;
+    unsigned choice; /* of the local size */
+    bool overlaps;
+    bool has_choice; /* the local size is open, and matters to the kernel */
+    LaunchFacts facts;
+} HostCase;
+
+/* Sets the case's facts, and marks the kernel's null arguments. Fails if the launch does not fit
+ * the kernel. */
+bool host_state(HostCase *host, Kernel *kernel, Arena *arena, GError **error);
+
+/* Moves to the launch's next case. Returns false if there is none. */
+bool host_advance(HostCase *host);
+
+/* buffers.c: observes where the kernel, run as `launch`, breaks what the host said of a buffer. */
+void host_observe(const HostCase *host, const Flow *flow, const Stated *stated,
+                  const Launch *launch, GPtrArray *observations, Arena *arena);
+
+#endif
