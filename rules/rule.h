@@ -13,6 +13,7 @@ struct Rule {
         *repaired;      /* whole files; tests check that the rule fires on the first only */
     const char *family; /* rules whose findings can have one cause; NULL for itself */
     bool is_optional;   /* off unless selected */
+    bool needs_host;    /* only `clvet run` can see it, and its examples are parts of a host */
     /* An observation goes to the first rule in the registry that claims it. */
     bool (*claims)(const Observation *seen);
     void (*describe)(const Observation *seen, Finding *finding);

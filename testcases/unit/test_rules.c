@@ -10,6 +10,8 @@ static const Report *check_example(const Scratch *scratch, const Rule *rule, con
 static void faulty_examples_give_their_rule_alone(void **state)
 {
     for (unsigned i = 0; i < RULE_COUNT; i++) {
+        if (rule_at(i)->needs_host) /* test_run.c has these */
+            continue;
         const GPtrArray *findings = check_example(*state, rule_at(i), rule_at(i)->faulty)->findings;
         if (findings->len != 1 || ((const Finding *)findings->pdata[0])->rule != rule_at(i))
             fail_msg("%s: %u findings", rule_at(i)->name, findings->len);
@@ -19,6 +21,8 @@ static void faulty_examples_give_their_rule_alone(void **state)
 static void repaired_examples_are_clean(void **state)
 {
     for (unsigned i = 0; i < RULE_COUNT; i++) {
+        if (rule_at(i)->needs_host)
+            continue;
         const Report *report = check_example(*state, rule_at(i), rule_at(i)->repaired);
         if (report->findings->len || report->problems->len || !report->kernels->len)
             fail_msg("%s: the repaired example is not clean", rule_at(i)->name);
