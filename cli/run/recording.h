@@ -1,0 +1,48 @@
+/* What a program did, as the capture layer saw it. */
+#ifndef CLVET_RECORDING_H
+#define CLVET_RECORDING_H
+
+#include "analyzer/host/host.h"
+
+typedef struct {
+    const char *path; /* absolute */
+    GBytes *text;
+} Header;
+
+/* One source, as it was given to clBuildProgram or clCompileProgram. */
+typedef struct {
+    GBytes *text;
+    const char *options, *folder;
+    GArray *headers;
+} Unit;
+
+/* One kernel of one program. */
+typedef struct {
+    const char *name;
+    GPtrArray *units; /* those that were linked; NULL if some came without a source */
+    GArray *launches; /* HostLaunch: distinct, in order of first use */
+    bool has_more;    /* there were others, of which only the extremes are among those */
+} Launched;
+
+typedef struct {
+    int status;      /* as from waitpid() */
+    bool saw_layer;  /* some process loaded it */
+    GArray *kernels; /* Launched */
+} Recording;
+
+/* spawn.c: runs a NULL-terminated command under the layer, and reads what that recorded. After an
+ * error, `status` is still the program's if it ran. */
+bool recording_make(Recording *recording, char **command, Arena *arena, GError **error);
+
+bool recording_read(Recording *recording, const char *path, Arena *arena, GError **error);
+
+enum {
+    SAMPLE_SIZE = 24
+};
+
+/* sample.c: all the launches if there are at most SAMPLE_SIZE. Otherwise a spread of that many,
+ * and for each way of using buffers, those in which a size or scalar is at its least or greatest.
+ */
+GArray *launches_sample(const GArray *launches, Arena *arena);
+
+#endif
