@@ -33,10 +33,10 @@ void check_names(const Options *options, Report *report)
     }
     /* A configuration also speaks of files that this run does not check. */
     const LaunchFacts *facts = &options->facts;
-    const GPtrArray *unmatched =
-        report->kernels->len && (facts->arguments || facts->buffers || facts->assumptions)
-            ? ((KernelReport *)report->kernels->pdata[0])->unmatched
-            : NULL;
+    const GPtrArray *unmatched = report->kernels->len && (facts->arguments || facts->buffers ||
+                                                          facts->assumptions || facts->aliases)
+                                     ? ((KernelReport *)report->kernels->pdata[0])->unmatched
+                                     : NULL;
     for (guint i = 0; unmatched && i < unmatched->len; i++)
         if (every_kernel_lacks(report, unmatched->pdata[i]))
             report_add_problem(report, (Position){0},
@@ -44,8 +44,8 @@ void check_names(const Options *options, Report *report)
                                             (char *)unmatched->pdata[i]));
 }
 
-static int present(const Options *options, const Report *report, Sources *sources,
-                   const Account *account)
+int check_present(const Options *options, const Report *report, Sources *sources,
+                  const Account *account, FILE *stream)
 {
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GString) problems = g_string_new(NULL);
@@ -54,9 +54,9 @@ static int present(const Options *options, const Report *report, Sources *source
                         terminal_wants_colour(stderr), options->verbose};
     format_problems(report, &how, problems);
     terminal_write(problems, NULL, stderr, NULL);
-    how.colour = !options->output && terminal_wants_colour(stdout);
+    how.colour = !options->output && terminal_wants_colour(stream);
     options->format->write(report, &how, out);
-    if (!terminal_write(out, options->output, stdout, &error))
+    if (!terminal_write(out, options->output, stream, &error))
         return command_fail("%s", error->message);
     if (report_failed(report))
         return EXIT_TROUBLE;
@@ -111,5 +111,6 @@ int command_check(char **arguments)
             report_add_problem(run.report, (Position){0}, "not every fix could be made");
     }
     verify_report(&verification, run.inputs.jobs, run.report);
-    return present(&options, run.report, run.sources, inputs_account(&run.inputs, arena));
+    return check_present(&options, run.report, run.sources, inputs_account(&run.inputs, arena),
+                         stdout);
 }

@@ -16,6 +16,7 @@ int command_devices(char **arguments);
 int command_explain(char **arguments);
 int command_lsp(char **arguments);
 int command_init(char **arguments);
+int command_run(char **arguments);
 
 /* Prints "clvet: error: ..." and returns EXIT_TROUBLE. */
 int command_fail(const char *format, ...) G_GNUC_PRINTF(1, 2);

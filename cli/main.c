@@ -14,6 +14,7 @@ static const struct {
 } commands[] = {
     {"check", command_check, "Analyse kernels in files or folders"},
     {"init", command_init, "Survey a repository and write .clvet.yaml"},
+    {"run", command_run, "Run a host program and check the launches that it makes"},
     {"compare", command_compare, "Run kernels on every device and explain differing results"},
     {"devices", command_devices, "List the OpenCL devices"},
     {"lsp", command_lsp, "Serve an editor on standard input and output"},

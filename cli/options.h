@@ -32,4 +32,8 @@ bool options_parse(Options *options, const CommandLine *command, char **argument
 /* check.c: adds a problem for each kernel or argument that is named but was not found. */
 void check_names(const Options *options, Report *report);
 
+/* check.c: prints a report to `stream` or the options' file, and returns the exit status. */
+int check_present(const Options *options, const Report *report, Sources *sources,
+                  const Account *account, FILE *stream);
+
 #endif
