@@ -38,6 +38,8 @@ for prefix in "$work/a préfix" "$work/unpacked/usr"; do
   grep -qF '[neighbor-write]' report || fail "$clvet misses the fault"
   "$clvet" check --verify --exit-zero --format json heat.cl >report
   grep -qF '"status": "confirmed"' report || fail "$clvet does not confirm the fault on a device"
+  "$clvet" run -- "$clvet" devices >report 2>&1 || true
+  grep -qF 'the program used OpenCL' report || fail "$clvet does not load its capture layer"
   for file in man/man1/clvet.1.gz bash-completion/completions/clvet doc/clvet/rules.md \
     fish/vendor_completions.d/clvet.fish; do
     [[ -s $prefix/share/$file ]] || fail "$prefix/share/$file is missing"
