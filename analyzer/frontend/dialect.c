@@ -1,6 +1,7 @@
 /* Tries the language versions in order of how common they are. */
 #include "analyzer/frontend/dialect.h"
 
+#include "analyzer/frontend/dependencies.h"
 #include "analyzer/model/builtins.h"
 
 /* Whether an error is about a vendor's builtin that only the full header declares. */
@@ -32,6 +33,7 @@ Compilation *dialect_compile(const Program *program, Syntax *syntax, Dialect *di
                 return NULL;
             GPtrArray *found = arena_list(syntax->arena);
             syntax->unit = compilation_unit(compilation);
+            dependencies_trace(syntax, program);
             syntax_errors(syntax, found);
             if (!found->len)
                 return compilation;

@@ -29,6 +29,7 @@ struct Sources {
     GHashTable *overlays, *files; /* path to GBytes */
     GHashTable *line_starts;      /* path to a GArray of gsize */
     GStringChunk *paths;
+    Trace *trace;
 };
 
 Sources *sources_new(void)
@@ -66,6 +67,16 @@ GHashTable *sources_overlays(const Sources *sources)
     return sources->overlays;
 }
 
+void sources_set_trace(Sources *sources, Trace *trace)
+{
+    sources->trace = trace;
+}
+
+Trace *sources_trace(const Sources *sources)
+{
+    return sources->trace;
+}
+
 static bool is_readable(const char *path, GError **error)
 {
     GStatBuf status;
@@ -80,6 +91,8 @@ static bool is_readable(const char *path, GError **error)
 
 GBytes *sources_read(Sources *sources, const char *path, GError **error)
 {
+    if (sources->trace && !g_hash_table_contains(sources->trace->paths, path))
+        g_hash_table_add(sources->trace->paths, g_strdup(path));
     GBytes *text = g_hash_table_lookup(sources->overlays, path);
     if (!text)
         text = g_hash_table_lookup(sources->files, path);

@@ -24,6 +24,16 @@ GHashTable *sources_overlays(const Sources *sources);
 /* A file's contents, owned by `sources`. The error does not repeat the path. */
 GBytes *sources_read(Sources *sources, const char *path, GError **error);
 
+/* What some work depended on. */
+typedef struct {
+    GHashTable *paths; /* a set that owns them: all that sources_read() was asked for */
+    bool is_partial;   /* it depended on more than these */
+} Trace;
+
+/* Fills in `trace` from now on; NULL stops that. */
+void sources_set_trace(Sources *sources, Trace *trace);
+Trace *sources_trace(const Sources *sources);
+
 /* A copy of one line, without its line end or a byte-order mark; NULL if there is none. */
 char *sources_line(Sources *sources, const char *path, uint32_t line);
 
