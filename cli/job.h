@@ -1,4 +1,5 @@
-/* One compilation to check: a file or a program of several, in one variant. */
+/* One compilation to check: a file or a program of several, in one variant. Whatever in it bears
+ * on the results must be part of its key, in cache/key.c. */
 #ifndef CLVET_JOB_H
 #define CLVET_JOB_H
 

@@ -26,12 +26,17 @@ static void set_limits(void)
 #endif
 }
 
-static GBytes *check(const Job *job, G_GNUC_UNUSED void *context)
+Report *worker_check(const Job *job)
 {
     Report *report = report_new(arena_new());
     report_check(report, &job->request, &job->selection);
     job_annotate(job, report);
-    return wire_encode(report);
+    return report;
+}
+
+static GBytes *check(const Job *job, G_GNUC_UNUSED void *context)
+{
+    return wire_encode(worker_check(job));
 }
 
 G_GNUC_NORETURN static void work(const Job *job, const Task *task, int pipe)
@@ -48,6 +53,9 @@ G_GNUC_NORETURN static void work(const Job *job, const Task *task, int pipe)
 
 Worker worker_start_task(const Job *job, const Task *task)
 {
+    GBytes *known = task->recall ? task->recall(job, task->context) : NULL;
+    if (known)
+        return (Worker){.job = job, .pipe = -1, .received = g_bytes_unref_to_array(known)};
     int ends[2] = {-1, -1};
     const GPid pid = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
     const int cause = errno;
@@ -115,7 +123,7 @@ void worker_finish(Worker *worker, Job *job, const Task *task)
         task->take(job, bytes, failure_of(worker, arena), task->context);
 }
 
-static void take_report(Job *job, GBytes *result, const char *failure, void *context)
+void worker_take_report(Job *job, GBytes *result, const char *failure, void *context)
 {
     Report *report = context;
     const guint findings = report->findings->len, kernels = report->kernels->len,
@@ -133,7 +141,7 @@ static void take_report(Job *job, GBytes *result, const char *failure, void *con
 void worker_collect(Worker *worker, Report *report)
 {
     Job job = *worker->job;
-    worker_finish(worker, &job, &(const Task){.take = take_report, .context = report});
+    worker_finish(worker, &job, &(const Task){.take = worker_take_report, .context = report});
 }
 
 static int compare_sizes(const void *left, const void *right)
@@ -197,5 +205,5 @@ void workers_map(GArray *jobs, unsigned at_once, const Task *task)
 
 void workers_run(GArray *jobs, unsigned at_once, Report *report)
 {
-    workers_map(jobs, at_once, &(const Task){"checking", check, take_report, report});
+    workers_map(jobs, at_once, &(const Task){"checking", check, worker_take_report, report, NULL});
 }

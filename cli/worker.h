@@ -32,6 +32,10 @@ void worker_collect(Worker *worker, Report *report);
  * progress if standard error is a terminal. */
 void workers_run(GArray *jobs, unsigned at_once, Report *report);
 
+/* The two halves of workers_run(), for a task that adds to it. `context` is the Report. */
+Report *worker_check(const Job *job);
+void worker_take_report(Job *job, GBytes *result, const char *failure, void *context);
+
 /* Something else to do with each job. `run` is called in the worker. `take` is called in the
  * array's order, with what `run` returned or else the reason that there is nothing. */
 typedef struct {
@@ -39,6 +43,7 @@ typedef struct {
     GBytes *(*run)(const Job *job, void *context);
     void (*take)(Job *job, GBytes *result, const char *failure, void *context);
     void *context;
+    GBytes *(*recall)(const Job *job, void *context); /* optional: a result that needs no worker */
 } Task;
 
 void workers_map(GArray *jobs, unsigned at_once, const Task *task);

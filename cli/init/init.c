@@ -81,7 +81,7 @@ static void solve_files(Survey *survey, bool with_kernels, unsigned at_once)
                 !g_hash_table_contains(used, job.request.path))
                 g_array_append_val(jobs, job);
         }
-    workers_map(jobs, at_once, &(const Task){"surveying", solve, take_solution, survey});
+    workers_map(jobs, at_once, &(const Task){"surveying", solve, take_solution, survey, NULL});
 }
 
 static void summarise(const Survey *survey, const char *path, guint guesses, GString *out)
