@@ -1,12 +1,12 @@
 /* `clvet check`: finds the files, runs a worker on each, and prints one report. */
 #include "cli/baseline.h"
+#include "cli/cache/cache.h"
 #include "cli/commands.h"
 #include "cli/fix/apply.h"
 #include "cli/inputs.h"
 #include "cli/options.h"
 #include "cli/terminal.h"
 #include "cli/verify.h"
-#include "cli/worker.h"
 
 #include <string.h>
 
@@ -69,12 +69,12 @@ typedef struct {
     Inputs inputs;
 } Run;
 
-static Run check_files(const Options *options, const Baseline *baseline)
+static Run check_files(const Options *options, const Baseline *baseline, const Cache *cache)
 {
     Sources *sources = arena_adopt(options->arena, sources_new(), (GDestroyNotify)sources_free);
     Report *report = report_new(options->arena);
     const Inputs inputs = inputs_find(options, sources, report);
-    workers_run(inputs.jobs, (unsigned)options->jobs, report);
+    cache_run(cache, inputs.jobs, (unsigned)options->jobs, report);
     check_names(options, report);
     report->is_whole = inputs.is_whole;
     baseline_apply(baseline, report, sources);
@@ -87,9 +87,13 @@ int command_check(char **arguments)
 {
     g_auto(Baseline) baseline = {0};
     Fixing fixing = {0};
+    g_auto(Cache) cache = {0};
     g_auto(Verification) verification = {.bench = BENCH_DEFAULT};
-    const GOptionEntry entries[] = {
-        FIX_OPTIONS(&fixing), BASELINE_OPTIONS(&baseline), VERIFY_OPTIONS(&verification), {0}};
+    const GOptionEntry entries[] = {FIX_OPTIONS(&fixing),
+                                    BASELINE_OPTIONS(&baseline),
+                                    CACHE_OPTIONS(&cache),
+                                    VERIFY_OPTIONS(&verification),
+                                    {0}};
     const CommandLine command = {
         "clvet check", "[PATH...]",
         "Analyse the OpenCL kernels in files or folders; '-' is standard input.", entries};
@@ -97,16 +101,17 @@ int command_check(char **arguments)
     g_autoptr(GError) error = NULL;
     Options options;
     if (!options_parse(&options, &command, arguments, arena, &error) ||
-        !fixing_is_valid(&fixing, &options, &error) || !baseline_load(&baseline, &error))
+        !fixing_is_valid(&fixing, &options, &error) || !baseline_load(&baseline, &error) ||
+        !cache_open(&cache, &error))
         return command_fail("%s", error->message);
 
-    Run run = check_files(&options, &baseline);
+    Run run = check_files(&options, &baseline, &cache);
     if (fixing.writes || fixing.shows) {
         const int status = fixing_run(&fixing, &options, run.inputs.jobs, run.report, run.sources);
         if (fixing.shows)
             return status;
         if (status != EXIT_CLEAN)
-            run = check_files(&options, &baseline);
+            run = check_files(&options, &baseline, &cache);
         if (status == EXIT_TROUBLE)
             report_add_problem(run.report, (Position){0}, "not every fix could be made");
     }
