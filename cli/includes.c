@@ -53,7 +53,8 @@ static void add_found(const Includes *includes, const Request *request, const ch
         g_autofree char *path = g_canonicalize_filename(name, i ? folders->pdata[i - 1] : beside);
         if (g_ptr_array_find_with_equal_func(files, path, g_str_equal, NULL))
             return;
-        if (sources_read(request->sources, path, NULL)) {
+        if (sources_read(request->sources, path, NULL) ||
+            (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_DIR))) {
             g_ptr_array_add(files, arena_strdup(includes->arena, path));
             return;
         }

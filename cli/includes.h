@@ -10,7 +10,7 @@ typedef struct Includes Includes;
 Includes *includes_new(Arena *arena);
 
 /* The absolute paths of the request's file, its preludes and all that they include, whatever their
- * #if lines select. */
+ * #if lines select, and even if they cannot be read. */
 GPtrArray *includes_of(Includes *includes, const Request *request);
 
 #endif

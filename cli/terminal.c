@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static bool is_set(const char *variable)
@@ -37,6 +38,9 @@ bool terminal_write(const GString *text, const char *path, FILE *stream, GError 
     const int cause = errno;
     if (path && file)
         written &= fclose(file) == 0;
+    struct stat status;
+    if (path && file && !written && lstat(path, &status) == 0 && S_ISREG(status.st_mode))
+        unlink(path); /* half a report could pass for a whole one */
     return written ||
            FAIL(error, "cannot write %s: %s", path ? path : "the output", g_strerror(cause));
 }

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -187,10 +188,12 @@ static bool parse(Compilation *compilation, const Program *program, const GPtrAr
         g_array_append_val(unsaved, file);
     }
     compilation->index = clang_createIndex(0, 0);
+    setitimer(ITIMER_VIRTUAL, &(const struct itimerval){.it_value.tv_sec = PARSE_SECONDS}, NULL);
     const enum CXErrorCode code = clang_parseTranslationUnit2(
         compilation->index, program->path, (const char *const *)command->pdata, (int)command->len,
         (struct CXUnsavedFile *)(void *)unsaved->data, unsaved->len,
         CXTranslationUnit_DetailedPreprocessingRecord, &compilation->unit);
+    setitimer(ITIMER_VIRTUAL, &(const struct itimerval){0}, NULL);
     return code == CXError_Success ||
            FAIL(error, code == CXError_Crashed ? "clang crashed while parsing it"
                                                : "clang cannot parse it");

@@ -7,6 +7,12 @@
 
 #include <clang-c/Index.h>
 
+/* libclang has no limit on macro expansion and cannot be interrupted, so a parse that takes more
+ * processor time than this raises SIGVTALRM. */
+enum {
+    PARSE_SECONDS = 15
+};
+
 typedef struct {
     const char *standard;
     bool full_header;       /* opencl-c.h: slow, but it alone declares some vendors' builtins */
