@@ -2,6 +2,8 @@
  * clang child dies with it, so Ctrl-C leaves nothing running. */
 #include "cli/worker.h"
 
+#include "analyzer/frontend/compiler.h"
+#include "cli/screen.h"
 #include "cli/wire.h"
 
 #include <errno.h>
@@ -15,13 +17,25 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static void set_limits(void)
+/* A lower limit of the user's stands. */
+static rlim_t memory_limit(void)
+{
+    struct rlimit data = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_DATA, &data);
+    return MIN(data.rlim_cur, (rlim_t)WORKER_GIB << 30);
+}
+
+static void set_limits(pid_t parent)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent)
+        _exit(EXIT_FAILURE);
+    /* Otherwise libclang takes a lack of memory for a crash, and prints its command line. */
+    g_setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", TRUE);
     alarm(WORKER_SECONDS);
     setrlimit(RLIMIT_CORE, &(const struct rlimit){0, 0});
 #ifndef CLVET_SANITIZE /* the sanitizers reserve terabytes */
-    const rlim_t bytes = (rlim_t)WORKER_GIB << 30;
+    const rlim_t bytes = memory_limit();
     setrlimit(RLIMIT_DATA, &(const struct rlimit){bytes, bytes});
 #endif
 }
@@ -41,7 +55,7 @@ static GBytes *check(const Job *job, G_GNUC_UNUSED void *context)
 
 G_GNUC_NORETURN static void work(const Job *job, const Task *task, int pipe)
 {
-    set_limits();
+    screen_files(&job->request);
     GBytes *bytes = task->run(job, task->context);
     FILE *stream = fdopen(pipe, "w");
     const size_t size = g_bytes_get_size(bytes);
@@ -57,10 +71,12 @@ Worker worker_start_task(const Job *job, const Task *task)
     if (known)
         return (Worker){.job = job, .pipe = -1, .received = g_bytes_unref_to_array(known)};
     int ends[2] = {-1, -1};
+    const GPid parent = getpid();
     const GPid pid = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
     const int cause = errno;
     if (pid == 0) {
         close(ends[0]);
+        set_limits(parent);
         work(job, task, ends[1]);
     }
     if (ends[1] >= 0)
@@ -103,8 +119,16 @@ static const char *failure_of(const Worker *worker, Arena *arena)
         return arena_printf(arena, "not checked within the limit of %d seconds", WORKER_SECONDS);
     if (signal == SIGABRT || signal == SIGTRAP)
         return arena_printf(
-            arena, "not checked: the analysis aborted, probably at the memory limit of %d GiB",
-            WORKER_GIB);
+            arena, "not checked: the analysis aborted, probably at the memory limit of %u MiB",
+            (unsigned)(memory_limit() >> 20));
+    if (signal == SIGVTALRM)
+        return arena_printf(
+            arena,
+            "not checked: parsing passed the limit of %d seconds; a macro may expand too far",
+            PARSE_SECONDS);
+    if (signal == SIGSEGV)
+        return "not checked: the analysis crashed, as it does if code is nested past the limit of "
+               "clang's stack";
     if (signal)
         return arena_printf(arena, "not checked: the analysis was stopped by a signal (%s)",
                             g_strsignal(signal));

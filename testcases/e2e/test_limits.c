@@ -1,0 +1,230 @@
+/* Input that is too much, and a machine that lets clvet down. Every run is under a cap on time and
+ * memory, and beside a racy file that must still be reported. */
+#include "testcases/support/samples.h"
+
+#ifdef CLVET_SANITIZE /* the sanitizers reserve terabytes */
+#define CAPPED "timeout -s KILL 110 clvet check "
+#else
+#define CAPPED "prlimit --data=4000000000 timeout -s KILL 110 clvet check "
+#endif
+#define KERNEL(body) "kernel void k(global int *v) { " body " }\n"
+
+/* Only clang can work out this name, so it waits on the FIFO until a test acts. Sets $main, $worker
+ * and $clang. */
+#define START_STUCK(options)                                                                       \
+    "mkfifo stuck; printf '#define S(x) #x\\n#include S(stuck)\\n%99s\\n' > k.cl; set -m; "        \
+    "clvet check -j1 " options " k.cl other.cl & main=$!; "                                        \
+    "child() { for _ in {1..6000}; do read -r $1 _ < /proc/$2/task/$2/children; "                  \
+    "[ ${!1} ] && return; sleep 0.01; done; exit 99; }; child worker $main; child clang $worker; "
+#define AWAIT_END                                                                                  \
+    "wait $main; status=$?; for _ in {1..6000}; do "                                               \
+    "grep -qs '^State:.[^Z]' /proc/{$worker,$clang}/status || exit $status; sleep 0.01; done; "    \
+    "kill -9 $worker $clang; exit 98"
+
+static int setup(void **state)
+{
+    const int result = scratch_setup(state);
+    scratch_write(*state, "other.cl", RACY_KERNEL("other"));
+    return result;
+}
+
+static void assert_survives(const Scratch *scratch, const char *arguments, int status,
+                            const char *message)
+{
+    const Outcome outcome = scratch_run(scratch, CAPPED "%s other.cl 2>&1", arguments);
+    assert_contains(outcome.out, message);
+    assert_contains(outcome.out, "other.cl:1:41: error:");
+    assert_int_equal(outcome.status, status);
+}
+
+static void assert_kernel(const Scratch *scratch, const char *text, int status, const char *message)
+{
+    scratch_write(scratch, "k.cl", text);
+    assert_survives(scratch, "k.cl", status, message);
+}
+
+static const char *repeated(const Scratch *scratch, const char *text, int count)
+{
+    GString *all = g_string_new(NULL);
+    while (count--)
+        g_string_append(all, text);
+    return arena_adopt(scratch->arena, g_string_free(all, FALSE), g_free);
+}
+
+static void exploding_macros_meet_a_limit(void **state)
+{
+    const Scratch *scratch = *state;
+    const char *text = "#define A0\n";
+    for (int i = 0; i < 40; i++)
+        text = arena_printf(scratch->arena, "%s#define A%d A%d A%d\n", text, i + 1, i, i);
+    scratch_write(scratch, "k.cl", arena_printf(scratch->arena, "%s" KERNEL("A40"), text));
+    /* A fast machine fills the memory first. */
+    assert_survives(scratch, "k.cl", 2, " limit of ");
+#ifndef CLVET_SANITIZE
+    scratch_write(scratch, "k.cl",
+                  arena_printf(scratch->arena, "#define D(x) x x\n" KERNEL("%s;%s"),
+                               repeated(scratch, "D(", 40), repeated(scratch, ")", 40)));
+    assert_run(
+        scratch, "ulimit -Sd 307200; clvet check k.cl", 2,
+        "k.cl: error: not checked: the analysis aborted, probably at the memory limit of 300 MiB");
+#endif
+}
+
+static void self_inclusion_ends(void **state)
+{
+    assert_kernel(*state, "#include \"k.cl\"\n#include \"k.cl\"\n" KERNEL(""), 2,
+                  "k.cl:1:10: error: #include nested too deeply");
+}
+
+static void only_regular_files_of_a_sane_size_are_read(void **state)
+{
+    scratch_run(*state, "mkfifo pipe.cl; truncate -s 65M big.cl");
+    assert_survives(*state, "pipe.cl", 2, "pipe.cl: error: not a regular file");
+    assert_survives(*state, "big.cl", 2, "big.cl: error: larger than the limit of 64 MiB");
+    assert_survives(*state, "- < /dev/zero", 2, "larger than the limit of 64 MiB");
+    assert_kernel(*state, "#include \"pipe.cl\"\n" KERNEL(""), 2,
+                  "pipe.cl:1:2: error: cannot include this file: not a regular file");
+    assert_kernel(*state, "#include \"/dev/zero\"\n" KERNEL(""), 2, "not a regular file");
+    assert_kernel(*state, "#include \"big.cl\"\n" KERNEL(""), 2, "larger than the limit of 64 MiB");
+    assert_kernel(*state, "#if 0\n#include \"pipe.cl\"\n#endif\n" KERNEL(""), 1, "1 of 2 kernels");
+    assert_run(*state, CAPPED "-include pipe.cl k.cl", 2, "not a regular file");
+}
+
+static void deep_nesting_costs_one_file(void **state)
+{
+    const Scratch *scratch = *state;
+    assert_kernel(scratch,
+                  arena_printf(scratch->arena, KERNEL("*v = %s1%s;"), repeated(scratch, "(", 9999),
+                               repeated(scratch, ")", 9999)),
+                  2, "bracket nesting level exceeded");
+    assert_kernel(scratch,
+                  arena_printf(scratch->arena, KERNEL("*v = %s1;"), repeated(scratch, "~", 200000)),
+                  2, "k.cl: error: not checked");
+}
+
+static void endless_work_is_incomplete(void **state)
+{
+    assert_kernel(*state, "int f(int n) { return f(n + 1); }\n" KERNEL("*v = f(*v);"), 1,
+                  "'f' is called recursively");
+    assert_kernel(*state, KERNEL("for (;;) barrier(CLK_LOCAL_MEM_FENCE);"), 1, "1 incomplete");
+    assert_kernel(*state, KERNEL("int a[1000000000]; a[*v] = 1; v[get_global_id(0)] = a[3];"), 1,
+                  "1 incomplete");
+}
+
+static void huge_arrays_and_launches_are_checked(void **state)
+{
+    assert_kernel(*state,
+                  KERNEL("local int a[1000000000]; a[get_local_id(0)] = 1; "
+                         "v[get_global_id(0)] = a[3];"),
+                  1, "[missing-barrier]");
+    scratch_write(*state, "k.cl", KERNEL("v[get_global_id(0)] = v[get_global_id(0) + 1];"));
+    assert_survives(*state, "--global-size 1099511627776 k.cl", 1, "[neighbor-write]");
+    assert_run(*state, CAPPED "--local-size 2097152 k.cl", 2, "limit of 1048576 work-items");
+}
+
+static void what_is_not_text_is_named(void **state)
+{
+    scratch_run(*state,
+                "head -c 99999 /bin/bash > binary.cl; iconv -t UTF-16 other.cl > marked.cl; "
+                "iconv -t UTF-16BE other.cl > plain.cl; "
+                "{ cat other.cl; head -c 99 /dev/zero; } > padded.cl");
+    assert_survives(*state, "binary.cl", 2, "binary.cl:1:2: error: this file is binary or UTF-16");
+    assert_survives(*state, "marked.cl", 2, "marked.cl:1:2: error: this file is binary or UTF-16");
+    assert_kernel(*state, "#include \"plain.cl\"\n" KERNEL(""), 2,
+                  "plain.cl:1:2: error: this file is binary or UTF-16");
+    assert_survives(*state, "padded.cl", 1, "padded.cl:1:41: error:");
+}
+
+static void symlink_loops_end(void **state)
+{
+    scratch_run(*state, "mkdir d; ln -s .. d/up; ln -s loop.cl d/loop.cl");
+    assert_survives(*state, "d", 2, "d/loop.cl: error: Too many levels of symbolic links");
+    assert_kernel(*state, "#include \"d/loop.cl\"\n" KERNEL(""), 2, "k.cl:1:10: error:");
+}
+
+static void a_killed_worker_costs_one_file(void **state)
+{
+    const Outcome outcome =
+        scratch_run(*state, "%s", START_STUCK("") "kill -9 $worker; " AWAIT_END);
+    assert_contains(outcome.err, "k.cl: error: not checked: the analysis was stopped by a signal");
+    assert_contains(outcome.out, "[write-collision]");
+    assert_int_equal(outcome.status, 2);
+}
+
+static void a_killed_clang_costs_one_file(void **state)
+{
+    const Outcome outcome = scratch_run(
+        *state, "%s",
+        START_STUCK(
+            "") "kill -9 $clang; exec 3<> stuck; touch new; mv new stuck; exec 3>&-; " AWAIT_END);
+    assert_contains(outcome.err, "k.cl: error: clang was stopped by a signal");
+    assert_contains(outcome.out, "[write-collision]");
+    assert_int_equal(outcome.status, 2);
+}
+
+static void the_time_limit_is_named(void **state)
+{
+    assert_run(*state, START_STUCK("") "kill -ALRM $worker; " AWAIT_END, 2,
+               "k.cl: error: not checked within the limit of 120 seconds");
+}
+
+/* Only the main process is signalled, so the others must end by themselves. */
+static void an_interrupt_leaves_nothing_behind(void **state)
+{
+    const Outcome outcome =
+        scratch_run(*state, "trap : INT; %s",
+                    START_STUCK("-o report --cache cache") "kill -INT $main; " AWAIT_END);
+    assert_int_equal(outcome.status, 130);
+    assert_string_equal(scratch_run(*state, "echo * cache/*").out,
+                        "cache k.cl other.cl stuck cache/*\n");
+}
+
+static void a_failed_write_is_an_error(void **state)
+{
+    assert_run(*state, CAPPED "> /dev/full", 2, "cannot write the output: No space left on device");
+    assert_run(*state, "mkfifo p; exec 3<> p 4> p 3<&-; " CAPPED ">&4", 2,
+               "cannot write the output: Broken pipe");
+    /* With the result at hand, only the report meets the limit on a file's size. */
+    assert_run(*state,
+               "clvet check --cache cache; trap '' XFSZ; prlimit --fsize=50 " CAPPED
+               "--cache cache -o report",
+               2, "cannot write report: File too large");
+    assert_int_equal(scratch_run(*state, "test -e report").status, 1);
+}
+
+static void output_is_the_same_for_any_number_of_jobs(void **state)
+{
+    scratch_write(*state, "shared.h", "void put(global int *v) " RACY_BODY "\n");
+    scratch_write(*state, "broken.cl", KERNEL("*v = ;"));
+    scratch_write(*state, "typo.cl", "// clvet: launch group=1\n" KERNEL(""));
+    assert_run(*state,
+               "for i in 1 2 3 4; do printf '#include \"shared.h\"\\n%*s\\n"
+               "kernel void k%d(global int *v) { put(v); }' $((i * 37 % 5)) '' $i > k$i.cl; done; "
+               "for format in text json sarif; do for j in 1 2 9; do " CAPPED
+               "-j$j --format $format &> $format.$j; cmp $format.1 $format.$j || exit; done; done; "
+               "cat text.1",
+               0, "kernel 'k4' has the same fault");
+}
+
+#define LIMIT_TEST(test) cmocka_unit_test_setup_teardown(test, setup, scratch_teardown)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        LIMIT_TEST(exploding_macros_meet_a_limit),
+        LIMIT_TEST(self_inclusion_ends),
+        LIMIT_TEST(only_regular_files_of_a_sane_size_are_read),
+        LIMIT_TEST(deep_nesting_costs_one_file),
+        LIMIT_TEST(endless_work_is_incomplete),
+        LIMIT_TEST(huge_arrays_and_launches_are_checked),
+        LIMIT_TEST(what_is_not_text_is_named),
+        LIMIT_TEST(symlink_loops_end),
+        LIMIT_TEST(a_killed_worker_costs_one_file),
+        LIMIT_TEST(a_killed_clang_costs_one_file),
+        LIMIT_TEST(the_time_limit_is_named),
+        LIMIT_TEST(an_interrupt_leaves_nothing_behind),
+        LIMIT_TEST(a_failed_write_is_an_error),
+        LIMIT_TEST(output_is_the_same_for_any_number_of_jobs),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
