@@ -5,13 +5,11 @@
 #include <clang-c/Index.h>
 #include <string.h>
 
-/* A field that is added to one of these must be added to the key. */
-#define ENDS_WITH(Type, field, FieldType)                                                          \
-    _Static_assert(offsetof(Type, field) + sizeof(FieldType) == sizeof(Type),                      \
-                   "the cache's key lacks a field of " #Type)
-ENDS_WITH(Request, kernel_facts, LaunchFacts);
-ENDS_WITH(LaunchFacts, assumptions, void *);
-ENDS_WITH(BuildOptions, standard, void *);
+/* These spell out every field, so that the compiler warns here of a new one. Add it to the key. */
+G_GNUC_UNUSED static const Request known_request = {0, 0, 0, {.lockstep = 0}, 0,
+                                                    0, 0, 0, {.lockstep = 0}, {.lockstep = 0}};
+G_GNUC_UNUSED static const LaunchFacts known_facts = {{0}, {0}, {0}, {0}, 0, 0, 0, 0, 0};
+G_GNUC_UNUSED static const BuildOptions known_build = {0, 0, 0, 0, 0, 0, 0, 0, 0};
 
 static void add_number(GChecksum *sum, uint64_t number)
 {
@@ -100,6 +98,8 @@ char *key_of_job(const char *program, const Job *job)
     add_text(sum, job->variant);
     add_text(sum, job->pattern);
     add_data(sum, job->selection.enabled, sizeof job->selection.enabled);
+    add_number(sum, request->same_values);
+    add_number(sum, request->proves);
     add_names(sum, request->kernels);
     add_names(sum, request->left_out);
     add_build(sum, request->build);

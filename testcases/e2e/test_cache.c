@@ -38,7 +38,7 @@ static void only_changed_files_are_checked_again(void **state)
     assert_cached(*state, "--format json", 1);
     scratch_run(*state, "ls -i cache > before; touch a.cl");
     scratch_write(*state, "é b.cl", RACY_KERNEL("b"));
-    assert_cached(*state, "-v", 1);
+    assert_cached(*state, "--format json", 1);
     assert_string_equal(scratch_run(*state, "ls -i cache | grep -cFf before").out, "1\n");
     assert_string_equal(scratch_read(*state, "cache/.gitignore"), "*\n");
 }
@@ -92,6 +92,7 @@ static void options_and_configuration_count(void **state)
     scratch_write(*state, "k.cl", SHIFT);
     scratch_write(*state, "clean.txt", SOUND_KERNEL("k"));
     assert_cached(*state, "-DSTEP=0 k.cl", 0);
+    assert_cached(*state, "-DSTEP=0 --verbose k.cl", 0);
     assert_cached(*state, "-DSTEP=1 k.cl", 1);
     assert_cached(*state, "-DSTEP=1 --ignore neighbor-write k.cl", 0);
     assert_cached(*state, "-DSTEP=1 --global-size 1 k.cl", 0);
@@ -100,6 +101,16 @@ static void options_and_configuration_count(void **state)
     assert_cached(*state, "k.cl", 0);
     scratch_write(*state, ".clvet.yaml", "version: 1\ndefines: {STEP: 1}\n");
     assert_cached(*state, "k.cl", 1);
+}
+
+static void a_fixed_file_is_checked_afresh(void **state)
+{
+    scratch_write(*state, "k.cl",
+                  "kernel void k(global int *v, local int *t)\n{\n    t[get_local_id(0)] = 1;\n"
+                  "    v[get_global_id(0)] = t[0];\n}\n");
+    assert_cached(*state, "", 1);
+    assert_run(*state, CHECK "--fix", 0, "no findings");
+    assert_cached(*state, "", 0);
 }
 
 static void another_build_shares_nothing(void **state)
@@ -168,6 +179,7 @@ int main(void)
         SCRATCH_TEST(a_nearer_header_takes_over),
         SCRATCH_TEST(embedded_kernels_follow_their_headers),
         SCRATCH_TEST(options_and_configuration_count),
+        SCRATCH_TEST(a_fixed_file_is_checked_afresh),
         SCRATCH_TEST(another_build_shares_nothing),
         SCRATCH_TEST(what_cannot_be_followed_is_not_kept),
         SCRATCH_TEST(a_file_saved_during_the_run_is_not_kept),
