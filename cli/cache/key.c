@@ -6,9 +6,9 @@
 #include <string.h>
 
 /* These spell out every field, so that the compiler warns here of a new one. Add it to the key. */
-G_GNUC_UNUSED static const Request known_request = {0, 0, 0, {.lockstep = 0}, 0,
-                                                    0, 0, 0, {.lockstep = 0}, {.lockstep = 0}};
-G_GNUC_UNUSED static const LaunchFacts known_facts = {{0}, {0}, {0}, {0}, 0, 0, 0, 0, 0};
+G_GNUC_UNUSED static const Request known_request = {
+    0, 0, 0, {.lockstep = 0}, 0, 0, 0, 0, {.lockstep = 0}, {.lockstep = 0}, 0};
+G_GNUC_UNUSED static const LaunchFacts known_facts = {{0}, {0}, {0}, {0}, 0, 0, 0, 0, 0, 0};
 G_GNUC_UNUSED static const BuildOptions known_build = {0, 0, 0, 0, 0, 0, 0, 0, 0};
 
 static void add_number(GChecksum *sum, uint64_t number)
@@ -56,7 +56,8 @@ static void add_facts(GChecksum *sum, const LaunchFacts *facts)
         add_data(sum, extents[i].value, extents[i].count * sizeof(uint64_t));
     add_number(sum, facts->sub_group_size);
     add_number(sum, facts->lockstep);
-    const Binding *const lists[] = {facts->arguments, facts->buffers, facts->assumptions};
+    const Binding *const lists[] = {facts->arguments, facts->buffers, facts->assumptions,
+                                    facts->aliases};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         for (const Binding *binding = lists[i]; binding; binding = binding->next) {
             add_text(sum, binding->value);

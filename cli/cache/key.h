@@ -7,7 +7,8 @@
 /* A digest of this build of clvet and of its clang; NULL with an error if it cannot be read. */
 char *key_of_program(GError **error);
 
-/* A digest of that and of all that decides the job's results, but for the files on disk. */
+/* A digest of that and of all that decides the job's results, but for the files on disk. The job
+ * has no captured launches. */
 char *key_of_job(const char *program, const Job *job);
 
 #endif
