@@ -75,7 +75,7 @@ static GPtrArray *common_flags(Compilation *compilation, const BuildOptions *opt
     GPtrArray *flags = arena_list(arena);
     ADD(flags, arena_printf(arena, "-cl-std=%s", dialect.standard), "-finclude-default-header",
         "-internal-isystem", CLVET_CLANG_HEADERS, "-Wno-everything", "-fno-spell-checking",
-        "-ferror-limit", "500", device_version(dialect.standard));
+        "-ferror-limit", "500", "-fbracket-depth", "256", device_version(dialect.standard));
     if (!dialect.full_header)
         ADD(flags, "-fdeclare-opencl-builtins");
     if (!strchr(dialect.standard, '+')) /* keeps the bodies of plain `inline` functions */

@@ -101,6 +101,7 @@ static const Builtin builtins[] = {
     IS("__to_global", TO_SPACE, SPACE_GLOBAL), IS("__to_local", TO_SPACE, SPACE_LOCAL),
     IS("__to_private", TO_SPACE, SPACE_PRIVATE), IS("get_fence", GET_FENCE, 0),
     IS("prefetch", NOTHING, 0), IS("printf", NOTHING, 0),
+    IS("intel_sub_group_block_prefetch*", NOTHING, 0),
     IS("__translate_sampler_initializer", NOTHING, 0),
 
     /* Collectives */
@@ -131,7 +132,7 @@ static const Builtin builtins[] = {
     IS("select", SELECT, 0), IS("shuffle", SHUFFLE, 0), IS("shuffle2", SHUFFLE, 0),
     IS("any", ANY_ALL, OP_OR), IS("all", ANY_ALL, OP_AND),
     OPAQUE("bit_reverse"), OPAQUE("bitfield_*"), OPAQUE("dot_*"), OPAQUE("arm_dot*"),
-    OPAQUE("amd_*"),
+    OPAQUE("amd_*"), OPAQUE("intel_convert_*"),
 
     /* Floats */
     IS("mad", MATH, MATH_FMA), IS("fma", MATH, MATH_FMA), IS("mix", MATH, MATH_MIX),
