@@ -15,10 +15,11 @@ struct Includes {
 
 Includes *includes_new(Arena *arena)
 {
-    const Includes includes = {arena,
-                               arena_adopt(arena, g_regex_new(INCLUDE_LINE, G_REGEX_RAW, 0, NULL),
-                                           (GDestroyNotify)g_regex_unref),
-                               arena_table(arena, g_str_hash, g_str_equal)};
+    const Includes includes = {
+        arena,
+        arena_adopt(arena, g_regex_new(INCLUDE_LINE, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL),
+                    (GDestroyNotify)g_regex_unref),
+        arena_table(arena, g_str_hash, g_str_equal)};
     return arena_copy(arena, &includes, 1, sizeof includes);
 }
 

@@ -107,8 +107,8 @@ static void enter_call(Machine *machine, Step *step)
     Item *item = machine->item;
     Value *frame = &machine->slots[step->to];
     const uint32_t instr = (uint32_t)(step->instr - machine->kernel->instrs);
-    frame[FRAME_RETURN] =
-        (Value){step + 1 - machine->code->steps, item->context, step->flags & STEP_IN_CONTEXT};
+    frame[FRAME_RETURN] = (Value){step + 1 - machine->code->steps, .origin = item->context,
+                                  .undefined = step->flags & STEP_IN_CONTEXT};
     frame[FRAME_TRIP] = (Value){.origin = trip_hash(machine->slots[step->trip])};
     if (step->flags & STEP_IN_CONTEXT)
         item->context = site_enter(machine, step);

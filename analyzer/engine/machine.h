@@ -20,8 +20,13 @@
 
 typedef struct {
     int64_t bits;
-    uint32_t origin;    /* a hash of the buffer elements that it was made from; 0 if none */
-    uint32_t undefined; /* 1 + the site that read it from unwritten memory; 0 if none */
+    union {
+        struct {
+            uint32_t origin;    /* a hash of the buffer elements that it was made from; 0 if none */
+            uint32_t undefined; /* 1 + the site that read it from unwritten memory; 0 if none */
+        };
+        uint64_t marks; /* both, since a processor stalls on a word that was stored in halves */
+    };
 } Value;
 
 /* Four bytes of memory. */
@@ -213,7 +218,10 @@ static inline uint32_t origin_join(uint32_t a, uint32_t b)
 /* `bits`, as a value made from `a` and `b`. */
 static inline Value value_from(int64_t bits, Value a, Value b)
 {
-    return (Value){bits, origin_join(a.origin, b.origin), a.undefined ? a.undefined : b.undefined};
+    const Value joined = {.origin = origin_join(a.origin, b.origin),
+                          .undefined = a.undefined ? a.undefined : b.undefined};
+    return (Value){bits,
+                   .marks = G_LIKELY(!a.marks || !b.marks) ? a.marks | b.marks : joined.marks};
 }
 
 static inline uint32_t trip_hash(Value trip)

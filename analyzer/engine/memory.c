@@ -78,7 +78,7 @@ static Value initial_value(const Machine *machine, const Access *access, int64_t
     const int64_t contents =
         region->space == SPACE_LOCAL || region->space == SPACE_PRIVATE ? 0 : region->contents;
     return (Value){contents_value(&machine->palette, contents, access->object, offset, type),
-                   (uint32_t)hash_mix(access->object, (uint64_t)offset) | 1U << 31, 0};
+                   .origin = (uint32_t)hash_mix(access->object, (uint64_t)offset) | 1U << 31};
 }
 
 static bool is_stored(const Access *access)
@@ -106,7 +106,8 @@ Value memory_read(Machine *machine, const Access *access, int64_t offset, Scalar
         const unsigned unwritten = access->region->heap ? wanted & ~(unsigned)cell->written : 0;
         bits |= (uint64_t)((cell->bits & byte_mask(wanted & ~unwritten)) >> 8 * skip) << 8 * done;
         if (unwritten != wanted)
-            value = value_from(0, value, (Value){0, cell->origin, cell->undefined});
+            value =
+                value_from(0, value, (Value){.origin = cell->origin, .undefined = cell->undefined});
         if (unwritten) {
             missing |= (uint64_t)(byte_mask(unwritten) >> 8 * skip) << 8 * done;
             if (access->region->space == SPACE_LOCAL && access->in_bounds &&

@@ -79,9 +79,11 @@ static void find_pragma(CXFile file, G_GNUC_UNUSED CXSourceLocation *stack,
     Walk *walk = data;
     size_t size = 0;
     const char *text = clang_getFileContents(walk->syntax->unit, file, &size);
+    if (!text || !memmem(text, size, "FP_CONTRACT", strlen("FP_CONTRACT")))
+        return;
     g_autoptr(GRegex) pragma = g_regex_new("^[^/\\n]*OPENCL\\s+FP_CONTRACT\\s+OFF",
                                            G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-    walk->has_pragma |= text && g_regex_match_full(pragma, text, (gssize)size, 0, 0, NULL, NULL);
+    walk->has_pragma |= g_regex_match_full(pragma, text, (gssize)size, 0, 0, NULL, NULL);
 }
 
 /* Clang marks what may be contracted within an expression. GPU compilers also fuse a product from

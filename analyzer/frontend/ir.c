@@ -77,8 +77,28 @@ static void unwrap_kernels(Ir *ir)
     }
 }
 
+/* Reads the bodies of the kernels and of all that they use, which may be a tenth of a file that
+ * includes a library. The C API reads a body when a pass manager is run on it, even an empty one.
+ */
+static void read_bodies(Ir *ir)
+{
+    LLVMPassManagerRef reader = LLVMCreateFunctionPassManagerForModule(ir->module);
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (LLVMValueRef function = LLVMGetLastFunction(ir->module); function;
+             function = LLVMGetPreviousFunction(function))
+            if (!LLVMIsDeclaration(function) && !LLVMGetFirstBasicBlock(function) &&
+                (is_kernel(function) || LLVMGetFirstUse(function))) {
+                LLVMRunFunctionPassManager(reader, function);
+                grew = true;
+            }
+    }
+    LLVMDisposePassManager(reader);
+}
+
 static bool simplify(Ir *ir, GError **error)
 {
+    read_bodies(ir);
     unwrap_kernels(ir);
     for (LLVMValueRef function = LLVMGetFirstFunction(ir->module); function;
          function = LLVMGetNextFunction(function))
@@ -99,6 +119,7 @@ Ir *ir_load(GBytes *bitcode, Sources *sources, GError **error)
 {
     g_autoptr(Ir) ir = g_new0(Ir, 1);
     ir->arena = arena_new();
+    arena_adopt(ir->arena, g_bytes_ref(bitcode), (GDestroyNotify)g_bytes_unref);
     ir->sources = sources;
     ir->callees = arena_table(ir->arena, NULL, NULL);
     ir->files = arena_table(ir->arena, NULL, NULL);
@@ -106,9 +127,8 @@ Ir *ir_load(GBytes *bitcode, Sources *sources, GError **error)
     ir->context = LLVMContextCreate();
     LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(
         g_bytes_get_data(bitcode, NULL), g_bytes_get_size(bitcode), "", false);
-    const bool failed = LLVMParseBitcodeInContext2(ir->context, buffer, &ir->module);
-    LLVMDisposeMemoryBuffer(buffer);
-    if (failed) {
+    if (LLVMGetBitcodeModuleInContext2(ir->context, buffer, &ir->module)) {
+        LLVMDisposeMemoryBuffer(buffer); /* which a module would own */
         (void)FAIL(error, "LLVM cannot read the code that clang generated");
         return NULL;
     }
