@@ -164,21 +164,49 @@ static void execute_other(Machine *machine, Step *step)
     }
 }
 
+/* Takes a step that may transfer control or suspend the work-item, and returns the next. */
+static Step *transfer(Machine *machine, Step *step, bool *yields)
+{
+    Step *steps = machine->code->steps;
+    const Value a = machine->slots[step->a];
+    switch (step->op) {
+    case OP_JUMP:
+        return &steps[step->b];
+    case OP_BRANCH:
+    case OP_SWITCH:
+        if (a.undefined)
+            undefined_use(machine, a, step->instr);
+        if (step->op == OP_SWITCH)
+            return &steps[choose_case(machine, step)];
+        return &steps[decide(machine, step, a, yields) ? step->b : step->c];
+    case OP_CALL:
+        enter_call(machine, step);
+        return &steps[step->b];
+    case OP_RETURN:
+        return &steps[leave_call(machine, a)];
+    case STEP_FINISH:
+        machine->item->state = ITEM_DONE;
+        break;
+    default:
+        arrive(machine, step);
+        break;
+    }
+    *yields = true;
+    return step + 1;
+}
+
 #define INTEGER(op)                                                                                \
     case op:                                                                                       \
-        slots[step->to] = value_from(integer_apply(op, a.bits, slots[step->b].bits, step->bits),   \
-                                     a, slots[step->b]);                                           \
+        *to = value_from(integer_apply(op, a->bits, slots[step->b].bits, step->bits), *a,          \
+                         slots[step->b]);                                                          \
         break
 
-void execute(Machine *machine)
+/* Takes steps up to the next that is for transfer(), and returns that one. */
+static Step *run_straight(Machine *machine, Step *step)
 {
-    Item *item = machine->item;
-    Value *slots = machine->slots;
-    Step *steps = machine->code->steps, *next = &steps[item->next];
-    const Step *counted = next; /* steps are counted in runs, at each transfer of control */
-    for (bool yields = false;;) {
-        Step *step = next++;
-        const Value a = slots[step->a];
+    for (Value *slots = machine->slots;; step++) {
+        const Value *a = &slots[step->a];
+        Value *to = &slots[step->to];
         switch (step->op) {
             INTEGER(OP_ADD);
             INTEGER(OP_SUB);
@@ -196,18 +224,18 @@ void execute(Machine *machine)
             INTEGER(OP_ULT);
             INTEGER(OP_ULE);
         case OP_OFFSET:
-            slots[step->to] = value_from(
-                pointer_add(a.bits, (uint64_t)slots[step->b].bits * (uint64_t)step->instr->amount),
-                a, slots[step->b]);
+            *to = value_from(
+                pointer_add(a->bits, (uint64_t)slots[step->b].bits * (uint64_t)step->instr->amount),
+                *a, slots[step->b]);
             break;
         case STEP_MOVE:
-            slots[step->to] = a;
+            *to = value_from(a->bits, *a, (Value){0}); /* in two words, as it was stored */
             break;
         case STEP_ENTER_LOOP:
-            slots[step->to] = (Value){.origin = trip_hash(a) + 1};
+            *to = (Value){.origin = trip_hash(*a) + 1};
             break;
         case STEP_NEXT_TRIP:
-            machine->ways[step->b] |= ++slots[step->to].bits >= step->c ? WAY_REPEATED : 0;
+            machine->ways[step->b] |= ++to->bits >= step->c ? WAY_REPEATED : 0;
             break;
         case OP_LOAD:
         case OP_STORE:
@@ -217,47 +245,34 @@ void execute(Machine *machine)
         case OP_CHECK:
             access_execute(machine, step);
             break;
-        case OP_JUMP:
-            next = &steps[step->b];
-            break;
-        case OP_BRANCH:
-            next = &steps[decide(machine, step, a, &yields) ? step->b : step->c];
-            break;
-        case OP_SWITCH:
-            next = &steps[choose_case(machine, step)];
-            break;
-        case OP_CALL:
-            enter_call(machine, step);
-            next = &steps[step->b];
-            break;
-        case OP_RETURN:
-            next = &steps[leave_call(machine, a)];
-            break;
         case OP_BARRIER:
         case OP_COLLECTIVE:
         case OP_ASYNC_COPY:
         case OP_WAIT:
-            arrive(machine, step);
-            yields = true;
-            break;
+        case OP_JUMP:
+        case OP_BRANCH:
+        case OP_SWITCH:
+        case OP_CALL:
+        case OP_RETURN:
         case STEP_FINISH:
-            item->state = ITEM_DONE;
-            yields = true;
-            break;
+            return step;
         default:
             execute_other(machine, step);
             break;
         }
-        if (step->op < OP_BARRIER || (step->op > OP_RETURN && !yields))
-            continue;
-        if (a.undefined && (step->op == OP_BRANCH || step->op == OP_SWITCH))
-            undefined_use(machine, a, step->instr);
-        machine->steps += (uint64_t)(step + 1 - counted);
-        counted = next;
-        if (yields || machine->steps > machine->effort.max_steps) {
-            item->step = step;
-            item->next = (uint32_t)(next - steps);
-            return;
-        }
     }
+}
+
+void execute(Machine *machine)
+{
+    Item *item = machine->item;
+    Step *next = &machine->code->steps[item->next], *last = NULL;
+    bool yields = false;
+    do {
+        last = run_straight(machine, next);
+        machine->steps += (uint64_t)(last + 1 - next);
+        next = transfer(machine, last, &yields);
+    } while (!yields && machine->steps <= machine->effort.max_steps);
+    item->step = last;
+    item->next = (uint32_t)(next - machine->code->steps);
 }

@@ -298,11 +298,21 @@ void async_end_group(Machine *machine);
 /* memory.c */
 void heap_init(Heap *heap, Arena *arena);
 void heap_clear(Machine *machine, Heap *heap);
-Cell *memory_cell(Machine *machine, Region *region, int64_t offset);
+void memory_turn_page(Machine *machine, Region *region, uint64_t key);
 Value memory_read(Machine *machine, const Access *access, int64_t offset, Scalar type);
 /* Returns whether the memory held that value already. */
 bool memory_write(Machine *machine, const Access *access, int64_t offset, uint32_t bytes,
                   Value value);
+
+static inline Cell *memory_cell(Machine *machine, Region *region, int64_t offset)
+{
+    if (!region->heap)
+        return &machine->item->private_memory[region->private_offset + (uint64_t)offset / 4];
+    const uint64_t word = (uint64_t)(offset + POINTER_BIAS) / 4;
+    if (!region->page || region->page_key != word / PAGE_CELLS)
+        memory_turn_page(machine, region, word / PAGE_CELLS);
+    return &region->page[word % PAGE_CELLS];
+}
 
 /* access.c */
 bool access_locate(Machine *machine, uint32_t site, Value pointer, int64_t start, uint64_t bytes,
@@ -311,8 +321,7 @@ void access_transfer(Machine *machine, Access *to, Access *from, uint64_t bytes,
 void access_execute(Machine *machine, Step *step);
 
 /* shadow.c: compares an access with earlier ones, and remembers it. */
-void shadow_access(Machine *machine, const Access *access, int64_t offset, uint32_t bytes,
-                   Value value);
+void shadow_access(Machine *machine, Access *access, int64_t offset, uint32_t bytes, Value value);
 
 /* undefined.c */
 void undefined_read(Machine *machine, const Access *access, int64_t offset, uint8_t bytes);

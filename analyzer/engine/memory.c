@@ -9,6 +9,10 @@ enum {
     PAGE_STEPS = 24
 };
 
+enum {
+    WHOLE_CELL = 15 /* Cell.written */
+};
+
 static void heap_destroy(void *heap)
 {
     g_ptr_array_unref(((Heap *)heap)->pages);
@@ -31,7 +35,7 @@ void heap_clear(Machine *machine, Heap *heap)
             machine->regions[o].page = NULL;
 }
 
-static Cell *find_page(Machine *machine, const Region *region, uint64_t key)
+void memory_turn_page(Machine *machine, Region *region, uint64_t key)
 {
     enum {
         PAGES_AT_ONCE = 32,
@@ -50,19 +54,8 @@ static Cell *find_page(Machine *machine, const Region *region, uint64_t key)
         memset(page, 0, PAGE_CELLS * sizeof(Cell));
         machine->steps += PAGE_STEPS;
     }
-    return page;
-}
-
-Cell *memory_cell(Machine *machine, Region *region, int64_t offset)
-{
-    if (!region->heap)
-        return &machine->item->private_memory[region->private_offset + (uint64_t)offset / 4];
-    const uint64_t word = (uint64_t)(offset + POINTER_BIAS) / 4;
-    if (!region->page || region->page_key != word / PAGE_CELLS) {
-        region->page_key = word / PAGE_CELLS;
-        region->page = find_page(machine, region, region->page_key);
-    }
-    return &region->page[word % PAGE_CELLS];
+    region->page_key = key;
+    region->page = page;
 }
 
 static Value initial_value(const Machine *machine, const Access *access, int64_t offset,
@@ -87,16 +80,24 @@ static bool is_stored(const Access *access)
            (access->region->private_offset != UINT64_MAX && access->in_bounds);
 }
 
+/* 0xff for each of four bits. */
 static uint32_t byte_mask(unsigned bytes)
 {
-    return (bytes & 1 ? 0xffU : 0) | (bytes & 2 ? 0xff00U : 0) | (bytes & 4 ? 0xff0000U : 0) |
-           (bytes & 8 ? 0xff000000U : 0);
+    return (bytes * 0x204081U & 0x01010101U) * 0xffU;
 }
 
 Value memory_read(Machine *machine, const Access *access, int64_t offset, Scalar type)
 {
     if (!is_stored(access))
         return initial_value(machine, access, offset, type);
+    if (type.bits == 32 && offset % 4 == 0) { /* as most are */
+        const Cell *cell = memory_cell(machine, access->region, offset);
+        if (cell->written == WHOLE_CELL)
+            return (Value){(int32_t)cell->bits, .origin = cell->origin,
+                           .undefined = cell->undefined};
+        if (!cell->written && access->region->heap == &machine->global)
+            return initial_value(machine, access, offset, type);
+    }
     Value value = {0};
     uint64_t bits = 0, missing = 0;
     for (uint32_t done = 0, bytes = scalar_bytes(type); done < bytes;) {
