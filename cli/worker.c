@@ -30,8 +30,7 @@ static void set_limits(pid_t parent)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent)
         _exit(EXIT_FAILURE);
-    /* Otherwise libclang takes a lack of memory for a crash, and prints its command line. */
-    g_setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", TRUE);
+    compiler_set_environment();
     alarm(WORKER_SECONDS);
     setrlimit(RLIMIT_CORE, &(const struct rlimit){0, 0});
 #ifndef CLVET_SANITIZE /* the sanitizers reserve terabytes */

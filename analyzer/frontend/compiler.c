@@ -74,7 +74,7 @@ static GPtrArray *common_flags(Compilation *compilation, const BuildOptions *opt
     Arena *arena = compilation->arena;
     GPtrArray *flags = arena_list(arena);
     ADD(flags, arena_printf(arena, "-cl-std=%s", dialect.standard), "-finclude-default-header",
-        "-internal-isystem", CLVET_CLANG_HEADERS, "-Wno-everything", "-fno-spell-checking",
+        "-internal-isystem", CLVET_CLANG_HEADERS, "-Wno-everything", "-w", "-fno-spell-checking",
         "-ferror-limit", "500", "-fbracket-depth", "256", device_version(dialect.standard));
     if (!dialect.full_header)
         ADD(flags, "-fdeclare-opencl-builtins");
@@ -197,6 +197,16 @@ static bool parse(Compilation *compilation, const Program *program, const GPtrAr
     return code == CXError_Success ||
            FAIL(error, code == CXError_Crashed ? "clang crashed while parsing it"
                                                : "clang cannot parse it");
+}
+
+void compiler_set_environment(void)
+{
+    /* Otherwise libclang takes a lack of memory for a crash, and prints its command line. */
+    g_setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", TRUE);
+    /* A thread for each parse has a heap of its own, which grows by a system call a page. */
+    g_setenv("LIBCLANG_NOTHREADS", "1", TRUE);
+    /* The child's heap comes in huge pages, and so with fewer faults. */
+    g_setenv("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x400000", FALSE);
 }
 
 Compilation *compilation_start(const Program *program, Dialect dialect, GError **error)

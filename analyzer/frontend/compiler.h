@@ -22,6 +22,9 @@ typedef struct {
 
 typedef struct Compilation Compilation;
 
+/* For a process that does nothing but analyse: clang takes some settings only as variables. */
+void compiler_set_environment(void);
+
 /* Starts the child and returns when libclang has parsed. Errors in the source are not errors
  * here: they are the diagnostics of the unit. */
 Compilation *compilation_start(const Program *program, Dialect dialect, GError **error);
