@@ -321,7 +321,8 @@ void access_transfer(Machine *machine, Access *to, Access *from, uint64_t bytes,
 void access_execute(Machine *machine, Step *step);
 
 /* shadow.c: compares an access with earlier ones, and remembers it. */
-void shadow_access(Machine *machine, Access *access, int64_t offset, uint32_t bytes, Value value);
+void shadow_access(Machine *machine, const Access *access, int64_t offset, uint32_t bytes,
+                   Value value);
 
 /* undefined.c */
 void undefined_read(Machine *machine, const Access *access, int64_t offset, uint8_t bytes);

@@ -65,7 +65,7 @@ static bool is_ordered(Machine *machine, const Record *earlier, const Record *la
 }
 
 /* A record on a list by the same work-item as `like`, of the same bytes. */
-static const Record *own_record(const Heap *heap, uint32_t list, const Record *like)
+static inline const Record *own_record(const Heap *heap, uint32_t list, const Record *like)
 {
     for (; list; list = heap->records[list].next)
         if (heap->records[list].actor == like->actor && (heap->records[list].bytes & like->bytes))
@@ -263,31 +263,33 @@ static void remember(Machine *machine, Heap *heap, uint32_t *list, const Record 
     heap->records[target].next = next;
 }
 
-void shadow_access(Machine *machine, Access *access, int64_t offset, uint32_t bytes, Value value)
+void shadow_access(Machine *machine, const Access *access, int64_t offset, uint32_t bytes,
+                   Value value)
 {
     Region *region = access->region;
     Heap *heap = region->heap;
-    Record *record = &access->record;
-    const uint8_t flags = record->flags;
-    const bool writes = flags & RECORD_WRITES;
-    record->flags |= value.origin ? RECORD_FROM_DATA : 0;
+    Record record = access->record;
+    const bool writes = record.flags & RECORD_WRITES;
+    record.flags |= value.origin ? RECORD_FROM_DATA : 0;
     for (uint32_t done = 0; done < bytes;) {
         const uint32_t skip = (uint32_t)(offset + done) & 3, count = MIN(4 - skip, bytes - done);
         Cell *cell = memory_cell(machine, region, offset + done);
-        record->bytes = (uint8_t)(((1U << count) - 1) << skip);
-        record->value =
+        record.bytes = (uint8_t)(((1U << count) - 1) << skip);
+        record.value =
             (uint32_t)zero_extend(value.bits >> 8 * done, 8 * count) + value.origin * 0x9e3779b1U;
-        const Record *read = writes && !cell->writes ? own_record(heap, cell->reads, record) : NULL;
-        if (read && read->value == record->value &&
-            read->bytes == record->bytes) /* it puts back what was there */
-            record->flags |= RECORD_SILENT;
+        const Record *read =
+            writes && !cell->writes ? own_record(heap, cell->reads, &record) : NULL;
+        if (read && read->value == record.value &&
+            read->bytes == record.bytes) /* it puts back what was there */
+            record.flags |= RECORD_SILENT;
         for (int list = 0; list <= (int)writes; list++)
             for (uint32_t r = list ? cell->reads : cell->writes; r; r = heap->records[r].next)
-                if ((heap->records[r].bytes & record->bytes) &&
-                    !is_ordered(machine, &heap->records[r], record, region->space))
-                    note_conflict(machine, access, offset, bytes, cell, &heap->records[r], record);
-        remember(machine, heap, writes ? &cell->writes : &cell->reads, record, region->space);
+                if ((heap->records[r].bytes & record.bytes) &&
+                    !is_ordered(machine, &heap->records[r], &record, region->space)) {
+                    const Record later = record; /* so that `record` can stay in registers */
+                    note_conflict(machine, access, offset, bytes, cell, &heap->records[r], &later);
+                }
+        remember(machine, heap, writes ? &cell->writes : &cell->reads, &record, region->space);
         done += count;
     }
-    record->flags = flags;
 }

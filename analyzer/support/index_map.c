@@ -26,7 +26,9 @@ IndexMap *index_map_new(Arena *arena)
 static Entry *probe(const IndexMap *map, uint64_t key)
 {
     const uint32_t mask = map->capacity - 1;
-    uint32_t at = (uint32_t)(((key ^ (key >> 29)) * 0x9e3779b97f4a7c15U) >> 36) & mask;
+    const uint64_t run = key / 4; /* keys in a row share a cache line */
+    uint32_t at =
+        (uint32_t)((((run ^ (run >> 29)) * 0x9e3779b97f4a7c15U) >> 36) * 4 + key % 4) & mask;
     while (map->entries[at].generation == map->generation && map->entries[at].key != key)
         at = (at + 1) & mask;
     return &map->entries[at];
