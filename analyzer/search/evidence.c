@@ -195,14 +195,18 @@ void evidence_review(Evidence *evidence)
         weigh(evidence, evidence->trials->pdata[t]);
 }
 
+const Suspect *evidence_suspect(const Evidence *evidence, FaultKey key)
+{
+    for (guint s = 0; s < evidence->suspects->len; s++)
+        if (fault_key_matches(((const Suspect *)evidence->suspects->pdata[s])->key, key))
+            return evidence->suspects->pdata[s];
+    return NULL;
+}
+
 bool evidence_knows_race(const Evidence *evidence, FaultKey key)
 {
-    for (guint s = 0; s < evidence->suspects->len; s++) {
-        const Suspect *known = evidence->suspects->pdata[s];
-        if (known->is_confirmed && fault_key_matches(known->key, key))
-            return true;
-    }
-    return false;
+    const Suspect *known = evidence_suspect(evidence, key);
+    return known && known->is_confirmed;
 }
 
 bool guard_is_evidence(const Flow *flow, uint32_t block)

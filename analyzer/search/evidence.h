@@ -45,6 +45,9 @@ void evidence_add(Evidence *evidence, Trial *trial);
 /* Draws the suspects up anew, after a trial's run was replaced. */
 void evidence_review(Evidence *evidence);
 
+/* The suspect of this kind at these sites, or NULL. */
+const Suspect *evidence_suspect(const Evidence *evidence, FaultKey key);
+
 /* Whether two sites have been seen to race with values that matter. */
 bool evidence_knows_race(const Evidence *evidence, FaultKey key);
 

@@ -205,7 +205,7 @@ bool moves_next(Moves *moves, const Trial *from, Trial **to)
         uint32_t changed = NONE;
         if (make_move(moves, &plan, &changed)) {
             moves->search->effort.fault_limit = moves->fault_limit;
-            *to = search_try(moves->search, plan, changed);
+            *to = (moves->probes ? search_probe : search_try)(moves->search, plan, changed);
             moves->search->effort.fault_limit = 0;
             return true;
         }

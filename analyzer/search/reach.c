@@ -8,6 +8,7 @@ enum {
     REACH_STEPS = 1500 * 1000,
     LAUNCHES_FOR_ONE = 48,
     MAX_LAUNCHES = 200,
+    PROBE_SAVING = 3, /* about what a probe costs less than a trial */
     GAMBLES = 4
 };
 
@@ -122,39 +123,65 @@ static void gamble(Search *search, const Trial *from)
     }
 }
 
+typedef struct {
+    Search *search;
+    const Trial *current;
+    GHashTable *attempted; /* hashes of goals */
+    uint64_t first_step, usual_steps;
+    guint last_launch;
+} Steering;
+
+/* An access that cannot race can only leave its bounds, and the groups at the edges show that. */
+static bool cannot_race(const Search *search, const Instr *instr)
+{
+    return !op_synchronises(instr->op) && !slice_watches(machine_slice(search->machine), instr);
+}
+
+static void steer_to(Steering *steering, uint32_t index)
+{
+    Search *search = steering->search;
+    const GPtrArray *trials = search->evidence.trials;
+    const Instr *instr = &search->flow->kernel->instrs[index];
+    const Depends wanted = lacks(search, index);
+    const uint64_t goal = hash_mix(wanted, instr->op == OP_BARRIER);
+    if (!wanted || !g_hash_table_add(steering->attempted, g_memdup2(&goal, sizeof goal)))
+        return;
+    Moves moves = moves_new(search, wanted);
+    moves.shapes_first = !moves.inputs->len;
+    moves.probes = cannot_race(search, instr);
+    /* A barrier that is never reached, or never twice, hides the faults that matter most. */
+    const uint64_t steps =
+        MAX(REACH_STEPS, (instr->op == OP_BARRIER ? 24 : 3) * steering->usual_steps);
+    const uint64_t last_step = steering->first_step + steps / (moves.probes ? PROBE_SAVING : 1);
+    Trial *next = NULL;
+    guint patience = trials->len + LAUNCHES_FOR_ONE;
+    for (uint64_t gains = search->gains; search->steps < last_step &&
+                                         trials->len < MIN(patience, steering->last_launch) &&
+                                         moves_next(&moves, steering->current, &next);) {
+        if (search->gains == gains)
+            continue;
+        gains = search->gains;
+        patience = trials->len + LAUNCHES_FOR_ONE;
+        if (search_reach_of(search, next) >= search_reach_of(search, steering->current))
+            steering->current = next;
+        if (!is_wanted(search, wanted))
+            break;
+    }
+}
+
 static void steer(Search *search)
 {
-    const GPtrArray *trials = search->evidence.trials;
-    const Trial *current = search_best(search);
-    const uint64_t first_step = search->steps,
-                   usual = MAX(current->run.steps, search->effort.max_steps / 8);
-    const guint last_launch = trials->len + MAX_LAUNCHES;
+    const Kernel *kernel = search->flow->kernel;
     g_autoptr(GHashTable) attempted =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    for (uint32_t i = 0; i < search->flow->kernel->instr_count; i++) {
-        const Depends wanted = lacks(search, i);
-        const uint64_t goal = hash_mix(wanted, search->flow->kernel->instrs[i].op == OP_BARRIER);
-        if (!wanted || !g_hash_table_add(attempted, g_memdup2(&goal, sizeof goal)))
-            continue;
-        /* A barrier that is never reached, or never twice, hides the faults that matter most. */
-        const bool is_barrier = search->flow->kernel->instrs[i].op == OP_BARRIER;
-        const uint64_t last_step = first_step + MAX(REACH_STEPS, (is_barrier ? 24 : 3) * usual);
-        Moves moves = moves_new(search, wanted);
-        moves.shapes_first = !moves.inputs->len;
-        Trial *next = NULL;
-        guint patience = trials->len + LAUNCHES_FOR_ONE;
-        for (uint64_t gains = search->gains; search->steps < last_step &&
-                                             trials->len < MIN(patience, last_launch) &&
-                                             moves_next(&moves, current, &next);) {
-            if (search->gains == gains)
-                continue;
-            gains = search->gains;
-            patience = trials->len + LAUNCHES_FOR_ONE;
-            if (search_reach_of(search, next) >= search_reach_of(search, current))
-                current = next;
-            if (!is_wanted(search, wanted))
-                break;
-        }
+    Steering steering = {search, search_best(search), attempted,
+                         .last_launch = search->evidence.trials->len + MAX_LAUNCHES};
+    steering.usual_steps = MAX(steering.current->run.steps, search->effort.max_steps / 8);
+    for (int harmless = 0; harmless < 2; harmless++) {
+        steering.first_step = search->steps;
+        for (uint32_t i = 0; i < kernel->instr_count; i++)
+            if (cannot_race(search, &kernel->instrs[i]) == harmless)
+                steer_to(&steering, i);
     }
 }
 

@@ -146,6 +146,31 @@ Trial *search_try(Search *search, Plan plan, uint32_t keep)
     return run_plan(search, plan, keep, false);
 }
 
+static bool shows_news(const Search *search, const Run *run)
+{
+    for (uint32_t site = 0; site < run->site_count; site++)
+        if (run->uses[site] && !search->uses[machine_site(search->machine, site).instr])
+            return true;
+    for (uint32_t b = 0; b < search->flow->kernel->block_count; b++)
+        if (run->ways[b] & ~search->ways[b])
+            return true;
+    for (const Fault *fault = run->faults; fault < run->faults + run->fault_count; fault++)
+        if (!evidence_suspect(&search->evidence, fault->key))
+            return true;
+    return false;
+}
+
+Trial *search_probe(Search *search, Plan plan, uint32_t keep)
+{
+    Trial probe = {.plan = plan, .effort = search->effort};
+    if (!plan_resolve(search->planner, plan, keep, &probe.launch) ||
+        (*index_map_slot(search->probed, fingerprint(search, &probe)))++)
+        return NULL;
+    probe.effort.groups = 1;
+    probe.run = run_counted(search, &probe.launch, probe.effort);
+    return shows_news(search, &probe.run) ? search_try(search, plan, keep) : NULL;
+}
+
 /* Finds a launch that ends. If the kernel's loops are too long for any, they are cut short. */
 static Trial *start(Search *search)
 {
@@ -219,6 +244,7 @@ Search *search_run(const Flow *flow, const Stated *stated, bool same_values, Are
                        .evidence = {flow, planner, machine, arena, arena_list(arena),
                                     arena_list(arena), index_map_new(arena)},
                        .tried = index_map_new(arena),
+                       .probed = index_map_new(arena),
                        .effort = {.sample_steps = has_size ? STATED_SAMPLE_STEPS : SAMPLE_STEPS,
                                   .data_trips = DATA_TRIPS},
                        .uses = ARENA_NEW(arena, uint8_t, kernel->instr_count),

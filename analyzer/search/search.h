@@ -14,7 +14,7 @@ typedef struct {
     Machine *machine;
     const Planner *planner;
     Evidence evidence;
-    IndexMap *tried;
+    IndexMap *tried, *probed;
     Effort effort;
     uint32_t trip_limit;   /* for a launch that does not end otherwise; 0 if the first one did */
     const Suspect *target; /* for which an excuse is being sought, or NULL */
@@ -41,13 +41,16 @@ bool search_misses(const Search *search, uint32_t index);
  * plan_resolve(). */
 Trial *search_try(Search *search, Plan plan, uint32_t keep);
 
+/* The same, if the fewest groups of the plan reach new code or show a new fault; otherwise NULL. */
+Trial *search_probe(Search *search, Plan plan, uint32_t keep);
+
 void search_rerun_precisely(Search *search, Trial *trial);
 
 /* moves.c: the neighbours of a plan, the most promising first. */
 typedef struct {
     Search *search;
     GArray *inputs; /* uint32_t: those worth changing */
-    bool reshapes, shapes_first, allows_small, allows_zero, allows_flat;
+    bool reshapes, shapes_first, allows_small, allows_zero, allows_flat, probes;
     uint32_t fault_limit; /* as in Effort */
     unsigned round, position;
 } Moves;
