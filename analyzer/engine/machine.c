@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    MAX_PRIVATE_WORDS = 1 << 22,
+    MAX_PRIVATE_WORDS = (MAX_PRIVATE_MIB << 20) / 4,
     MAX_SAMPLED_GROUPS = 1 << 16
 };
 
@@ -47,6 +47,11 @@ Machine *machine_new(const Flow *flow, Device device, Arena *arena)
 const Slice *machine_slice(const Machine *machine)
 {
     return machine->codes[false]->slice;
+}
+
+bool machine_is_too_small(const Machine *machine)
+{
+    return machine->codes[false]->private_words > MAX_PRIVATE_WORDS;
 }
 
 static const uint8_t *pack_struct(const Machine *machine, const Param *param)

@@ -87,7 +87,7 @@ typedef struct {
     uint64_t groups;     /* how many were run */
     uint64_t affordable; /* for Effort.groups */
     bool loops_on_data;
-    bool exhausted;       /* the steps ran out */
+    bool exhausted;       /* the steps ran out, or the kernel is too large to start */
     bool cut;             /* the trip limit ended a loop */
     bool gave_up;         /* at the fault limit */
     bool reads_undefined; /* whether that matters takes a precise run to tell */
@@ -119,12 +119,18 @@ typedef struct {
     Touch *touches; /* for each object; may be NULL */
 } Device;
 
+enum {
+    MAX_PRIVATE_MIB = 16 /* of the variables that decide addresses and branches */
+};
+
 typedef struct Machine Machine;
 
 Machine *machine_new(const Flow *flow, Device device, Arena *arena);
 Run machine_run(Machine *machine, const Launch *launch, Effort effort);
 Site machine_site(const Machine *machine, uint32_t site);
 const Slice *machine_slice(const Machine *machine); /* the lean one */
+
+bool machine_is_too_small(const Machine *machine); /* for the kernel's private memory */
 
 /* Whether two faults are of one kind at the same sites, whatever their guards. */
 static inline bool fault_key_matches(FaultKey a, FaultKey b)

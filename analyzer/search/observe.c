@@ -257,6 +257,11 @@ static void observe_limits(const Search *search, GPtrArray *observations)
     if (!best)
         observe_gap(kernel, kernel->at, "no launch was found that meets the assumptions",
                     observations, search->arena);
+    else if (machine_is_too_small(search->machine))
+        observe_gap(kernel, kernel->at,
+                    arena_printf(search->arena, "its private variables pass the limit of %d MiB",
+                                 MAX_PRIVATE_MIB),
+                    observations, search->arena);
     else if (best->run.exhausted)
         observe_gap(kernel, best->run.stopped_at,
                     "the step budget ran out here; the kernel may never end", observations,
