@@ -205,8 +205,6 @@ void compiler_set_environment(void)
     g_setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", TRUE);
     /* A thread for each parse has a heap of its own, which grows by a system call a page. */
     g_setenv("LIBCLANG_NOTHREADS", "1", TRUE);
-    /* The child's heap comes in huge pages, and so with fewer faults. */
-    g_setenv("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x400000", FALSE);
 }
 
 Compilation *compilation_start(const Program *program, Dialect dialect, GError **error)
