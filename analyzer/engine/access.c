@@ -77,7 +77,8 @@ bool access_locate(Machine *machine, uint32_t site, Value pointer, int64_t start
                         .origin = pointer.origin,
                         .barriers = machine->group.barrier_count,
                         .flags = (instr->flags & INSTR_VOLATILE ? RECORD_VOLATILE : 0) |
-                                 (instr->flags & INSTR_GUESSES ? RECORD_ATOMIC : 0)}};
+                                 (instr->flags & INSTR_GUESSES ? RECORD_ATOMIC : 0)},
+                       false};
     if (machine->device.reach) {
         Reach *reach = &machine->device.reach[object];
         *reach = (Reach){MIN(reach->low, first), MAX(reach->high, first + (int64_t)bytes)};
@@ -108,7 +109,7 @@ static Value read_part(Machine *machine, Access *access, int64_t at, Scalar type
     Value value = {0};
     if (wanted || access->region->space == SPACE_LOCAL)
         value = memory_read(machine, access, access->offset + at, type);
-    if (access->region->watched)
+    if (access->region->watched && !access->is_settled)
         shadow_access(machine, access, access->offset + at, scalar_bytes(type), value);
     value.origin = origin_join(value.origin, access->record.origin);
     return value;
@@ -139,6 +140,7 @@ static bool locate_lanes(Machine *machine, Step *step, Access *access)
                                  (int64_t)(low * size), (high - low) * size, access))
         return false;
     access->record.trip = trip_hash(machine->slots[step->trip]);
+    access->is_settled = step->flags & STEP_SETTLED;
     machine->steps += high - low;
     return true;
 }

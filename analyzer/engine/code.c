@@ -64,6 +64,7 @@ static Step *add_instr(Generator *generator, const Instr *instr)
     FOR_RANGE (r, instr->results)
         step->flags |= slice->registers[r] ? STEP_READS : 0;
     step->flags |= slice->moves[instr - generator->kernel->instrs] ? STEP_MOVES : 0;
+    step->flags |= slice->settled[instr - generator->kernel->instrs] ? STEP_SETTLED : 0;
     if (op_synchronises(instr->op) || slice_watches(slice, instr) ||
         (instr->op == OP_CALL && generator->in_context[instr->amount]))
         step->flags |= STEP_IN_CONTEXT;

@@ -32,7 +32,8 @@ typedef enum {
     STEP_WATCHED = 8,        /* a branch that may send a group different ways around shared work */
     STEP_EXITS_IF_TRUE = 16, /* the branch that ends a loop */
     STEP_EXITS_IF_FALSE = 32,
-    STEP_POLLS = 64, /* that branch reads an atomic or a volatile value */
+    STEP_POLLS = 64,    /* that branch reads an atomic or a volatile value */
+    STEP_SETTLED = 128, /* a load that no write can race with */
 } StepFlag;
 
 typedef struct {

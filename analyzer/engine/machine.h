@@ -90,6 +90,7 @@ typedef struct {
     int64_t offset;
     bool in_bounds;
     Record record;
+    bool is_settled; /* no write can race with it */
 } Access;
 
 typedef enum {

@@ -1,6 +1,8 @@
 /* Marks backwards from the roots along data and control dependence, as dead-code removal does. */
 #include "analyzer/engine/slice.h"
 
+#include "analyzer/engine/settled.h"
+
 typedef struct {
     Slice *slice;
     const Flow *flow;
@@ -181,6 +183,7 @@ const Slice *slice_kernel(const Flow *flow, bool precise, bool sizes_known, Aren
                      ARENA_NEW(arena, bool, kernel->instr_count),
                      ARENA_NEW(arena, bool, kernel->register_count),
                      .watched = (flow->shared & flow->written) | flow->local,
+                     .settled = settled_loads(flow, arena),
                      .controls = find_controls(flow, arena)};
     slice->needed = precise ? slice->watched : 0;
     g_autoptr(Arena) scratch = arena_new();

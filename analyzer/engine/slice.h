@@ -18,6 +18,7 @@ typedef struct {
     bool *registers;   /* is needed */
     Targets needed;    /* objects whose contents are needed */
     Targets watched;   /* objects on which work-items may conflict */
+    bool *settled;     /* for each instruction: a load that no write can race with */
     Targets *controls; /* for each block: the local objects whose writes its branch decides */
 } Slice;
 
