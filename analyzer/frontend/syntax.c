@@ -25,8 +25,9 @@ Position syntax_position(const Syntax *syntax, CXSourceLocation location)
 
 static Remark remark_of(const Syntax *syntax, CXDiagnostic diagnostic)
 {
+    const char *text = syntax_string(syntax, clang_getDiagnosticSpelling(diagnostic));
     return (Remark){syntax_position(syntax, clang_getDiagnosticLocation(diagnostic)),
-                    syntax_string(syntax, clang_getDiagnosticSpelling(diagnostic))};
+                    *text ? text : "#error" /* which need not say anything */};
 }
 
 void syntax_errors(const Syntax *syntax, GPtrArray *observations)

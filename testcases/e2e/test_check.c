@@ -98,6 +98,9 @@ static void other_files_are_still_checked(void **state)
     assert_contains(outcome.out, "broken.cl:1:39: error: expected expression [compile-error]");
     assert_contains(outcome.out, "[neighbor-write]");
     assert_int_equal(scratch_run(*state, "clvet check --exit-zero heat.cl").status, 0);
+    const Outcome bare = scratch_run(*state, "echo '#error' | clvet check -");
+    assert_contains(bare.out, "error: #error [compile-error]");
+    assert_lacks(bare.err, "CRITICAL");
 }
 
 static void stated_facts_replace_guesses(void **state)
