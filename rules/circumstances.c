@@ -30,12 +30,28 @@ static json_t *from_host(const HostCase *host)
                      from_bindings(facts->aliases));
 }
 
+static void admit_unknown_memory(const KernelOutcome *outcome, json_t *assumes)
+{
+    const HostLaunch *launch = outcome->host->launch;
+    for (uint32_t p = 0; p < MIN(outcome->kernel->param_count, launch->argument_count); p++) {
+        const Param *param = &outcome->kernel->params[p];
+        if (param->kind == PARAM_POINTER && !param->is_null &&
+            (launch->arguments[p].value || !launch->arguments[p].size))
+            json_array_append_new(
+                assumes, json_sprintf("'%s', whose memory was not seen being allocated, is large "
+                                      "enough and overlaps no other argument",
+                                      param->name));
+    }
+}
+
 void circumstances_add(const KernelOutcome *outcome, KernelReport *kernel,
                        const GPtrArray *findings, guint first)
 {
     const HostCase *host = outcome->host;
-    if (host)
+    if (host) {
         json_object_set_new(kernel->details, "host_launch", from_host(host));
+        admit_unknown_memory(outcome, json_object_get(kernel->details, "assumes"));
+    }
     for (guint i = first; i < findings->len; i++) {
         Finding *finding = findings->pdata[i];
         if (!json_object_size(finding->witness) || !finding->notes->len)

@@ -100,6 +100,8 @@ bool host_state(HostCase *host, Kernel *kernel, Arena *arena, GError **error)
         return FAIL(error, "the driver compiled it with %u arguments, but clvet finds %u",
                     launch->argument_count, kernel->param_count);
     for (uint32_t i = kernel->param_count; i-- > 0;) {
+        if (!host->overlaps || launch->arguments[i].base == i)
+            kernel->params[i].offset = launch->arguments[i].lead;
         kernel->params[i].is_null = is_null(kernel, &kernel->params[i], &launch->arguments[i]);
         if (!state_argument(host, kernel, i, arena, error))
             return false;

@@ -100,6 +100,7 @@ static HostArgument read_argument(const json_t *about, uint32_t index, size_t co
         .size = (uint64_t)(field_number(about, "size") + field_number(about, "local")),
         .base = json_object_get(about, "base") && base < count ? (uint32_t)base : index,
         .offset = (uint64_t)field_number(about, "at"),
+        .lead = (uint64_t)field_number(about, "lead"),
         .is_absent = json_object_get(about, "local"),
         .is_read_only = flags & CL_MEM_READ_ONLY,
         .is_write_only = flags & CL_MEM_WRITE_ONLY};
@@ -229,7 +230,7 @@ static void group_launches(const Reader *reader, GArray *kernels)
         guint place = GPOINTER_TO_UINT(g_hash_table_lookup(groups, key));
         if (!place) {
             const Launched kernel = {entry->name, has_source ? arena_list(arena) : NULL,
-                                     arena_array(arena, sizeof(HostLaunch)), false};
+                                     arena_array(arena, sizeof(HostLaunch)), false, NULL};
             if (has_source)
                 g_ptr_array_extend(kernel.units, units, NULL, NULL);
             place = g_array_append_val(kernels, kernel)->len;
@@ -239,6 +240,16 @@ static void group_launches(const Reader *reader, GArray *kernels)
         g_array_append_val(kernel->launches, entry->launch);
         kernel->has_more |= entry->has_more;
     }
+}
+
+static void add_unfollowed(GArray *kernels, const json_t *event, Arena *arena)
+{
+    const Launched kernel = {decode(json_object_get(event, "kernel"), NULL, arena),
+                             .obstacle = decode(json_object_get(event, "reason"), NULL, arena)};
+    FOR_EACH (Launched, other, kernels)
+        if (strcmp(other->name, kernel.name) == 0)
+            return;
+    g_array_append_val(kernels, kernel);
 }
 
 bool recording_read(Recording *recording, const char *path, Arena *arena, GError **error)
@@ -264,6 +275,8 @@ bool recording_read(Recording *recording, const char *path, Arena *arena, GError
         if (field_number(event, "version") > RECORD_VERSION)
             return FAIL(error, "the capture layer is from a newer clvet than this one");
         recording->saw_layer = true;
+        if (strcmp(field_text(event, "event"), "unfollowed") == 0)
+            add_unfollowed(recording->kernels, event, arena);
         read_event(&reader, event);
         at = (size_t)(end - text) + 1;
     }

@@ -19,9 +19,10 @@ typedef struct {
 /* One kernel of one program. */
 typedef struct {
     const char *name;
-    GPtrArray *units; /* those that were linked; NULL if some came without a source */
-    GArray *launches; /* HostLaunch: distinct, in order of first use */
-    bool has_more;    /* there were others, of which only the extremes are among those */
+    GPtrArray *units;     /* those that were linked; NULL if it cannot be checked */
+    GArray *launches;     /* HostLaunch: distinct, in order of first use */
+    bool has_more;        /* there were others, of which only the extremes are among those */
+    const char *obstacle; /* why it cannot, unless that is because a binary has no known source */
 } Launched;
 
 typedef struct {
