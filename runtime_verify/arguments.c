@@ -191,6 +191,8 @@ static json_t *describe(Filler *filler, const Watch *watch)
         return json_pack("{ss sI sI}", "kind", "alias", "base",
                          (json_int_t)(base - flow->kernel->params), "offset",
                          (json_int_t)param->offset);
+    if (param->offset) /* into shared virtual memory, which the runner does not use */
+        return NULL;
     json_t *json =
         param->kind == PARAM_IMAGE ? describe_image(filler) : describe_buffer(filler, watch);
     if (json && (watch->whole & flow->object_bits[param->object]) && json_object_get(json, "lanes"))

@@ -100,6 +100,8 @@ static void plan_kernel(const Plan *plan, const Launched *kernel, const GArray *
 static Plan plan_all(const Options *options, const Recording *recording, Sources *sources,
                      Report *report)
 {
+    static const char untraced[] = "its program came as a binary whose source this run never saw; "
+                                   "clear or turn off the program's cache";
     Arena *arena = report->arena;
     const Plan plan = {
         workspace_new(options, sources, report),
@@ -116,12 +118,9 @@ static Plan plan_all(const Options *options, const Recording *recording, Sources
         if (kernel->units)
             plan_kernel(&plan, kernel, originals);
         else
-            report_add_problem(
-                report, (Position){0},
-                arena_printf(arena,
-                             "kernel '%s' was not checked: its program came as a binary whose "
-                             "source this run never saw; clear or turn off the program's cache",
-                             kernel->name));
+            report_add_problem(report, (Position){0},
+                               arena_printf(arena, "kernel '%s' was not checked: %s", kernel->name,
+                                            kernel->obstacle ? kernel->obstacle : untraced));
     }
     return plan;
 }
@@ -143,7 +142,7 @@ static void admit_sampling(const Plan *plan, const Analysed *analysed)
 {
     const Report *report = plan->workspace.report;
     const Launched *kernel = analysed->rebuilt.kernel;
-    if (analysed->sample->len == kernel->launches->len)
+    if (analysed->sample->len == kernel->launches->len && !kernel->has_more)
         return;
     const char *total = kernel->has_more
                             ? arena_printf(report->arena, "%d or more", LISTED_LAUNCHES)
@@ -198,9 +197,9 @@ static int check_recording(const Options *options, const Recording *recording, E
             "no kernel launch was seen, so nothing was checked: %s",
             recording->saw_layer
                 ? "the program used OpenCL, but found no device, stopped early or launched nothing"
-                : "either the program never calls OpenCL, or its libOpenCL has no layers (use "
-                  "ocl-icd "
-                  "2.3 or later, not a vendor's or a static one), or it clears OPENCL_LAYERS");
+                : "either the program never calls OpenCL, or no driver is installed, or its "
+                  "libOpenCL has no layers (use ocl-icd 2.3 or later, not a vendor's or a static "
+                  "one), or it clears OPENCL_LAYERS");
     g_autoptr(Sources) sources = sources_new();
     Report *report = report_new(options->arena);
     Plan plan = plan_all(options, recording, sources, report);

@@ -6,4 +6,5 @@ set_target_properties(clvet-layer PROPERTIES
 target_include_directories(clvet-layer PRIVATE ${OPENCL_INCLUDE_DIRS})
 target_compile_options(clvet-layer PRIVATE -fno-sanitize=all)
 target_link_options(clvet-layer PRIVATE -fno-sanitize=all -pthread)
+target_link_libraries(clvet-layer PRIVATE ${CMAKE_DL_LIBS})
 install(TARGETS clvet-layer LIBRARY DESTINATION lib/clvet)

@@ -3,6 +3,7 @@
  * with a slot for each extreme of each word. The line is mapped, and so outlives a crash too. */
 #include "runtime_verify/capture/layer.h"
 #include "runtime_verify/capture/record.h"
+#include "runtime_verify/format/digits.h"
 
 #include <stdlib.h>
 #include <string.h>

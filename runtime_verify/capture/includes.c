@@ -1,5 +1,6 @@
 /* Copies the files that a program includes, since hosts delete or rewrite generated headers. It
- * follows every #include line, whatever the conditions around it. */
+ * follows every #include line, whatever the conditions around it, and takes each file that the name
+ * could mean, since drivers search in different orders. */
 #include "runtime_verify/capture/layer.h"
 
 #include <limits.h>
@@ -19,19 +20,18 @@ typedef struct {
 
 static void scan_text(Scan *scan, const char *text, const char *folder, int folder_length);
 
-/* Returns whether the file is there. */
-static bool take_file(Scan *scan, const char *folder, int folder_length, const char *name)
+static void take_file(Scan *scan, const char *folder, int folder_length, const char *name)
 {
     char path[PATH_MAX];
     struct stat status;
     if (snprintf(path, sizeof path, "%.*s/%s", *name == '/' ? 0 : folder_length, folder, name) >=
             (int)sizeof path ||
         stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > MOST_HEADER_BYTES)
-        return false;
+        return;
     const uint64_t identity = hash_word(hash_word(0, status.st_dev), status.st_ino);
     FILE *file = table_get(&scan->seen, identity) ? NULL : fopen(path, "re");
     if (!file)
-        return true;
+        return;
     table_set(&scan->seen, identity, 1);
     char *text = record_alloc((size_t)status.st_size + 1, 1);
     const size_t size = text ? fread(text, 1, (size_t)status.st_size, file) : 0;
@@ -43,7 +43,6 @@ static bool take_file(Scan *scan, const char *folder, int folder_length, const c
         scan_text(scan, text, path, (int)(strrchr(path, '/') - path));
     }
     free(text);
-    return true;
 }
 
 static void search_options(Scan *scan, const char *name)
@@ -53,8 +52,8 @@ static void search_options(Scan *scan, const char *name)
         at += 2 + strspn(at + 2, " \t");
         const bool is_quoted = *at == '"';
         const int length = (int)strcspn(at + is_quoted, is_quoted ? "\"" : " \t\n");
-        if (starts_word && take_file(scan, at + is_quoted, length, name))
-            return;
+        if (starts_word)
+            take_file(scan, at + is_quoted, length, name);
     }
 }
 
@@ -67,8 +66,11 @@ static void scan_text(Scan *scan, const char *text, const char *folder, int fold
         at += strlen("include");
         at += strspn(at, " \t");
         char *name = *at == '"' || *at == '<' ? strndup(at + 1, strcspn(at + 1, "\">\n")) : NULL;
-        if (name && !take_file(scan, folder, folder_length, name))
-            search_options(scan, name);
+        if (!name)
+            continue;
+        take_file(scan, folder, folder_length, name);
+        take_file(scan, ".", 1, name);
+        search_options(scan, name);
         free(name);
     }
 }

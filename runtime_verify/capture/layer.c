@@ -3,6 +3,8 @@
 
 #include "runtime_verify/capture/record.h"
 
+#include <dlfcn.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -29,7 +31,9 @@ __attribute__((destructor)) static void finish(void)
     const struct timespec deadline = {time(NULL) + 2, 0};
     if (layer.owner != getpid() || pthread_mutex_timedlock(&layer.lock, &deadline) != 0)
         return;
-    buffers_finish();
+    for (size_t i = 0; i < layer.buffers.capacity; i++)
+        if (layer.buffers.slots[i].value)
+            fetches_settle(((Buffer *)(uintptr_t)layer.buffers.slots[i].value)->whole);
     unlock();
 }
 
@@ -37,40 +41,87 @@ EXPORTED cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size
                                size_t *param_value_size_ret)
 {
     static const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
-    if (param_name != CL_LAYER_API_VERSION || (param_value && param_value_size < sizeof version))
+    static const char name[] = "clvet";
+    const bool is_name = param_name == CL_LAYER_NAME;
+    const size_t size = is_name ? sizeof name : sizeof version;
+    if ((!is_name && param_name != CL_LAYER_API_VERSION) ||
+        (param_value && param_value_size < size))
         return CL_INVALID_VALUE;
     if (param_value)
-        memcpy(param_value, &version, sizeof version);
+        memcpy(param_value, is_name ? (const void *)name : &version, size);
     if (param_value_size_ret)
-        *param_value_size_ret = sizeof version;
+        *param_value_size_ret = size;
     return CL_SUCCESS;
 }
 
-EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
-                            cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
+/* ocl-icd splits OPENCL_LAYERS in place, which leaves only the first layer for child processes.
+ * Replacing a variable moves no other, so threads may read them meanwhile. */
+static void stay_listed(void)
 {
-    const size_t known = sizeof(cl_icd_dispatch) / sizeof(void *),
-                 count = num_entries < known ? num_entries : known;
-    const char *path = getenv(RECORD_VARIABLE);
-    /* Listed twice, the layer would call itself for ever. */
-    if (!target_dispatch || !num_entries_ret || !layer_dispatch_ret || !path || layer.path)
-        return CL_INVALID_VALUE;
-    layer.path = strdup(path);
-    if (!layer.path)
-        return CL_OUT_OF_HOST_MEMORY;
+    const char *listed = getenv("OPENCL_LAYERS");
+    char *both = NULL;
+    Dl_info self;
+    if (!listed || !dladdr(&layer, &self) || strstr(listed, self.dli_fname))
+        return;
+    if (asprintf(&both, "%s:%s", listed, self.dli_fname) < 0) {
+        record_abandon();
+        return;
+    }
+    setenv("OPENCL_LAYERS", both, 1);
+    free(both);
+}
+
+/* The hooks call into the loader for as long as the process lives, even if the host closes it. */
+static void keep_loaded(const void *address)
+{
+    Dl_info library;
+    if (dladdr(address, &library))
+        dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
+static void start(const cl_icd_dispatch *driver, size_t entries)
+{
     layer.owner = getpid();
     pthread_atfork(lock, unlock, unlock);
-    memcpy(&layer.driver, target_dispatch, count * sizeof(void *));
-    layer.hooks = layer.driver;
+    memcpy(&layer.driver, driver, entries * sizeof(void *));
     buffers_hook(&layer.hooks);
-    programs_hook(&layer.hooks);
+    extensions_hook(&layer.hooks);
+    fetches_hook(&layer.hooks);
     kernels_hook(&layer.hooks);
-    *num_entries_ret = (cl_uint)count;
-    *layer_dispatch_ret = &layer.hooks;
+    launches_hook(&layer.hooks);
+    programs_hook(&layer.hooks);
+    svm_hook(&layer.hooks);
     Line line;
     if (line_start(&line, "start")) {
         fprintf(line.out, ",\"version\":%d", RECORD_VERSION);
         line_finish(&line, true);
     }
+}
+
+/* A process can have several loaders, such as one that a Python wheel brings. Each fills the gaps
+ * among the hooks from its own table, and the first one's serves the hooks: it finds the driver
+ * from the object that it is given. */
+EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                            cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
+{
+    const size_t needed =
+        offsetof(cl_icd_dispatch, clCreateImageWithProperties) / sizeof(void *) + 1;
+    const char *path = getenv(RECORD_VARIABLE);
+    if (num_entries < needed || !target_dispatch || !num_entries_ret || !layer_dispatch_ret ||
+        !path)
+        return CL_INVALID_VALUE;
+    keep_loaded(__builtin_return_address(0));
+    lock();
+    if (!layer.path) {
+        layer.path = strdup(path);
+        if (layer.path)
+            start(target_dispatch, needed);
+    }
+    unlock();
+    if (!layer.path)
+        return CL_OUT_OF_HOST_MEMORY;
+    stay_listed();
+    *num_entries_ret = (cl_uint)needed;
+    *layer_dispatch_ret = &layer.hooks;
     return CL_SUCCESS;
 }

@@ -1,5 +1,13 @@
 /* The capture layer lives in the user's process, so it uses nothing but the C library. Each hook
- * returns just what the driver returned. The lock is never held while the driver can call back. */
+ * returns just what the driver returned, and none waits for a command. The lock is never held
+ * during a call to the driver, which may call back.
+ *
+ *   layer.c      entry points                 kernels.c      kernels and their arguments
+ *   programs.c   sources, links, binaries     launches.c     launches, each recorded once
+ *   includes.c   the headers of a source      extremes.c     launches past the first few
+ *   buffers.c    buffers and images           extensions.c   functions outside the dispatch table
+ *   fetches.c    reads of a buffer            record.c       lines of the record
+ *   svm.c        shared virtual memory        table.c        hash tables */
 #ifndef CLVET_LAYER_H
 #define CLVET_LAYER_H
 
@@ -26,8 +34,10 @@ typedef struct {
     pid_t owner;
     pthread_mutex_t lock; /* guards all that follows */
     Table programs;       /* handle to id */
+    Table built_for;      /* a program's handle to a hash of the devices of its last build */
     Table kernels;        /* handle to KernelState */
     Table buffers;        /* handle to Buffer */
+    void *allocations;    /* a tsearch() tree of the Buffers of shared virtual memory */
     Table series;         /* the hash of a launch without its values to Series */
     Table written;        /* the ids that are in the record */
 } Layer;
@@ -39,6 +49,10 @@ extern Layer layer;
         statement;                                                                                 \
         pthread_mutex_unlock(&layer.lock);                                                         \
     } while (0)
+
+/* The last parameters of each call that enqueues a command. */
+#define EVENTS cl_uint wait_count, const cl_event *waits, cl_event *event
+#define PASS_EVENTS wait_count, waits, event
 
 /* table.c. A missing key has the value 0, and setting 0 removes a key. */
 uint64_t table_get(const Table *table, uint64_t key);
@@ -64,9 +78,6 @@ void line_id(const Line *line, const char *before, uint64_t id);
 void line_finish(Line *line, bool is_wanted);
 char *line_finish_mapped(Line *line); /* the line as it lies in the record, or NULL */
 
-/* Writes two digits for each byte, and returns their end. */
-char *spell_hex(char *to, const void *data, size_t size);
-
 /* Whether an id is yet to be written; after this it is not. Needs the lock. */
 bool record_claim(uint64_t id);
 
@@ -79,30 +90,95 @@ void *record_alloc(size_t count, size_t size);
 /* includes.c: adds ["path", "text"] for each file on disk that `text` may include. */
 void includes_record(const Line *line, const char *text, const char *options);
 
+/* programs.c. These ids stand for programs that have no line in the record. */
+enum {
+    PROGRAM_UNKNOWN = 0,
+    PROGRAM_UNBUILT = 1, /* an odd id tells that the program has a source of its own */
+    PROGRAM_FROM_IL = 2,
+    PROGRAM_PER_DEVICE = 3,
+    PROGRAM_BUILT_IN = 4
+};
+
+/* Gives a program, if it is not NULL, its id, and returns it. */
+cl_program program_known_as(cl_program program, uint64_t id);
+
+/* Why the kernels of the program with this id cannot be checked, or NULL. */
+const char *program_obstacle(uint64_t id);
+
 /* buffers.c */
 typedef struct Buffer {
-    struct Buffer *whole; /* what it is a sub-buffer of, or itself */
-    unsigned references;  /* the host's */
-    unsigned holders;     /* the host as one, sub-buffers and kernel arguments */
-    unsigned handles;     /* of a whole: how many of it and its parts the host still has */
+    struct Buffer *whole; /* what it is a sub-buffer of or points into, or itself */
+    cl_mem handle;        /* NULL for shared virtual memory */
+    unsigned references;  /* the host's; a whole has one more for each of its sub-buffers */
+    unsigned holders;     /* the host as one, parts and kernel arguments */
     uint64_t size, flags; /* an image has no size */
-    uint64_t start;       /* its address in the host's memory if it has one, else within `whole` */
+    uint64_t start;       /* its address if it has one, else its place within `whole` */
+    uint64_t lead;        /* how many bytes before `start` a kernel may use */
+    bool has_address;     /* in the host's memory */
+    bool is_fetched;      /* after some launch */
     uint64_t last_launch;
     unsigned last_argument;
-    bool is_fetched; /* after some launch */
 } Buffer;
 
-/* These need the lock. */
-Buffer *buffer_hold(cl_mem handle); /* NULL if it is none */
+/* These need the lock. NULL stands for what is no buffer. */
+Buffer *buffer_new(Buffer facts); /* the caller holds it, and it holds its whole */
+Buffer *buffer_of(cl_mem handle);
+Buffer *buffer_hold(Buffer *buffer);
 void buffer_drop(Buffer *buffer);
-void buffers_finish(void);
 
+/* fetches.c. Both need the lock. */
+void fetches_excuse(Buffer *buffer);      /* its contents can leave in ways that are not followed */
+void fetches_settle(const Buffer *whole); /* the host can no longer fetch them */
+
+/* svm.c: the allocation that holds an address, or NULL. Needs the lock. */
+Buffer *svm_find(const void *address);
+
+/* kernels.c */
 typedef struct {
     size_t size;
     void *value; /* NULL for local memory, a buffer, and what is unknown, which has no size */
     Buffer *buffer;
     unsigned store, base; /* as in record.h, for the launch at hand */
 } Argument;
+
+typedef struct {
+    char *name;
+    uint64_t program;
+    uint64_t layout; /* a hash of all this but the arguments' values; 0 if out of date */
+    cl_uint count;
+    Argument arguments[];
+} KernelState;
+
+/* Needs the lock. NULL for a kernel that was made behind the layer's back. */
+static inline KernelState *kernel_state(cl_kernel kernel)
+{
+    return (KernelState *)(uintptr_t)table_get(&layer.kernels, (uintptr_t)kernel);
+}
+
+/* Free it. NULL if there is no memory. */
+char *kernel_name(cl_kernel kernel);
+
+/* Notes a pointer argument, if the driver's `status` says that it was set. Returns the status. */
+cl_int kernel_points_to(cl_kernel kernel, cl_uint index, const void *address, cl_int status);
+
+/* extensions.c: a device of the kernel's context, or NULL. */
+cl_device_id kernel_device(cl_kernel kernel);
+
+/* launches.c */
+typedef struct {
+    cl_command_queue queue; /* may be NULL in a command buffer */
+    cl_kernel kernel;
+    cl_uint dimensions;
+    const size_t *offset, *global, *local;
+    const char *obstacle;  /* why it cannot be checked, or NULL */
+    uint64_t id;           /* if it was recorded, and so awaits the driver's answer; else 0 */
+    struct Series *series; /* the launches that differ from it only in values */
+} Attempt;
+
+/* These go around the call to the driver, which may end the process. The second returns `status`.
+ */
+void launch_begin(Attempt *attempt);
+cl_int launch_end(const Attempt *attempt, cl_int status);
 
 /* extremes.c: keeps the extreme values of launches that are otherwise like the one with this id.
  * Both need the lock. */
@@ -112,7 +188,11 @@ void extremes_update(Extremes *extremes, const Argument *arguments, unsigned cou
 
 /* Each of these puts its file's hooks in the table. */
 void buffers_hook(cl_icd_dispatch *hooks);
-void programs_hook(cl_icd_dispatch *hooks);
+void extensions_hook(cl_icd_dispatch *hooks);
+void fetches_hook(cl_icd_dispatch *hooks);
 void kernels_hook(cl_icd_dispatch *hooks);
+void launches_hook(cl_icd_dispatch *hooks);
+void programs_hook(cl_icd_dispatch *hooks);
+void svm_hook(cl_icd_dispatch *hooks);
 
 #endif

@@ -6,16 +6,30 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The id of a program that has a source and is not built yet. */
-enum {
-    UNBUILT = 1
-};
+typedef void Notify(cl_program program, void *data);
 
-static cl_program known_as(cl_program program, uint64_t id)
+cl_program program_known_as(cl_program program, uint64_t id)
 {
     if (program)
         LOCKED(table_set(&layer.programs, (uintptr_t)program, id));
     return program;
+}
+
+const char *program_obstacle(uint64_t id)
+{
+    switch (id) {
+    case PROGRAM_UNKNOWN:
+    case PROGRAM_UNBUILT:
+        return "it was made through an extension that is not followed";
+    case PROGRAM_FROM_IL:
+        return "its program came as SPIR-V; 'clvet check' can read the source of that";
+    case PROGRAM_PER_DEVICE:
+        return "its program was built differently for different devices";
+    case PROGRAM_BUILT_IN:
+        return "it is built into the device, and has no source";
+    default:
+        return NULL;
+    }
 }
 
 static uint64_t id_of(cl_program program)
@@ -25,7 +39,6 @@ static uint64_t id_of(cl_program program)
     return id;
 }
 
-/* The lowest bit of an id tells whether the program has a source of its own. */
 static bool has_source(cl_program program)
 {
     return id_of(program) & 1;
@@ -46,48 +59,140 @@ static uint64_t finish_with_id(Line *line, bool is_source)
     return id;
 }
 
-static void add_source(const Line *line, const char *before, cl_program program, const char *after,
-                       const char *options)
+/* Free it. NULL if there is no memory. */
+static char *source_of(cl_program program)
 {
     size_t size = 0;
     layer.driver.clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, NULL, &size);
     char *text = record_alloc(size + 1, 1);
-    if (!text)
-        return;
-    layer.driver.clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, text, NULL);
-    line_hex(line, before, text, strlen(text));
-    fputs(after, line->out);
-    includes_record(line, text, options);
+    if (text)
+        layer.driver.clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, text, NULL);
+    return text;
+}
+
+static void add_text(const Line *line, const char *before, cl_program program)
+{
+    char *text = source_of(program);
+    line_hex(line, before, text, text ? strlen(text) : 0);
     free(text);
 }
 
-/* Comes before the build, whose callback may already make kernels. */
-static void record_build(cl_program program, const char *options, cl_uint header_count,
-                         const cl_program *headers, const char **names)
+static void add_includes(const Line *line, cl_program program, const char *options)
+{
+    char *text = source_of(program);
+    if (text)
+        includes_record(line, text, options);
+    free(text);
+}
+
+/* The arguments of clBuildProgram or clCompileProgram. */
+typedef struct {
+    cl_program program;
+    cl_uint device_count;
+    const cl_device_id *devices;
+    const char *options;
+    cl_uint header_count;
+    const cl_program *headers;
+    const char **names;
+} Build;
+
+/* Of headers with one path the last counts. Those that the host gives hide files, and the first of
+ * them hides the rest. */
+static void add_headers(const Line *line, const Build *build)
+{
+    fputs(",\"headers\":[", line->out);
+    add_includes(line, build->program, build->options);
+    for (cl_uint i = 0; i < build->header_count; i++)
+        if (has_source(build->headers[i]))
+            add_includes(line, build->headers[i], build->options);
+    for (cl_uint i = build->header_count; i-- > 0;)
+        if (build->names[i] && has_source(build->headers[i])) {
+            line_hex(line, "[", build->names[i], strlen(build->names[i]));
+            add_text(line, ",", build->headers[i]);
+            fputs("],", line->out);
+        }
+    fputs("null]", line->out);
+}
+
+/* Returns the id of the source as it is built. */
+static uint64_t record_source(const Build *build)
 {
     Line line;
-    if (!has_source(program) || !line_start(&line, "source"))
-        return;
-    options = options ? options : "";
+    if (!line_start(&line, "source"))
+        return PROGRAM_UNBUILT;
     char *folder = get_current_dir_name();
     line_hex(&line, ",\"folder\":", folder ? folder : "/", folder ? strlen(folder) : 1);
     free(folder);
-    line_hex(&line, ",\"options\":", options, strlen(options));
-    add_source(&line, ",\"text\":", program, ",\"headers\":[", options);
-    for (cl_uint i = 0; headers && names && i < header_count; i++)
-        if (names[i] && has_source(headers[i])) {
-            line_hex(&line, "[", names[i], strlen(names[i]));
-            add_source(&line, ",", headers[i], "],", options);
-        }
-    fputs("null]", line.out);
-    known_as(program, finish_with_id(&line, true));
+    /* Given headers are taken to lie in that folder, and are searched before those of any -I. */
+    char *options = NULL;
+    if (asprintf(&options, "%s%s", build->header_count ? "-I . " : "", build->options) >= 0) {
+        line_hex(&line, ",\"options\":", options, strlen(options));
+        free(options);
+    } else {
+        record_abandon();
+    }
+    add_text(&line, ",\"text\":", build->program);
+    add_headers(&line, build);
+    return finish_with_id(&line, true);
+}
+
+/* A hash of the devices that a build is for, or 0 if it is for all of the program's. */
+static uint64_t devices_of(const Build *build)
+{
+    cl_uint all = 0;
+    layer.driver.clGetProgramInfo(build->program, CL_PROGRAM_NUM_DEVICES, sizeof all, &all, NULL);
+    return build->devices && build->device_count < all
+               ? hash_bytes(0, build->devices, build->device_count * sizeof(cl_device_id))
+               : 0;
+}
+
+typedef struct {
+    uint64_t id, devices;
+} Built;
+
+static void set_built(cl_program program, Built built)
+{
+    table_set(&layer.programs, (uintptr_t)program, built.id);
+    table_set(&layer.built_for, (uintptr_t)program, built.devices);
+}
+
+/* Other devices keep what an earlier build gave them. Returns what was known before. */
+static Built add_build(cl_program program, Built now)
+{
+    const Built before = {table_get(&layer.programs, (uintptr_t)program),
+                          table_get(&layer.built_for, (uintptr_t)program)};
+    if (before.id != PROGRAM_UNBUILT && now.devices && now.devices != before.devices)
+        now = (Built){now.id == before.id ? now.id : PROGRAM_PER_DEVICE, 0};
+    set_built(program, now);
+    return before;
+}
+
+/* Comes before the build, whose callback may already make kernels. */
+static Built build_begin(Build build)
+{
+    if (!has_source(build.program))
+        return (Built){id_of(build.program), 0};
+    build.options = build.options ? build.options : "";
+    build.header_count = build.headers && build.names ? build.header_count : 0;
+    Built built = {record_source(&build), devices_of(&build)};
+    LOCKED(built = add_build(build.program, built));
+    return built;
+}
+
+/* A call that is refused, as it is while the program has kernels, leaves the program as it was. */
+static cl_int build_end(cl_program program, Built before, cl_int status)
+{
+    if (status != CL_SUCCESS)
+        LOCKED(set_built(program, before));
+    return status;
 }
 
 static cl_program from_source(cl_context context, cl_uint count, const char **strings,
                               const size_t *lengths, cl_int *error)
 {
-    return known_as(layer.driver.clCreateProgramWithSource(context, count, strings, lengths, error),
-                    UNBUILT);
+    return program_known_as(
+        layer.driver.clCreateProgramWithSource(context, count, strings, lengths, error),
+        PROGRAM_UNBUILT);
 }
 
 static cl_program from_binary(cl_context context, cl_uint count, const cl_device_id *devices,
@@ -96,62 +201,97 @@ static cl_program from_binary(cl_context context, cl_uint count, const cl_device
 {
     cl_program program = layer.driver.clCreateProgramWithBinary(context, count, devices, lengths,
                                                                 binaries, status, error);
-    return known_as(program, program ? binary_id(binaries[0], lengths[0]) : 0);
+    return program_known_as(program, program ? binary_id(binaries[0], lengths[0]) : 0);
 }
 
 static cl_program from_il(cl_context context, const void *il, size_t length, cl_int *error)
 {
-    return known_as(layer.driver.clCreateProgramWithIL(context, il, length, error), 0);
+    return program_known_as(layer.driver.clCreateProgramWithIL(context, il, length, error),
+                            PROGRAM_FROM_IL);
 }
 
 static cl_program from_device(cl_context context, cl_uint count, const cl_device_id *devices,
                               const char *names, cl_int *error)
 {
-    return known_as(
-        layer.driver.clCreateProgramWithBuiltInKernels(context, count, devices, names, error), 0);
+    return program_known_as(
+        layer.driver.clCreateProgramWithBuiltInKernels(context, count, devices, names, error),
+        PROGRAM_BUILT_IN);
 }
 
 static cl_int build(cl_program program, cl_uint count, const cl_device_id *devices,
-                    const char *options, void (*notify)(cl_program, void *), void *data)
+                    const char *options, Notify *notify, void *data)
 {
-    record_build(program, options, 0, NULL, NULL);
-    return layer.driver.clBuildProgram(program, count, devices, options, notify, data);
+    const Built before = build_begin((Build){program, count, devices, .options = options});
+    return build_end(program, before,
+                     layer.driver.clBuildProgram(program, count, devices, options, notify, data));
 }
 
 static cl_int compile(cl_program program, cl_uint count, const cl_device_id *devices,
                       const char *options, cl_uint header_count, const cl_program *headers,
-                      const char **names, void (*notify)(cl_program, void *), void *data)
+                      const char **names, Notify *notify, void *data)
 {
-    record_build(program, options, header_count, headers, names);
-    return layer.driver.clCompileProgram(program, count, devices, options, header_count, headers,
-                                         names, notify, data);
+    const Built before =
+        build_begin((Build){program, count, devices, options, header_count, headers, names});
+    return build_end(program, before,
+                     layer.driver.clCompileProgram(program, count, devices, options, header_count,
+                                                   headers, names, notify, data));
+}
+
+static uint64_t record_link(const cl_program *parts, cl_uint count)
+{
+    Line line;
+    if (!line_start(&line, "link"))
+        return PROGRAM_UNKNOWN;
+    uint64_t unfit = PROGRAM_UNKNOWN;
+    fputs(",\"parts\":[", line.out);
+    for (cl_uint i = 0; parts && i < count; i++) {
+        const uint64_t id = id_of(parts[i]);
+        unfit = program_obstacle(id) ? id : unfit;
+        line_id(&line, "", id);
+        fputc(',', line.out);
+    }
+    fputs("null]", line.out);
+    const uint64_t id = finish_with_id(&line, false);
+    return unfit ? unfit : id;
+}
+
+/* A link's callback can get the program, and launch its kernels, before the call returns. */
+typedef struct {
+    uint64_t id;
+    Notify *notify;
+    void *data;
+} Linking;
+
+static void on_linked(cl_program program, void *data)
+{
+    const Linking *linking = data;
+    linking->notify(program_known_as(program, linking->id), linking->data);
 }
 
 static cl_program link_parts(cl_context context, cl_uint count, const cl_device_id *devices,
                              const char *options, cl_uint part_count, const cl_program *parts,
-                             void (*notify)(cl_program, void *), void *data, cl_int *error)
+                             Notify *notify, void *data, cl_int *error)
 {
-    cl_program program = layer.driver.clLinkProgram(context, count, devices, options, part_count,
-                                                    parts, notify, data, error);
-    Line line;
-    if (!program || !line_start(&line, "link"))
-        return program;
-    fputs(",\"parts\":[", line.out);
-    for (cl_uint i = 0; i < part_count; i++) {
-        line_id(&line, "", id_of(parts[i]));
-        fputc(',', line.out);
-    }
-    fputs("null]", line.out);
-    return known_as(program, finish_with_id(&line, false));
+    const uint64_t id = record_link(parts, part_count);
+    /* Nothing tells when the driver has called back for the last time, so this is never freed. */
+    Linking *linking = notify ? record_alloc(1, sizeof *linking) : NULL;
+    if (linking)
+        *linking = (Linking){id, notify, data};
+    return program_known_as(layer.driver.clLinkProgram(context, count, devices, options, part_count,
+                                                       parts, linking ? on_linked : notify,
+                                                       linking ? linking : data, error),
+                            id);
 }
 
-static void record_binaries(cl_program program, unsigned char *const *binaries, size_t count)
+static void record_binaries(cl_program program, unsigned char *const *binaries, size_t room)
 {
+    cl_uint count = 0;
+    layer.driver.clGetProgramInfo(program, CL_PROGRAM_NUM_DEVICES, sizeof count, &count, NULL);
     size_t *sizes = record_alloc(count, sizeof *sizes);
     if (sizes)
         layer.driver.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes,
                                       sizes, NULL);
-    for (size_t i = 0; sizes && i < count; i++) {
+    for (size_t i = 0; sizes && i < count && i < room; i++) {
         Line line;
         if (!sizes[i] || !binaries[i] || !line_start(&line, "binary"))
             continue;

@@ -1,5 +1,6 @@
 /* The record is opened for each line, because a program may close or reuse any descriptor. */
 #include "runtime_verify/capture/layer.h"
+#include "runtime_verify/format/digits.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -37,16 +38,6 @@ bool line_start(Line *line, const char *event)
     else
         record_abandon();
     return line->out;
-}
-
-char *spell_hex(char *to, const void *data, size_t size)
-{
-    static const char digits[] = "0123456789abcdef";
-    for (size_t i = 0; i < size; i++) {
-        *to++ = digits[((const uint8_t *)data)[i] >> 4];
-        *to++ = digits[((const uint8_t *)data)[i] & 15];
-    }
-    return to;
 }
 
 void line_hex(const Line *line, const char *before, const void *data, size_t size)

@@ -7,13 +7,15 @@
  *   link       id, parts: [id, ..., null]
  *   binary     id, program             the host fetched this binary of a program
  *   launch     id, program, kernel, global, offset, local or else limit, arguments
+ *   unfollowed kernel, reason          a launch that was made, and cannot be described
  *   extremes   launch, values          slots that each hold all the values of a launch like it
  *   refused    launch                  the driver returned an error for it
  *   unfetched  launch, argument        the last use of a buffer that lies in the host's memory
  *
  * A program that was made from a binary has the binary's id. An argument is {value}, {local},
- * {size, flags, store, base, at} or {}. Buffers with one `store` are parts of one allocation, and a
- * buffer starts `at` bytes into the argument numbered `base`, which may be itself. */
+ * {size, lead, flags, store, base, at} or {}. Buffers with one `store` are parts of one allocation.
+ * A buffer starts `at` bytes into the argument numbered `base`, which may be itself, and a kernel
+ * may also use the `lead` bytes before it. */
 #ifndef CLVET_RECORD_H
 #define CLVET_RECORD_H
 

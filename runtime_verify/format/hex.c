@@ -1,18 +1,17 @@
 /* Buffer contents travel as hexadecimal text, in little-endian order. */
+#include "runtime_verify/format/digits.h"
 #include "runtime_verify/format/format.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const char digits[] = "0123456789abcdef";
+static const char digits[] = HEX_DIGITS;
 
 json_t *hex_encode(const uint8_t *bytes, size_t size)
 {
     char *text = malloc(2 * size + 1);
-    for (size_t i = 0; text && i < size; i++) {
-        text[2 * i] = digits[bytes[i] >> 4];
-        text[2 * i + 1] = digits[bytes[i] & 15];
-    }
+    if (text)
+        spell_hex(text, bytes, size);
     json_t *json = json_stringn_nocheck(text, 2 * size);
     free(text);
     return json;
