@@ -6,13 +6,39 @@
 
 #include <string.h>
 
+/* No shell reads these options. Quotes hold a word together and a backslash protects a quote or a
+ * blank, but a character constant, a lone apostrophe and '#' stand for themselves. */
+static char **split_options(const char *options)
+{
+    g_autoptr(GRegex) piece = g_regex_new("(?|\"((?:\\\\\"|[^\"])*+)\"|(?<=^|[\\s=]|-[DI])'(?!\\\\["
+                                          "^']+'|.')([^']*)'|\\\\([\"\\s])|(\\S))",
+                                          G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    GPtrArray *words = g_ptr_array_new();
+    GString *word = g_string_new(NULL);
+    for (g_regex_match(piece, options, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *text = g_match_info_fetch(match, 1);
+        int end = 0;
+        g_match_info_fetch_pos(match, 0, NULL, &end);
+        g_string_append(word, text);
+        if (options[end] && !g_ascii_isspace(options[end]))
+            continue;
+        g_string_replace(word, "\\\"", "\"", 0);
+        g_ptr_array_add(words, g_strdup(word->str));
+        g_string_truncate(word, 0);
+    }
+    g_string_free(word, TRUE);
+    g_ptr_array_add(words, NULL);
+    return (char **)g_ptr_array_free(words, FALSE);
+}
+
 /* A vendor's options, and any that clvet does not know, are passed over. */
 static BuildOptions *options_of(const Unit *unit, Arena *arena)
 {
     BuildOptions *build = build_options_new(arena);
-    g_auto(GStrv) words = NULL;
-    g_shell_parse_argv(unit->options, NULL, &words, NULL);
-    for (char **word = words; word && *word;) {
+    g_auto(GStrv) words = split_options(unit->options);
+    for (char **word = words; *word;) {
         const int used = build_options_take(build, (const char *const *)word, unit->folder, NULL);
         word += MAX(used, 1);
     }
@@ -40,11 +66,17 @@ static GArray *lay_over(const Rebuilt *rebuilt, Header file, const GArray *origi
     return parts;
 }
 
-static void add_unit(Rebuilt *rebuilt, const Unit *unit, GString *text, Arena *arena)
+/* Each unit has the macros of its own options only, so those of the `last` one end here. */
+static const BuildOptions *add_unit(Rebuilt *rebuilt, const Unit *unit, const BuildOptions *last,
+                                    GString *text, Arena *arena)
 {
     const BuildOptions *own = options_of(unit, arena);
-    if (text->len) {
+    if (last) {
         g_string_append_c(text, '\n');
+        for (guint i = 0; i < last->macros->len; i++) {
+            const char *name = (const char *)last->macros->pdata[i] + strlen("-D");
+            g_string_append_printf(text, "#undef %.*s\n", (int)strcspn(name, "(="), name);
+        }
         build_options_write_macros(own->macros, text);
         g_ptr_array_extend(rebuilt->build->folders, own->folders, NULL, NULL);
     } else {
@@ -52,6 +84,7 @@ static void add_unit(Rebuilt *rebuilt, const Unit *unit, GString *text, Arena *a
     }
     g_string_append_len(text, g_bytes_get_data(unit->text, NULL),
                         (gssize)g_bytes_get_size(unit->text));
+    return own;
 }
 
 static const Part *find_home(const Rebuilt *rebuilt, Arena *arena)
@@ -77,11 +110,12 @@ Rebuilt rebuild(const Launched *kernel, const GArray *originals, Sources *shown,
                        .sources = arena_adopt(arena, sources_new(), (GDestroyNotify)sources_free),
                        .build = build_options_new(arena)};
     GString *text = g_string_new(NULL);
+    const BuildOptions *last = NULL;
     for (guint i = 0; i < kernel->units->len; i++) {
         const Unit *unit = kernel->units->pdata[i];
         if (!is_needed(kernel, unit, arena))
             continue;
-        add_unit(&rebuilt, unit, text, arena);
+        last = add_unit(&rebuilt, unit, last, text, arena);
         FOR_EACH (Header, header, unit->headers) {
             GBytes *known = sources_read(rebuilt.sources, header->path, NULL);
             if (!known || !g_bytes_equal(known, header->text))

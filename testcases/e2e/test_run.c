@@ -165,6 +165,17 @@ static void joined_linked_and_generated_text_is_traced(void **state)
     assert_contains(scratch_run(*state, "cat kept/generated-*.cl").out, "STEP] = 7; }");
 }
 
+static void build_options_are_no_shell_words(void **state)
+{
+    scratch_write(*state, "o'brien/step.h", "#define STEP (LETTER - 'a' + MORE)\n");
+    scratch_write(*state, "k.cl",
+                  "#include <step.h>\n"
+                  "kernel void step_on(global int *v) { v[get_global_id(0) + STEP] = 0; }\n");
+#define WITH(options) HOST "build \"-I $PWD/o'brien " options "\" k.cl" STEP_ON
+    assert_finds(WITH("-D LETTER='b' -D MORE=\\\"1 - 2\\\""), "");
+    assert_finds(WITH("-D LETTER='b' -D MORE=0"), "k.cl:2 out-of-bounds;");
+}
+
 static void binaries_are_traced_or_named(void **state)
 {
 #define FROM_BINARY "load k.bin kernel shift buffer - 256 buffer - 1024 int 1 launch 256 32"
@@ -310,6 +321,7 @@ int main(void)
         RUN_TEST(a_result_in_host_memory_needs_a_map),
         RUN_TEST(no_local_size_means_any),
         RUN_TEST(joined_linked_and_generated_text_is_traced),
+        RUN_TEST(build_options_are_no_shell_words),
         RUN_TEST(binaries_are_traced_or_named),
         RUN_TEST(the_programs_own_results_stay),
         RUN_TEST(no_launch_is_no_pass),
