@@ -73,8 +73,7 @@ static char *path_for(const json_t *experiment, const char *folder, const char *
 bool bench_save(const json_t *experiment, const char *folder, GError **error)
 {
     g_autofree char *path = path_for(experiment, folder, EXPERIMENT_SUFFIX);
-    return (g_mkdir_with_parents(folder, 0777) == 0 &&
-            json_dump_file(experiment, path, JSON_INDENT(1)) == 0) ||
+    return (g_mkdir_with_parents(folder, 0777) == 0 && experiment_file_write(path, experiment)) ||
            FAIL(error, "cannot write %s: %s", path, g_strerror(errno));
 }
 

@@ -93,7 +93,7 @@ bool draft_start(Draft *draft, const Subject *subject, const Launch *launch, Wat
                              json_pack("{si ss ss s{} s{} s[] s[]}", "version", EXPERIMENT_VERSION,
                                        "kernel", subject->outcome->kernel->name, "source", source,
                                        "programs", "launches", "runs", "simulator_runs"));
-    return add_launch(draft, "first", draft->setup, error);
+    return add_launch(draft, FIRST_LAUNCH, draft->setup, error);
 }
 
 json_t *draft_program(const Draft *draft, const char *name, const char *prelude,
@@ -113,7 +113,7 @@ json_t *draft_program(const Draft *draft, const char *name, const char *prelude,
 
 json_t *draft_run(const Draft *draft, const char *list, const char *program, const char *name)
 {
-    json_t *run = json_pack("{ss ss ss}", "name", name, "program", program, "launch", "first");
+    json_t *run = json_pack("{ss ss ss}", "name", name, "program", program, "launch", FIRST_LAUNCH);
     json_array_append_new(json_object_get(draft->json, list), run);
     return run;
 }
@@ -146,15 +146,29 @@ static void add_schedules(const Draft *draft, const char *launch, const char *su
                 json_pack("{ss sb}", "launch", launch, "reference", i == 0));
 }
 
+bool draft_is_uniform(const Draft *draft)
+{
+    const Launch *launch = &draft->setup->launch;
+    for (unsigned d = 0; d < 3; d++)
+        if (launch->global_size[d] % launch->local_size[d])
+            return false;
+    return true;
+}
+
 void draft_schedules(const Draft *draft, bool poisons)
 {
     const Subject *subject = draft->subject;
     const KernelOutcome *outcome = subject->outcome;
+    if (!draft_is_uniform(draft)) {
+        json_object_set_new(draft->json, "skipped_because",
+                            json_string("work-groups of different sizes cannot change places"));
+        return;
+    }
     const char *prelude = arena_printf(subject->arena, "%s%s", renaming,
                                        derived_ids(&draft->setup->launch, subject->arena));
     json_object_set_new(draft_program(draft, "renamed", prelude, "", false), "soils",
                         json_boolean(outcome->flow->local));
-    add_schedules(draft, "first", "");
+    add_schedules(draft, FIRST_LAUNCH, "");
     /* Each of a CPU's threads has its own local memory, and a busy machine may leave one out. */
     for (unsigned i = 0; poisons && i < (draft->watch.beyond ? 1 : POISONED_RUNS); i++)
         json_object_set_new(
@@ -171,9 +185,9 @@ void draft_schedules(const Draft *draft, bool poisons)
                             json_pack("[iii]", 1, 1, 1));
     /* Work-items only overtake each other when there are more than the device runs at once. */
     const Setup *scaled = setup_scaled(subject, draft->setup);
-    if (scaled && add_launch(draft, "scaled", scaled, NULL)) {
+    if (scaled && add_launch(draft, SCALED_LAUNCH, scaled, NULL)) {
         const uint64_t *global = scaled->launch.global_size;
-        add_schedules(draft, "scaled",
+        add_schedules(draft, SCALED_LAUNCH,
                       arena_printf(subject->arena, " (%" PRIu64 " work-items)",
                                    global[0] * global[1] * global[2]));
     }

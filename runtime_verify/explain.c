@@ -40,7 +40,7 @@ static void blame(const Inquiry *inquiry, const char *cause, const char *note)
 static json_t *differ(const Inquiry *inquiry, const json_t *a, const json_t *b, bool exact)
 {
     const json_t *launches = json_object_get(json_object_get(inquiry->plan, "written"), "launches"),
-                 *arguments = json_object_get(json_object_get(launches, "first"), "arguments");
+                 *arguments = json_object_get(json_object_get(launches, FIRST_LAUNCH), "arguments");
     json_t *first = NULL;
     for (size_t i = 0; i < json_array_size(arguments); i++) {
         size_t sizes[2] = {0};
@@ -66,7 +66,6 @@ static json_t *differ(const Inquiry *inquiry, const json_t *a, const json_t *b, 
 
 static void describe_cell(json_t *cell, const json_t *reference, json_t *difference, Arena *arena)
 {
-
     const int64_t count = field_number(difference, "count"),
                   ulps = field_number(difference, "ulps");
     const char *detail =

@@ -42,7 +42,6 @@ bool probe_barrier(const Draft *draft, const Observation *seen)
     const char *tests[2];
     for (unsigned e = 0; e < 2; e++) {
         tests[e] = "1";
-
         for (unsigned d = 0; d < MIN(seen->launch->dimensions, 3); d++) {
             const uint64_t id = launch_global_id(seen->launch, &seen->events[e].item, d);
             tests[e] = arena_printf(arena, "%s && get_global_id(%u) == %" PRIu64, tests[e], d, id);
@@ -117,7 +116,8 @@ void probe_writers(const Draft *draft, const Observation *seen)
         !g_str_equal(item_name(seen, 0, true, arena), item_name(seen, 1, true, arena));
     const bool needs_group =
         flow->synchronises || flow->sees_sub_groups || flow->kernel->required_size[0];
-    if (!draft->watch.spot || flow->atomic || (needs_group && !of_group))
+    if (!draft->watch.spot || flow->atomic || !draft_is_uniform(draft) ||
+        (needs_group && !of_group))
         return;
     const uint64_t one[] = {1, 1, 1}, *size = of_group ? seen->launch->local_size : one;
     draft_program(draft, "alone", impersonation(seen, of_group, arena), "", false);

@@ -80,6 +80,9 @@ json_t *draft_program(const Draft *draft, const char *name, const char *prelude,
 /* Adds a run of the first launch to "runs" or "simulator_runs", and returns it for more fields. */
 json_t *draft_run(const Draft *draft, const char *list, const char *program, const char *name);
 
+/* Whether all work-groups have one size, as ids that a prelude derives assume. */
+bool draft_is_uniform(const Draft *draft);
+
 /* Adds runs that a correct kernel cannot tell apart. With `poisons`, local memory and guard zones
  * vary as well as the schedule. */
 void draft_schedules(const Draft *draft, bool poisons);

@@ -1,5 +1,5 @@
-/* What clvet and the runner share: the experiment format, and comparing a buffer's contents.
- * docs/devices.md describes the fields. This folder and runner/ use only libc and Jansson. */
+/* What clvet and the runner share: experiments as files, and comparing a buffer's contents.
+ * draft.c and arguments.c write the fields. This folder and runner/ use only libc and Jansson. */
 #ifndef CLVET_EXPERIMENT_FORMAT_H
 #define CLVET_EXPERIMENT_FORMAT_H
 
@@ -14,6 +14,10 @@ enum {
 
 #define EXPERIMENT_SUFFIX ".experiment.json"
 #define RESULTS_SUFFIX ".results.json"
+
+/* The names of an experiment's launches: the witness's, and one that is much larger. */
+#define FIRST_LAUNCH "first"
+#define SCALED_LAUNCH "scaled"
 
 /* What a barrier probe prints, before the 0 or 1 that tells its two work-items apart. */
 #define ARRIVAL_MARK "clvet-arrival-"
@@ -48,6 +52,9 @@ static inline bool field_flag(const json_t *object, const char *key)
  * string. */
 json_t *hex_encode(const uint8_t *bytes, size_t size);
 uint8_t *hex_decode(const json_t *text, size_t *size);
+
+/* Writes a file whole or not at all. On failure, errno says why. */
+bool experiment_file_write(const char *path, const json_t *json);
 
 /* Compares the bytes from `from` to `to` of two copies of a buffer argument, scalar by scalar.
  * Padding is skipped, and all NaNs are alike. Unless `exact`, floats must be further apart than

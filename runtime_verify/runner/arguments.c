@@ -143,16 +143,16 @@ void arguments_share(const Session *session, cl_kernel kernel, Argument *argumen
             continue;
         const Argument *base = &arguments[index];
         const size_t start = base->lead + (size_t)field_number(arguments[i].about, "offset");
+        /* To pass one object twice is allowed; to use two sub-buffers that overlap is not. */
+        cl_mem shared = base->part ? base->part : base->whole;
         cl_int status = CL_SUCCESS;
-        if (start)
-            arguments[i].part =
+        if (start != base->lead)
+            shared = arguments[i].part =
                 clCreateSubBuffer(base->whole, CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION,
                                   &(const cl_buffer_region){start, base->total - start}, &status);
         child_require(session->child, status, "make an alias at that offset");
-        child_require(
-            session->child,
-            clSetKernelArg(kernel, i, sizeof(cl_mem), start ? &arguments[i].part : &base->whole),
-            "set an argument");
+        child_require(session->child, clSetKernelArg(kernel, i, sizeof(cl_mem), &shared),
+                      "set an argument");
     }
 }
 

@@ -31,10 +31,43 @@ void child_fail(const Child *child, json_t *detail)
     _exit(EXIT_SUCCESS);
 }
 
+static const char *meaning_of(cl_int status)
+{
+    switch (status) {
+    case CL_DEVICE_NOT_AVAILABLE:
+        return ": the device is not available";
+    case CL_COMPILER_NOT_AVAILABLE:
+        return ": the device has no compiler";
+    case CL_INVALID_WORK_GROUP_SIZE:
+    case CL_INVALID_WORK_ITEM_SIZE:
+        return ": the device does not allow this local size";
+    case CL_INVALID_BUFFER_SIZE:
+    case CL_INVALID_IMAGE_SIZE:
+    case CL_MEM_OBJECT_ALLOCATION_FAILURE:
+        return ": it is too large for the device";
+    case CL_MISALIGNED_SUB_BUFFER_OFFSET:
+        return ": the device needs a rounder offset";
+    case CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST:
+        return ": it ended abnormally";
+    default:
+        return "";
+    }
+}
+
 void child_require(const Child *child, cl_int status, const char *action)
 {
     if (status != CL_SUCCESS)
-        child_fail(child, json_sprintf("cannot %s (OpenCL error %d)", action, status));
+        child_fail(child, json_sprintf("cannot %s%s (OpenCL error %d)", action, meaning_of(status),
+                                       status));
+}
+
+json_t *driver_text(char *text)
+{
+    json_t *json = json_string(text);
+    for (char *at = text; !json && *at; at++)
+        if (*at & 0x80)
+            *at = '?';
+    return json ? json : json_string(text);
 }
 
 static void isolate(FILE *log)

@@ -43,17 +43,19 @@ static void add_oclgrind(json_t *libraries)
     globfree(&found);
 }
 
-/* By file name, so that none comes twice. OCL_ICD_VENDORS may name a folder, an .icd file or a
- * library. */
+/* By file name, so that none comes twice. OPENCL_VENDOR_PATH moves the usual folder, and
+ * OCL_ICD_VENDORS may name another folder, an .icd file or a library. */
 static json_t *find_libraries(void)
 {
     json_t *libraries = json_object();
     const char *chosen = getenv("OCL_ICD_VENDORS"), *extra = getenv("OCL_ICD_FILENAMES");
-    const char *usual = "/etc/OpenCL/vendors", *vendors = chosen && *chosen ? chosen : usual;
+    const char *moved = getenv("OPENCL_VENDOR_PATH"), *standard = "/etc/OpenCL/vendors";
+    const char *usual = moved && *moved ? moved : standard,
+               *vendors = chosen && *chosen ? chosen : usual;
     char text[PATH_MAX];
     snprintf(text, sizeof text, "%s/*.icd", vendors);
     add_registered(libraries, text);
-    if (vendors == usual) {
+    if (vendors == standard) {
         add_oclgrind(libraries);
     } else if (!json_object_size(libraries) && strstr(vendors, ".so")) {
         add_library(libraries, vendors);
@@ -92,7 +94,7 @@ static json_t *device_text(cl_device_id device, cl_device_info what)
 {
     char text[1024] = "";
     clGetDeviceInfo(device, what, sizeof text - 1, text, NULL);
-    return json_string(text);
+    return driver_text(text);
 }
 
 static void describe_driver(const Child *child, const void *driver)
@@ -111,9 +113,10 @@ static void describe_driver(const Child *child, const void *driver)
                            : type & CL_DEVICE_TYPE_GPU                                     ? "GPU"
                                                        : "accelerator";
         json_t *device = json_pack(
-            "{so ss ss so so si}", "name", device_text(devices[i], CL_DEVICE_NAME), "platform",
-            strcmp(name, "Portable Computing Language") == 0 ? "PoCL" : name, "type", kind,
-            "driver", device_text(devices[i], CL_DRIVER_VERSION), "language",
+            "{so so ss so so si}", "name", device_text(devices[i], CL_DEVICE_NAME), "platform",
+            strcmp(name, "Portable Computing Language") == 0 ? json_string("PoCL")
+                                                             : driver_text(name),
+            "type", kind, "driver", device_text(devices[i], CL_DRIVER_VERSION), "language",
             device_text(devices[i], CL_DEVICE_OPENCL_C_VERSION), "position", (int)i);
         json_object_update(device, (json_t *)driver);
         json_array_append_new(list, device);

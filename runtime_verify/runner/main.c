@@ -104,8 +104,8 @@ static bool store(const char *path, json_t *cells)
             json_array_append(cells, old);
     }
     json_auto_t *results = json_pack("{si sO}", "version", EXPERIMENT_VERSION, "cells", cells);
-    return earlier && (json_dump_file(results, path, JSON_INDENT(2)) == 0 ||
-                       complain("%s: %s", path, strerror(errno)));
+    return earlier &&
+           (experiment_file_write(path, results) || complain("%s: %s", path, strerror(errno)));
 }
 
 static bool replay(const Settings *settings, const char *folder, const char *name, size_t done,

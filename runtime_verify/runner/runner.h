@@ -40,6 +40,9 @@ void child_begin(const Child *child, const char *stage, unsigned seconds);
 _Noreturn void child_fail(const Child *child, json_t *detail);
 void child_require(const Child *child, cl_int status, const char *action);
 
+/* A driver's words need not be UTF-8, as JSON must. If they are not, only their ASCII is kept. */
+json_t *driver_text(char *text);
+
 /* devices.c: every device, and for each driver that does not start an entry with a "problem". */
 json_t *devices_list(void);
 bool device_matches(const json_t *device, const char *selector);
@@ -88,6 +91,7 @@ typedef struct {
     size_t count;
     Argument *arguments;
     double seconds_per_item;
+    cl_int refusal; /* the device's answer if it would not start the launch; else CL_SUCCESS */
 } Result;
 
 json_t *evidence_find(const Result *result, const Result *reference, bool exact);

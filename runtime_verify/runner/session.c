@@ -29,10 +29,13 @@ static _Noreturn void fail_to_build(const Session *session, cl_program program)
     char *log = calloc(size + 1, 1);
     if (log)
         clGetProgramBuildInfo(program, session->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    const char *error = log ? strstr(log, "error") : NULL;
-    error = error ? error : log ? log : "";
+    if (!log)
+        child_fail(session->child, json_string("cannot build"));
+    char *error = strstr(log, "error");
+    error = error ? error : log;
+    error[strcspn(error, "\n")] = '\0';
     child_fail(session->child,
-               json_sprintf("cannot build: %.*s", (int)strcspn(error, "\n"), error));
+               json_sprintf("cannot build: %s", json_string_value(driver_text(error))));
 }
 
 static Program build(const Session *session, const json_t *about)
@@ -52,8 +55,10 @@ static Program build(const Session *session, const json_t *about)
     cl_int status = CL_SUCCESS;
     cl_program built = clCreateProgramWithSource(session->context, 3, parts, NULL, &status);
     child_require(session->child, status, "load the source");
-    if (clBuildProgram(built, 1, &session->device, options, NULL, NULL) != CL_SUCCESS)
+    status = clBuildProgram(built, 1, &session->device, options, NULL, NULL);
+    if (status == CL_BUILD_PROGRAM_FAILURE)
         fail_to_build(session, built);
+    child_require(session->child, status, "build");
     const Program program = {about,
                              clCreateKernel(built, field_text(experiment, "kernel"), &status),
                              soils ? clCreateKernel(built, "clvet_soil", NULL) : NULL};
@@ -92,25 +97,20 @@ static double seconds_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-/* `pace` is the previous run's seconds for each work-item. */
-static Result launch_once(const Session *session, const Program *program, const json_t *run,
-                          double pace)
+/* Only its event tells whether a kernel ended abnormally. clFinish() also flushes what it printed.
+ */
+static void await(const Session *session, cl_event event)
 {
-    const json_t *launch = json_object_get(json_object_get(session->task->experiment, "launches"),
-                                           field_text(run, "launch"));
-    const json_t *arguments = json_object_get(launch, "arguments");
+    child_require(session->child, clFinish(session->queue), "finish the kernel");
+    child_require(session->child, clWaitForEvents(1, &event), "finish the kernel");
+    clReleaseEvent(event);
+}
 
-    Result result = {run, json_array_size(arguments),
-                     .arguments = calloc(json_array_size(arguments) + 1, sizeof(Argument))};
-    if (!result.arguments)
-        child_fail(session->child, json_string("out of memory"));
-    child_begin(session->child, "preparing", DRIVER_SECONDS);
-    for (cl_uint i = 0; i < result.count; i++)
-        result.arguments[i] =
-            argument_bind(session, program->kernel, i, json_array_get(arguments, i), run);
-    arguments_share(session, program->kernel, result.arguments, result.count);
-    if (program->soil)
-        soil(session, program->soil, (uint8_t)field_number(run, "poison"));
+/* `pace` is the previous run's seconds for each work-item. */
+static void launch_kernel(const Session *session, cl_kernel kernel, const json_t *launch,
+                          double pace, Result *result)
+{
+    const json_t *run = result->run;
     size_t global[3], local[3], offset[3];
     read_sizes(run, launch, "global_size", global);
     read_sizes(run, launch, "local_size", local);
@@ -122,16 +122,34 @@ static Result launch_once(const Session *session, const Program *program, const 
     child_tell(session->child, json_pack("{ss sb}", "run", field_text(run, "name"), "may_hang",
                                          field_flag(run, "may_hang") && should_end));
     child_begin(session->child, "running", session->task->seconds);
-    child_require(session->child,
-                  clEnqueueNDRangeKernel(session->queue, program->kernel,
-                                         global[2]   ? 3
-                                         : global[1] ? 2
-                                                     : 1,
-                                         offset, global, local, 0, NULL, NULL),
-                  "launch the kernel");
-    child_require(session->child, clFinish(session->queue), "finish the kernel");
-    result.seconds_per_item = (seconds_now() - start) / items;
+    const cl_uint dimensions = global[2] ? 3 : global[1] ? 2 : 1;
+    cl_event event = NULL;
+    result->refusal = clEnqueueNDRangeKernel(session->queue, kernel, dimensions, offset, global,
+                                             local, 0, NULL, &event);
+    if (result->refusal == CL_SUCCESS)
+        await(session, event);
+    result->seconds_per_item = (seconds_now() - start) / items;
     child_tell(session->child, json_pack("{sb}", "may_hang", 0));
+}
+
+static Result make_run(const Session *session, const Program *program, const json_t *run,
+                       double pace)
+{
+    const json_t *launch = json_object_get(json_object_get(session->task->experiment, "launches"),
+                                           field_text(run, "launch"));
+    const json_t *arguments = json_object_get(launch, "arguments");
+    Result result = {run, json_array_size(arguments),
+                     .arguments = calloc(json_array_size(arguments) + 1, sizeof(Argument))};
+    if (!result.arguments)
+        child_fail(session->child, json_string("out of memory"));
+    child_begin(session->child, "preparing", DRIVER_SECONDS);
+    for (cl_uint i = 0; i < result.count; i++)
+        result.arguments[i] =
+            argument_bind(session, program->kernel, i, json_array_get(arguments, i), run);
+    arguments_share(session, program->kernel, result.arguments, result.count);
+    if (program->soil)
+        soil(session, program->soil, (uint8_t)field_number(run, "poison"));
+    launch_kernel(session, program->kernel, launch, pace, &result);
     child_begin(session->child, "reading results", DRIVER_SECONDS);
     for (size_t i = 0; i < result.count; i++)
         argument_collect(session, &result.arguments[i]);
@@ -196,7 +214,13 @@ void session_run(const Child *child, const void *task)
             json_object_get(json_object_get(experiment, "programs"), field_text(run, "program"));
         if (!program.kernel || about != program.about)
             program = build(&session, about);
-        const Result result = launch_once(&session, &program, run, pace);
+        const Result result = make_run(&session, &program, run, pace);
+        /* A launch that was scaled up can be past a device's limits, and other runs may follow. */
+        if (result.refusal && strcmp(field_text(run, "launch"), SCALED_LAUNCH) == 0) {
+            result_free(&result);
+            continue;
+        }
+        child_require(child, result.refusal, "launch the kernel");
         const bool is_reference = field_flag(run, "reference");
         evidence = evidence_find(&result, is_reference ? NULL : &reference,
                                  field_flag(experiment, "exact"));

@@ -191,6 +191,37 @@ static void a_crash_costs_one_cell(void **state)
                         "write-collision confirmed crashed reported\n");
 }
 
+static const char counter[] = "kernel void k(global int *n, local int *t)\n{\n"
+                              "    t[get_local_id(0)] = 1;\n"
+                              "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+                              "    if (get_local_id(0) == 0)\n"
+                              "        n[get_group_id(0) / 2] += t[1];\n}\n";
+
+static void a_devices_limits_cost_only_the_runs_past_them(void **state)
+{
+    scratch_write(*state, "k.cl", counter);
+    const char *narrow = "POCL_DEVICES=basic POCL_MAX_WORK_GROUP_SIZE=64 clvet check " POCL " k.cl";
+    assert_contains(scratch_run(*state, "%s", narrow).out, "collided");
+    assert_contains(scratch_run(*state, "%s --local-size 128", narrow).out,
+                    "the device does not allow this local size");
+}
+
+static void a_kernel_that_ends_abnormally_shows_nothing(void **state)
+{
+    scratch_write(*state, "k.cl", stencil);
+    const Outcome outcome = scratch_run(*state, "QUIRK_ABORTS=1 OPENCL_LAYERS=" HOSTS
+                                                "/quirks.so clvet check " POCL " k.cl");
+    assert_contains(outcome.out, "not run");
+    assert_contains(outcome.out, "it ended abnormally");
+}
+
+static void groups_of_different_sizes_keep_their_ids(void **state)
+{
+    assert_string_equal(
+        verdicts(*state, stencil, BOTH " -cl-std=CL2.0 --global-size 40 --local-size 16"),
+        "neighbor-write confirmed skipped reported\n");
+}
+
 static void saved_experiments_are_replayed_and_read_back(void **state)
 {
     assert_string_equal(verdicts(*state, stencil, "--save-experiments saved"), "neighbor-write \n");
@@ -231,6 +262,10 @@ static void devices_are_listed_and_selected(void **state)
     assert_contains(list.out, "PoCL: ");
     assert_contains(list.out, "rusticl: ");
     assert_contains(list.out, "Oclgrind");
+    const Outcome moved = scratch_run(*state, "mkdir own && cp /etc/OpenCL/vendors/pocl.icd own && "
+                                              "OPENCL_VENDOR_PATH=own clvet devices");
+    assert_contains(moved.out, "PoCL: ");
+    assert_lacks(moved.out, "rusticl: ");
     scratch_write(*state, "k.cl", stencil);
     const Outcome outcome = scratch_run(*state, "clvet check " POCL " --device abacus k.cl");
     assert_int_equal(outcome.status, 2);
@@ -261,6 +296,9 @@ int main(void)
         SCRATCH_TEST(a_kernel_that_never_ends_costs_one_cell),
         SCRATCH_TEST(a_kernel_in_a_host_file_is_run),
         SCRATCH_TEST(a_crash_costs_one_cell),
+        SCRATCH_TEST(a_devices_limits_cost_only_the_runs_past_them),
+        SCRATCH_TEST(a_kernel_that_ends_abnormally_shows_nothing),
+        SCRATCH_TEST(groups_of_different_sizes_keep_their_ids),
         SCRATCH_TEST(saved_experiments_are_replayed_and_read_back),
         SCRATCH_TEST(with_no_device_the_finding_stands),
         SCRATCH_TEST(devices_are_listed_and_selected),
