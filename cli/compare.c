@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/options.h"
+#include "cli/prepare.h"
 #include "cli/terminal.h"
 #include "cli/verify.h"
 #include "cli/worker.h"
@@ -35,23 +36,22 @@ static bool read_inputs(char **bindings, GHashTable *inputs, Options *options, S
     return true;
 }
 
-/* Under the kernel's name, puts its plan, or as a string the reason that it has none. */
-static void add_plan(const Subject *subject, json_t *into, G_GNUC_UNUSED const void *context)
+/* Adds the kernel's plan, or as a string the reason that it has none. */
+static void add_plan(const Subject *subject, json_t *list, G_GNUC_UNUSED const void *context)
 {
     g_autoptr(GError) error = NULL;
     json_t *plan = comparison_plan(subject, &error);
-    json_object_set_new(into, subject->outcome->kernel->name,
-                        plan ? json_incref(plan) : json_string(error->message));
+    json_array_append_new(list, plan ? json_incref(plan) : json_string(error->message));
 }
 
-/* A job's kernels follow one another in the report, from `next` on. */
-static bool compare_kernels(const Bench *bench, Subject subject, Report *report, guint *next,
-                            GError **error)
+/* The plans come in the order of the report's kernels. */
+static bool compare_kernels(const Bench *bench, const json_t *plans, Report *report, GError **error)
 {
-    const json_t *plans = experiments_prepare(subject, add_plan, NULL, error);
-    for (size_t k = 0; k < json_object_size(plans) && *next < report->kernels->len; k++) {
-        const KernelReport *kernel = report->kernels->pdata[(*next)++];
-        const json_t *plan = json_object_get(plans, kernel->name);
+    if (json_array_size(plans) != report->kernels->len)
+        return FAIL(error, "the file changed while it was analysed");
+    for (guint k = 0; k < report->kernels->len; k++) {
+        const KernelReport *kernel = report->kernels->pdata[k];
+        const json_t *plan = json_array_get(plans, k);
         const char *excuse = json_string_value(plan);
         json_t *comparison = excuse ? NULL : comparison_explain(bench, plan, report->arena, error);
         if (!excuse && !comparison)
@@ -66,7 +66,7 @@ static bool compare_kernels(const Bench *bench, Subject subject, Report *report,
         if (comparison)
             json_object_set(kernel->details, "comparison", comparison);
     }
-    return plans;
+    return true;
 }
 
 static void append_line(GString *out, const char *text)
@@ -159,12 +159,11 @@ int command_compare(char **arguments)
     report_merge(report);
     if (!report_failed(report) && !report->kernels->len)
         report_add_problem(report, (Position){0}, "found no kernel to compare");
-    guint next = 0;
-    const bool is_analysed = !report_failed(report);
-    FOR_EACH (Job, job, found.jobs)
-        if (is_analysed && !error &&
-            !compare_kernels(&bench, (Subject){&job->request, NULL, inputs, arena}, report, &next,
-                             &error))
-            report_add_problem(report, (Position){0}, error->message);
+    const json_t *plans =
+        report_failed(report)
+            ? NULL
+            : experiments_prepare(found.jobs, &(const Preparer){add_plan, NULL, inputs}, report);
+    if (!report_failed(report) && !compare_kernels(&bench, plans, report, &error))
+        report_add_problem(report, (Position){0}, error->message);
     return present(&options, report, sources, inputs_account(&found, arena));
 }

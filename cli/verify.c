@@ -2,7 +2,7 @@
  * the devices showed on the finding. Nothing here removes a finding. */
 #include "cli/verify.h"
 
-#include "cli/worker.h"
+#include "cli/prepare.h"
 
 #include <string.h>
 
@@ -58,8 +58,9 @@ static GPtrArray *faults_of(const Finding *finding, const GPtrArray *observation
     return faults;
 }
 
-/* Under each finding's index, puts its experiment, or as a string the reason that it has none. */
-static void add_experiments(const Subject *subject, json_t *into, const void *context)
+/* Adds a pair for each of the kernel's findings: its index, and its experiment or as a string the
+ * reason that it has none. */
+static void add_experiments(const Subject *subject, json_t *list, const void *context)
 {
     const GPtrArray *findings = context, *observations = subject->outcome->observations;
     Finding **drafts = describe_all(observations, subject->arena);
@@ -75,14 +76,16 @@ static void add_experiments(const Subject *subject, json_t *into, const void *co
         g_autofree char *file = g_filename_display_basename(finding->at.file);
         json_object_set_new(experiment, "title",
                             json_sprintf("%s:%u: %s", file, finding->at.line, finding->rule->name));
-        json_object_set_new(into, arena_printf(subject->arena, "%u", i),
-                            experiment ? json_incref(experiment) : json_string(error->message));
+        json_array_append_new(
+            list, json_pack("[io]", (int)i,
+                            experiment ? json_incref(experiment) : json_string(error->message)));
     }
 }
 
-static json_t *prepare_all(const GArray *jobs, Report *report)
+/* The jobs that have faulty kernels, each narrowed to those. */
+static GArray *faulty_jobs(const GArray *jobs, const Report *report)
 {
-    json_t *prepared = arena_json_object(report->arena);
+    GArray *faulty = arena_array(report->arena, sizeof(Job));
     FOR_EACH (Job, job, jobs) {
         GPtrArray *names = arena_list(report->arena);
         for (guint k = 0; k < report->kernels->len; k++) {
@@ -95,16 +98,25 @@ static json_t *prepare_all(const GArray *jobs, Report *report)
         if (!names->len)
             continue;
         g_ptr_array_add(names, NULL);
-        Request request = job->request;
-        request.kernels = (const char *const *)names->pdata;
-        request.proves = false;
-        request.same_values = selection_has(&job->selection, &rule_same_value_write);
-        g_autoptr(GError) error = NULL;
-        json_object_update_missing(prepared,
-                                   experiments_prepare((Subject){&request, .arena = report->arena},
-                                                       add_experiments, report->findings, &error));
-        if (error)
-            report_add_problem(report, (Position){.file = request.path}, error->message);
+        Job narrowed = *job;
+        narrowed.request.kernels = (const char *const *)names->pdata;
+        narrowed.request.proves = false;
+        narrowed.request.same_values = selection_has(&job->selection, &rule_same_value_write);
+        g_array_append_val(faulty, narrowed);
+    }
+    return faulty;
+}
+
+/* For each finding: its first experiment, the reason that it has none, or NULL. */
+static json_t **prepare_all(const GArray *jobs, Report *report)
+{
+    const json_t *pairs =
+        experiments_prepare(faulty_jobs(jobs, report),
+                            &(const Preparer){add_experiments, report->findings, NULL}, report);
+    json_t **prepared = ARENA_NEW(report->arena, json_t *, report->findings->len);
+    for (size_t i = json_array_size(pairs); i-- > 0;) {
+        const json_t *pair = json_array_get(pairs, i);
+        prepared[json_integer_value(json_array_get(pair, 0))] = json_array_get(pair, 1);
     }
     return prepared;
 }
@@ -145,20 +157,16 @@ static void conclude(Finding *finding, json_t *cells, const char *excuse, Arena 
     g_ptr_array_extend(finding->notes, cells_table(cells, arena), NULL, NULL);
 }
 
-static json_t *experiment_at(const json_t *prepared, guint finding, Arena *arena)
-{
-    return json_object_get(prepared, arena_printf(arena, "%u", finding));
-}
-
 static bool verify(const Verification *verification, const GArray *jobs, Report *report,
                    GError **error)
 {
     Arena *arena = report->arena;
-    const json_t *prepared = prepare_all(jobs, report), *answer = NULL;
+    json_t **prepared = prepare_all(jobs, report);
+    const json_t *answer = NULL;
     json_t *experiments = arena_json(arena, json_array());
     for (guint i = 0; i < report->findings->len; i++)
-        if (json_is_object(experiment_at(prepared, i, arena)))
-            json_array_append(experiments, experiment_at(prepared, i, arena));
+        if (json_is_object(prepared[i]))
+            json_array_append(experiments, prepared[i]);
     for (size_t i = 0; verification->save_folder && i < json_array_size(experiments); i++)
         if (!bench_save(json_array_get(experiments, i), verification->save_folder, error))
             return false;
@@ -169,7 +177,7 @@ static bool verify(const Verification *verification, const GArray *jobs, Report 
                                                 : "no saved results are for this source and launch";
     for (guint i = 0, row = 0;
          i < report->findings->len && (verification->runs || verification->results_folder); i++) {
-        const json_t *experiment = experiment_at(prepared, i, arena);
+        const json_t *experiment = prepared[i];
         json_t *cells = arena_json(arena, json_array());
         const char *excuse =
             experiment ? json_string_value(experiment) : "it has no witness to run";

@@ -37,7 +37,7 @@ const char *cells_status(const json_t *cells);
 /* "PoCL: pthread-haswell" */
 const char *device_title(const json_t *device, Arena *arena);
 
-/* explain.c: runs a comparison_plan(). Returns "identical", "causes", "devices" and "notes". */
+/* causes.c: runs a comparison_plan(). Returns "identical", "causes", "devices" and "notes". */
 json_t *comparison_explain(const Bench *bench, const json_t *plan, Arena *arena, GError **error);
 
 #endif

@@ -106,6 +106,17 @@ static void each_configured_variant_is_compared(void **state)
     assert_contains(outcome.out, "cause: race");
 }
 
+static void kernels_of_one_name_are_each_compared(void **state)
+{
+#define IN_PYTHON(name, statement) name " = '''\n__" EACH(statement) "'''\n"
+    scratch_write(*state, "host.py",
+                  "import pyopencl\n" IN_PYTHON("SOUND", "y[i] += 1;")
+                      IN_PYTHON("RACY", "y[i] = y[i + 1] + 1;"));
+    const Outcome outcome = scratch_run(*state, "clvet compare --device pocl host.py");
+    assert_contains(outcome.out, "host.py:3:15: kernel 'k' gives the same results");
+    assert_contains(outcome.out, "host.py:7:15: kernel 'k' gives differing results");
+}
+
 static void what_did_not_run_is_not_identical(void **state)
 {
     scratch_write(*state, "k.cl",
@@ -128,6 +139,7 @@ int main(void)
         SCRATCH_TEST(device_macros_are_unexplained),
         SCRATCH_TEST(buffers_come_from_files),
         SCRATCH_TEST(each_configured_variant_is_compared),
+        SCRATCH_TEST(kernels_of_one_name_are_each_compared),
         SCRATCH_TEST(what_did_not_run_is_not_identical),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
