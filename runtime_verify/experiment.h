@@ -4,6 +4,7 @@
 
 #include "analyzer/analyze.h"
 #include "runtime_verify/format/format.h"
+#include "runtime_verify/json.h"
 
 typedef struct {
     const Request *request;
@@ -18,13 +19,5 @@ json_t *experiment_for_finding(const Subject *subject, const GPtrArray *faults, 
 
 /* comparison.c: the experiments that comparison_explain() needs, by name. */
 json_t *comparison_plan(const Subject *subject, GError **error);
-
-/* prepare.c: analyses a file again, in a process of its own, and has `add` put what it wants for
- * each kernel into one JSON object. Returns that object, which dies with the arena. */
-typedef void (*Preparer)(const Subject *subject, json_t *into, const void *context);
-json_t *experiments_prepare(Subject subject, Preparer add, const void *context, GError **error);
-
-/* Hands a reference to the arena. */
-json_t *arena_json(Arena *arena, json_t *json);
 
 #endif
