@@ -45,7 +45,7 @@ static void add_plan(const Subject *subject, json_t *list, G_GNUC_UNUSED const v
 }
 
 /* The plans come in the order of the report's kernels. */
-static bool compare_kernels(const Bench *bench, const json_t *plans, Report *report, GError **error)
+static bool compare_kernels(Bench *bench, const json_t *plans, Report *report, GError **error)
 {
     if (json_array_size(plans) != report->kernels->len)
         return FAIL(error, "the file changed while it was analysed");

@@ -170,8 +170,9 @@ static bool verify(const Verification *verification, const GArray *jobs, Report 
     for (size_t i = 0; verification->save_folder && i < json_array_size(experiments); i++)
         if (!bench_save(json_array_get(experiments, i), verification->save_folder, error))
             return false;
+    Bench bench = verification->bench;
     if (verification->runs && json_array_size(experiments))
-        answer = bench_run(&verification->bench, experiments, arena, error);
+        answer = bench_run(&bench, experiments, arena, error);
     const char *no_cells = *error               ? "the runner failed"
                            : verification->runs ? NO_DEVICE_ADVICE
                                                 : "no saved results are for this source and launch";

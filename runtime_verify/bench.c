@@ -17,12 +17,12 @@ static void adopt_input(void *file)
     dup2(fileno(file), STDIN_FILENO);
 }
 
-static json_t *ask_runner(char **command, const json_t *experiments, GError **error)
+static json_t *ask_runner(char **command, const json_t *request, GError **error)
 {
     FILE *input = tmpfile();
     g_autofree char *output = NULL;
     int status = 0;
-    const bool ran = ((input && json_dumpf(experiments, input, JSON_COMPACT) == 0 &&
+    const bool ran = ((input && json_dumpf(request, input, JSON_COMPACT) == 0 &&
                        fseek(input, 0, SEEK_SET) == 0) ||
                       FAIL(error, "cannot write a temporary file: %s", g_strerror(errno))) &&
                      g_spawn_sync(NULL, command, NULL, G_SPAWN_DEFAULT, adopt_input, input, &output,
@@ -38,7 +38,7 @@ static json_t *ask_runner(char **command, const json_t *experiments, GError **er
     return NULL;
 }
 
-json_t *bench_run(const Bench *bench, const json_t *experiments, Arena *arena, GError **error)
+json_t *bench_run(Bench *bench, json_t *experiments, Arena *arena, GError **error)
 {
     if (bench->seconds < 1) {
         (void)FAIL(error, "--time-limit takes a number of at least 1");
@@ -53,9 +53,13 @@ json_t *bench_run(const Bench *bench, const json_t *experiments, Arena *arena, G
         g_ptr_array_add(command, arena_printf(arena, "--device=%s", *device));
     g_ptr_array_add(command, "-");
     g_ptr_array_add(command, NULL);
-    json_t *answer = arena_json(arena, ask_runner((char **)command->pdata, experiments, error));
-    if (!json_object_get(answer, "unmatched"))
+    json_auto_t *request =
+        json_pack("{sO sO*}", "experiments", experiments, "devices", bench->found);
+    json_t *answer = arena_json(arena, ask_runner((char **)command->pdata, request, error));
+    if (!json_object_get(answer, "unmatched")) {
+        bench->found = json_object_get(answer, "devices");
         return answer;
+    }
     (void)FAIL(error, "no device matches '%s'; 'clvet devices' lists them",
                field_text(answer, "unmatched"));
     return NULL;

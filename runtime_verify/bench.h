@@ -8,9 +8,10 @@
 typedef struct {
     char **devices; /* numbers, types or parts of names, NULL-terminated; NULL for all */
     int seconds;    /* for one launch */
+    json_t *found;  /* the devices that the first run chose, since listing them is slow; or NULL */
 } Bench;
 
-#define BENCH_DEFAULT ((Bench){NULL, DEFAULT_LAUNCH_SECONDS})
+#define BENCH_DEFAULT ((Bench){NULL, DEFAULT_LAUNCH_SECONDS, NULL})
 
 static inline void bench_clear(Bench *bench)
 {
@@ -20,7 +21,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Bench, bench_clear)
 
 /* Runs a list of experiments through the runner. Returns "devices", and "rows": a list of cells for
  * each experiment. A selector that matches no device is an error; having no device is not. */
-json_t *bench_run(const Bench *bench, const json_t *experiments, Arena *arena, GError **error);
+json_t *bench_run(Bench *bench, json_t *experiments, Arena *arena, GError **error);
 
 /* An experiment's file is named by a hash of its contents, so results never outlive a change. */
 bool bench_save(const json_t *experiment, const char *folder, GError **error);
@@ -38,6 +39,6 @@ const char *cells_status(const json_t *cells);
 const char *device_title(const json_t *device, Arena *arena);
 
 /* causes.c: runs a comparison_plan(). Returns "identical", "causes", "devices" and "notes". */
-json_t *comparison_explain(const Bench *bench, const json_t *plan, Arena *arena, GError **error);
+json_t *comparison_explain(Bench *bench, const json_t *plan, Arena *arena, GError **error);
 
 #endif

@@ -6,7 +6,7 @@
 #include <string.h>
 
 typedef struct {
-    const Bench *bench;
+    Bench *bench;
     const json_t *plan;
     Arena *arena;
     json_t *causes, *notes;
@@ -156,7 +156,7 @@ static const char *evidence_of(Inquiry *inquiry, const char *name, bool devices_
     return NULL;
 }
 
-json_t *comparison_explain(const Bench *bench, const json_t *plan, Arena *arena, GError **error)
+json_t *comparison_explain(Bench *bench, const json_t *plan, Arena *arena, GError **error)
 {
     Inquiry inquiry = {
         bench, plan, arena, arena_json(arena, json_array()), arena_json(arena, json_array()), NULL};

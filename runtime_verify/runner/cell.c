@@ -14,11 +14,12 @@ typedef struct {
 
 static bool lists(const json_t *wanted, const char *key, const char *text)
 {
-    const json_t *item = NULL;
-    size_t i = 0;
-    json_array_foreach(json_object_get(wanted, key), i,
-                       item) if (json_is_string(item) &&
-                                 strstr(text, json_string_value(item))) return true;
+    const json_t *items = json_object_get(wanted, key);
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        const char *item = json_string_value(json_array_get(items, i));
+        if (item && strstr(text, item))
+            return true;
+    }
     return false;
 }
 

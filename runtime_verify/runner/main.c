@@ -1,6 +1,7 @@
 /* The runner's command line. People give it saved experiments, and it writes each one's results
- * beside it. clvet gives it "-": a list of experiments on standard input, answered on standard
- * output with the devices and a row of cells for each experiment. */
+ * beside it. clvet gives it "-", and on standard input the "experiments" and perhaps the
+ * "devices" of an earlier answer. The answer has the devices, and a row of cells for each
+ * experiment. */
 #include "runtime_verify/runner/runner.h"
 
 #include <dirent.h>
@@ -58,16 +59,12 @@ static json_t *run_everywhere(const Settings *settings, const json_t *experiment
     return cells;
 }
 
-static bool serve(const Settings *settings)
+static bool serve(const Settings *settings, const json_t *experiments)
 {
-    json_error_t error;
-    json_auto_t *experiments = json_loadf(stdin, 0, &error);
-    if (!experiments)
-        return complain("standard input: %s", error.text);
-    json_t *rows = json_array(), *experiment = NULL;
-    size_t index = 0;
-    json_array_foreach(experiments, index, experiment) json_array_append_new(
-        rows, run_everywhere(settings, experiment, index, json_array_size(experiments)));
+    json_t *rows = json_array();
+    for (size_t i = 0, count = json_array_size(experiments); i < count; i++)
+        json_array_append_new(rows,
+                              run_everywhere(settings, json_array_get(experiments, i), i, count));
     json_auto_t *answer =
         json_pack("{si sO so ss*}", "version", EXPERIMENT_VERSION, "devices", settings->devices,
                   "rows", rows, "unmatched", settings->unmatched);
@@ -192,16 +189,20 @@ int main(int argc, char **argv)
         fputs(usage, option == 'h' ? stdout : stderr);
         return option == 'h' ? EXIT_SUCCESS : EXIT_TROUBLE;
     }
+    const bool serves = strcmp(argv[optind], "-") == 0;
+    json_error_t error;
+    json_auto_t *request = serves ? json_loadf(stdin, 0, &error) : json_object();
+    if (!request) {
+        complain("standard input: %s", error.text);
+        return EXIT_TROUBLE;
+    }
     const char *unmatched = NULL;
-    json_auto_t *devices = select_devices(selectors, &unmatched);
+    json_t *known = json_object_get(request, "devices");
+    json_auto_t *devices = known ? json_incref(known) : select_devices(selectors, &unmatched);
     const Settings settings = {devices, unmatched, (unsigned)seconds};
-    bool ok = true;
-    for (int i = optind; i < argc; i++)
-        if (strcmp(argv[i], "-") == 0)
-            ok &= serve(&settings);
-        else if (unmatched)
-            ok = complain("no device matches '%s'", unmatched);
-        else
-            ok &= replay_folder(&settings, argv[i]);
+    bool ok = serves ? serve(&settings, json_object_get(request, "experiments"))
+                     : !unmatched || complain("no device matches '%s'", unmatched);
+    for (int i = optind; !serves && !unmatched && i < argc; i++)
+        ok &= replay_folder(&settings, argv[i]);
     return ok ? EXIT_SUCCESS : EXIT_TROUBLE;
 }
