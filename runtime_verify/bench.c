@@ -1,7 +1,8 @@
-/* The runner lies beside clvet's executable. It ends with clvet, and its children end with it. */
+/* The runner is a child that ends with clvet, as its own children end with it. */
 #include "runtime_verify/bench.h"
 
 #include "analyzer/support/error.h"
+#include "runtime_verify/companions.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -44,10 +45,8 @@ json_t *bench_run(Bench *bench, json_t *experiments, Arena *arena, GError **erro
         (void)FAIL(error, "--time-limit takes a number of at least 1");
         return NULL;
     }
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(self ? self : ".");
     GPtrArray *command = arena_list(arena);
-    g_ptr_array_add(command, arena_printf(arena, "%s/clvet-runner", folder));
+    g_ptr_array_add(command, (void *)runner_path(arena));
     g_ptr_array_add(command, arena_printf(arena, "--time-limit=%d", bench->seconds));
     for (char **device = bench->devices; device && *device; device++)
         g_ptr_array_add(command, arena_printf(arena, "--device=%s", *device));

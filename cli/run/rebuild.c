@@ -46,12 +46,20 @@ static BuildOptions *options_of(const Unit *unit, Arena *arena)
     return build;
 }
 
+static GPtrArray *kernels_in(GBytes *text, Arena *arena)
+{
+    return text_kernel_names(g_bytes_get_data(text, NULL), g_bytes_get_size(text), arena);
+}
+
+static bool is_among(const Launched *kernel, GPtrArray *names)
+{
+    return g_ptr_array_find_with_equal_func(names, kernel->name, g_str_equal, NULL);
+}
+
 static bool is_needed(const Launched *kernel, const Unit *unit, Arena *arena)
 {
-    GPtrArray *names =
-        text_kernel_names(g_bytes_get_data(unit->text, NULL), g_bytes_get_size(unit->text), arena);
-    return kernel->units->len == 1 || !names->len ||
-           g_ptr_array_find_with_equal_func(names, kernel->name, g_str_equal, NULL);
+    GPtrArray *names = kernels_in(unit->text, arena);
+    return kernel->units->len == 1 || !names->len || is_among(kernel, names);
 }
 
 static GArray *lay_over(const Rebuilt *rebuilt, Header file, const GArray *originals,
@@ -91,15 +99,12 @@ static const Part *find_home(const Rebuilt *rebuilt, Arena *arena)
 {
     const Part *home = NULL;
     FOR_EACH (Part, part, rebuilt->parts)
-        if (g_ptr_array_find_with_equal_func(
-                text_kernel_names(part->original->text, part->original->offsets->len, arena),
-                rebuilt->kernel->name, g_str_equal, NULL))
+        if (is_among(rebuilt->kernel,
+                     text_kernel_names(part->original->text, part->original->offsets->len, arena)))
             home = part;
     /* A macro or a header defines it. */
     if (!home && rebuilt->parts->len &&
-        !g_ptr_array_find_with_equal_func(text_kernel_names(g_bytes_get_data(rebuilt->text, NULL),
-                                                            g_bytes_get_size(rebuilt->text), arena),
-                                          rebuilt->kernel->name, g_str_equal, NULL))
+        !is_among(rebuilt->kernel, kernels_in(rebuilt->text, arena)))
         home = &g_array_index(rebuilt->parts, Part, rebuilt->parts->len - 1);
     return home;
 }

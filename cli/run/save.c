@@ -63,15 +63,6 @@ static json_t *observed_macros(const Rebuilt *rebuilt, Arena *arena)
     return macros;
 }
 
-const HostLaunch *analysed_launch(const Analysed *kernel, const KernelReport *entry)
-{
-    const json_t *host = json_object_get(entry->details, "host_launch");
-    FOR_EACH (HostLaunch, launch, kernel->sample)
-        if (host && launch->number == field_number(host, "number"))
-            return launch;
-    return NULL;
-}
-
 static Choice choose_launch(const Analysed *kernel, const Report *report)
 {
     Choice best = {kernel, NULL, observed_macros(&kernel->rebuilt, report->arena), 0};

@@ -3,6 +3,7 @@
 
 #include "analyzer/support/error.h"
 #include "runtime_verify/capture/record.h"
+#include "runtime_verify/companions.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -10,22 +11,6 @@
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-/* It lies beside clvet in a build folder, and under the same prefix once installed. */
-static const char *layer_path(Arena *arena, GError **error)
-{
-    static const char *const places[] = {"clvet-layer.so", "../lib/clvet/clvet-layer.so"};
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(self ? self : ".");
-    const char *path = NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
-        path = arena_adopt(arena, g_canonicalize_filename(places[i], folder), g_free);
-        if (g_file_test(path, G_FILE_TEST_EXISTS))
-            return path;
-    }
-    (void)FAIL(error, "the capture layer is missing: %s", path);
-    return NULL;
-}
 
 static char **environment_for(const char *layer, const char *record, Arena *arena)
 {
