@@ -181,6 +181,9 @@ static json_t *describe(Filler *filler, const Watch *watch)
     const Param *param = filler->param;
     if (param->kind == PARAM_VALUE)
         return describe_value(filler);
+    if (param->is_null) /* a handle of zeros */
+        return json_pack("{ss si ss}", "kind", "value", "size", (int)sizeof(void *), "pattern",
+                         "00");
     if (param->kind == PARAM_SAMPLER)
         return json_pack("{ss}", "kind", "sampler");
     if (param->kind == PARAM_OTHER || param->object == NONE)
@@ -191,8 +194,6 @@ static json_t *describe(Filler *filler, const Watch *watch)
         return json_pack("{ss sI sI}", "kind", "alias", "base",
                          (json_int_t)(base - flow->kernel->params), "offset",
                          (json_int_t)param->offset);
-    if (param->offset) /* into shared virtual memory, which the runner does not use */
-        return NULL;
     json_t *json =
         param->kind == PARAM_IMAGE ? describe_image(filler) : describe_buffer(filler, watch);
     if (json && (watch->whole & flow->object_bits[param->object]) && json_object_get(json, "lanes"))
@@ -208,6 +209,11 @@ json_t *arguments_describe(const Subject *subject, const Setup *setup, const Wat
     Filler filler = {subject, setup, .palette = contents_palette(subject->outcome->flow)};
     for (filler.param = kernel->params; filler.param < kernel->params + kernel->param_count;
          filler.param++) {
+        if (filler.param->offset && alias_base(kernel, filler.param) == filler.param) {
+            (void)FAIL(error, "'%s' points into the middle of shared virtual memory",
+                       filler.param->name);
+            return NULL;
+        }
         json_t *json = describe(&filler, watch);
         if (!json) {
             (void)FAIL(error, "no '%s' can be made up for '%s' in this launch",

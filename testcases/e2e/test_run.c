@@ -263,6 +263,13 @@ static void findings_are_verified(void **state)
         "confirmed on 1 of 1");
     assert_contains(scratch_run(*state, VERIFY "buffer - 2048 same 0 int 1 launch 256 32").err,
                     "confirmed on 1 of 1");
+    assert_contains(scratch_run(*state, "clvet run --verify -- " HOSTS "/corners svm 3 4").err,
+                    "not run: 'in' points into the middle");
+    scratch_write(*state, "k.cl",
+                  "kernel void shift(global int *out, global int *extra)\n"
+                  "{ if (!extra) out[get_global_id(0) + 1] = 7; }\n");
+    assert_contains(scratch_run(*state, VERIFY "buffer h 256 local 8 launch 64 16 map 0").err,
+                    "confirmed on 1 of 1");
 }
 
 static void the_configuration_learns_from_a_run(void **state)
