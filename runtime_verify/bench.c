@@ -1,7 +1,8 @@
-/* The runner lies beside clvet's executable. It ends with clvet, and its children end with it. */
+/* The runner is a child that ends with clvet, as its own children end with it. */
 #include "runtime_verify/bench.h"
 
 #include "analyzer/support/error.h"
+#include "runtime_verify/companions.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -17,12 +18,12 @@ static void adopt_input(void *file)
     dup2(fileno(file), STDIN_FILENO);
 }
 
-static json_t *ask_runner(char **command, const json_t *experiments, GError **error)
+static json_t *ask_runner(char **command, const json_t *request, GError **error)
 {
     FILE *input = tmpfile();
     g_autofree char *output = NULL;
     int status = 0;
-    const bool ran = ((input && json_dumpf(experiments, input, JSON_COMPACT) == 0 &&
+    const bool ran = ((input && json_dumpf(request, input, JSON_COMPACT) == 0 &&
                        fseek(input, 0, SEEK_SET) == 0) ||
                       FAIL(error, "cannot write a temporary file: %s", g_strerror(errno))) &&
                      g_spawn_sync(NULL, command, NULL, G_SPAWN_DEFAULT, adopt_input, input, &output,
@@ -38,24 +39,26 @@ static json_t *ask_runner(char **command, const json_t *experiments, GError **er
     return NULL;
 }
 
-json_t *bench_run(const Bench *bench, const json_t *experiments, Arena *arena, GError **error)
+json_t *bench_run(Bench *bench, json_t *experiments, Arena *arena, GError **error)
 {
     if (bench->seconds < 1) {
         (void)FAIL(error, "--time-limit takes a number of at least 1");
         return NULL;
     }
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(self ? self : ".");
     GPtrArray *command = arena_list(arena);
-    g_ptr_array_add(command, arena_printf(arena, "%s/clvet-runner", folder));
+    g_ptr_array_add(command, (void *)runner_path(arena));
     g_ptr_array_add(command, arena_printf(arena, "--time-limit=%d", bench->seconds));
     for (char **device = bench->devices; device && *device; device++)
         g_ptr_array_add(command, arena_printf(arena, "--device=%s", *device));
     g_ptr_array_add(command, "-");
     g_ptr_array_add(command, NULL);
-    json_t *answer = arena_json(arena, ask_runner((char **)command->pdata, experiments, error));
-    if (!json_object_get(answer, "unmatched"))
+    json_auto_t *request =
+        json_pack("{sO sO*}", "experiments", experiments, "devices", bench->found);
+    json_t *answer = arena_json(arena, ask_runner((char **)command->pdata, request, error));
+    if (!json_object_get(answer, "unmatched")) {
+        bench->found = json_object_get(answer, "devices");
         return answer;
+    }
     (void)FAIL(error, "no device matches '%s'; 'clvet devices' lists them",
                field_text(answer, "unmatched"));
     return NULL;
@@ -73,8 +76,7 @@ static char *path_for(const json_t *experiment, const char *folder, const char *
 bool bench_save(const json_t *experiment, const char *folder, GError **error)
 {
     g_autofree char *path = path_for(experiment, folder, EXPERIMENT_SUFFIX);
-    return (g_mkdir_with_parents(folder, 0777) == 0 &&
-            json_dump_file(experiment, path, JSON_INDENT(1)) == 0) ||
+    return (g_mkdir_with_parents(folder, 0777) == 0 && experiment_file_write(path, experiment)) ||
            FAIL(error, "cannot write %s: %s", path, g_strerror(errno));
 }
 
