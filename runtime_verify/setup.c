@@ -25,10 +25,8 @@ static Machine *measuring_machine(const Subject *subject, Reach *reach)
 {
     Arena *arena = subject->arena;
     const Stated *stated = subject->outcome->stated;
-    Flow *flow = arena_copy(arena, subject->outcome->flow, 1, sizeof *flow);
-    Kernel *kernel = arena_copy(arena, flow->kernel, 1, sizeof *kernel);
-    kernel->objects = arena_copy(arena, kernel->objects, kernel->object_count, sizeof(Object));
-    flow->kernel = kernel;
+    Flow *flow = flow_copy(subject->outcome->flow, arena);
+    const Kernel *kernel = flow->kernel;
     for (uint32_t o = 0; o < kernel->object_count; o++) {
         Object *object = &kernel->objects[o];
         GBytes *input = subject_input(subject, object);

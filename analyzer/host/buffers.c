@@ -8,10 +8,8 @@
 static Machine *watching_machine(const Flow *original, const Stated *stated, Touch *touches,
                                  Arena *arena)
 {
-    Flow *flow = arena_copy(arena, original, 1, sizeof *flow);
-    Kernel *kernel = arena_copy(arena, flow->kernel, 1, sizeof *kernel);
-    kernel->objects = arena_copy(arena, kernel->objects, kernel->object_count, sizeof(Object));
-    flow->kernel = kernel;
+    Flow *flow = flow_copy(original, arena);
+    const Kernel *kernel = flow->kernel;
     for (const Param *param = kernel->params; param < kernel->params + kernel->param_count; param++)
         if (param->kind == PARAM_POINTER && param->object != NONE &&
             kernel->objects[param->object].space != SPACE_LOCAL) {

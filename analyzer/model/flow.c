@@ -431,3 +431,12 @@ const Flow *flow_analyze(const Kernel *kernel, Arena *arena)
     find_guards(flow);
     return flow;
 }
+
+Flow *flow_copy(const Flow *flow, Arena *arena)
+{
+    Kernel *kernel = arena_copy(arena, flow->kernel, 1, sizeof *kernel);
+    kernel->objects = arena_copy(arena, kernel->objects, kernel->object_count, sizeof(Object));
+    Flow *copy = arena_copy(arena, flow, 1, sizeof *copy);
+    copy->kernel = kernel;
+    return copy;
+}

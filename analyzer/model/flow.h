@@ -57,6 +57,9 @@ typedef struct {
 
 const Flow *flow_analyze(const Kernel *kernel, Arena *arena);
 
+/* A copy with a kernel and objects of its own, so that those can be changed. */
+Flow *flow_copy(const Flow *flow, Arena *arena);
+
 static inline Influence flow_operand(const Flow *flow, const Instr *instr, uint32_t index)
 {
     return flow->registers[kernel_operand(flow->kernel, instr, index)];
