@@ -109,6 +109,7 @@ typedef struct {
     bool same_statement;
     uint32_t width;   /* the narrowest aligned block of work-items that holds every racing pair */
     Position barrier; /* one between the accesses, or else the last one before them */
+    bool barrier_is_narrow; /* its scope is less than the group */
 } Observation;
 
 static inline Observation *observation_add(GPtrArray *observations, ObservationKind kind,

@@ -15,9 +15,14 @@ static void describe(const Observation *seen, Finding *finding)
     finding_say(finding, "the barrier between the accesses to '%s' does not fence %s memory",
                 seen->array, space_name(seen->space));
     witness_conflict(seen, finding);
+    finding_blame(finding, "barrier", seen->barrier, "");
+    if (seen->barrier_is_narrow && seen->space != SPACE_LOCAL) {
+        finding_relate(finding, seen->barrier, "this barrier's scope is less than the work-group");
+        finding_note(finding, "give the barrier memory_scope_work_group");
+        return;
+    }
     finding_relate(finding, seen->barrier, "this barrier's flags lack %s",
                    space_fence(seen->space));
-    finding_blame(finding, "barrier", seen->barrier, "");
     finding_note(finding, "add %s to the barrier's flags", space_fence(seen->space));
 }
 

@@ -12,10 +12,10 @@ static bool claims(const Observation *seen)
 static void describe(const Observation *seen, Finding *finding)
 {
     const bool updates = seen->traits & TRAIT_UPDATE, is_atomic = seen->traits & TRAIT_NARROW_SCOPE;
+    const bool across = seen->traits & TRAIT_ACROSS_GROUPS;
     if (is_atomic)
-        finding_say(finding,
-                    "work-groups update one element of '%s' with an atomic of too narrow a scope",
-                    seen->array);
+        finding_say(finding, "%s update one element of '%s' with an atomic of too narrow a scope",
+                    across ? "work-groups" : "sub-groups", seen->array);
     else if (updates)
         finding_say(finding, "several work-items update one element of '%s' without an atomic",
                     seen->array);
@@ -24,7 +24,10 @@ static void describe(const Observation *seen, Finding *finding)
                     seen->array);
     witness_conflict(seen, finding);
     witness_blame_array(seen, finding);
-    if (is_atomic)
+    if (is_atomic && !across)
+        finding_note(finding, "an atomic with sub-group scope does not reach the rest of the "
+                              "group; use memory_scope_work_group");
+    else if (is_atomic)
         finding_note(
             finding,
             "an atomic with work-group scope does not reach other groups; use memory_scope_device");

@@ -196,14 +196,17 @@ static void atomic(Machine *machine, Step *step)
     Access access;
     Value old = {0};
     if (access_locate(machine, site_enter(machine, step), pointer, 0, bytes, &access)) {
-        access.record.flags |= RECORD_ATOMIC | (scope_is_wide(scope) ? 0 : RECORD_NARROW);
+        access.record.flags |= RECORD_ATOMIC | (scope_is_wide(scope) ? 0 : RECORD_NARROW) |
+                               (scope == SCOPE_SUB_GROUP ? RECORD_SUB_GROUP : 0);
         old = op == ATOMIC_STORE ? old : memory_read(machine, &access, access.offset, instr->type);
         const bool writes =
             op != ATOMIC_LOAD && (op != ATOMIC_COMPARE || !(step->flags & STEP_MOVES) ||
                                   old.bits == machine->slots[step->c].bits);
-        if (op != ATOMIC_STORE)
+        if (op != ATOMIC_STORE) {
             note_touch(machine, &access, false);
-        ordering_atomic(machine, pointer.bits, op != ATOMIC_STORE, false, order, scope);
+            ordering_read(machine, pointer.bits, writes ? order : machine->slots[operands[5]].bits,
+                          scope);
+        }
         if (writes)
             write_part(machine, &access, 0, bytes,
                        value_from(atomic_apply(instr, op, old.bits, operand.bits),
@@ -211,7 +214,8 @@ static void atomic(Machine *machine, Step *step)
                        true);
         else if (access.region->watched)
             shadow_access(machine, &access, access.offset, bytes, old);
-        ordering_atomic(machine, pointer.bits, false, writes, order, scope);
+        if (writes)
+            ordering_write(machine, pointer.bits, op != ATOMIC_STORE, order, scope);
         note_poll(machine, step, &access);
     }
     machine->slots[step->to] = value_from(old.bits, old, pointer);

@@ -102,9 +102,7 @@ static void pass_barrier(Machine *machine, Item *const *members, uint32_t count,
     for (unsigned s = 0; s < FENCED_SPACES; s++)
         if (spaces >> s & 1)
             barriers->fenced[s] = machine->time;
-    for (uint32_t i = 0; i < count && scope_is_wide(scope); i++)
-        ordering_fence(machine, members[i], spaces, ORDER_ACQ_REL, scope);
-    ordering_share(machine, members, count);
+    ordering_barrier(machine, members, count, spaces, scope);
     if (barriers == &machine->group.barriers) {
         machine->group.barrier_count++;
         machine->last_barrier = barriers->site;

@@ -42,7 +42,8 @@ enum {
     RECORD_VOLATILE = 4,
     RECORD_SILENT = 8,
     RECORD_WRITES = 16,
-    RECORD_FROM_DATA = 32
+    RECORD_FROM_DATA = 32,
+    RECORD_SUB_GROUP = 64 /* a narrow atomic whose scope is less than its group */
 };
 
 /* An access to a cell, kept to be compared with later ones. */
@@ -114,6 +115,8 @@ typedef struct {
     uint32_t polled_site;
     int64_t polled_address;
     uint32_t knowledge, released, observed; /* see ordering.c */
+    int64_t observed_address;
+    uint32_t image_fenced; /* it can read back the pixels that it wrote before this time */
 } Item;
 
 /* What barriers have done for a group or a sub-group. */
@@ -147,7 +150,7 @@ typedef struct {
 
 typedef struct {
     uint32_t site, group, event;
-    bool awaited;
+    uint32_t awaited; /* the time of its wait; 0 until then */
 } AsyncCopy;
 
 typedef struct {
@@ -333,10 +336,11 @@ void undefined_report(Machine *machine);
 
 /* ordering.c */
 void ordering_reset(Machine *machine);
-void ordering_atomic(Machine *machine, int64_t address, bool reads, bool writes, int64_t order,
-                     int64_t scope);
+void ordering_read(Machine *machine, int64_t address, int64_t order, int64_t scope);
+void ordering_write(Machine *machine, int64_t address, bool updates, int64_t order, int64_t scope);
 void ordering_fence(Machine *machine, Item *item, int64_t spaces, int64_t order, int64_t scope);
-void ordering_share(Machine *machine, Item *const *members, uint32_t count);
+void ordering_barrier(Machine *machine, Item *const *members, uint32_t count, int64_t spaces,
+                      int64_t scope);
 bool ordering_covers(Machine *machine, const Record *earlier, Space space);
 
 static inline bool scope_is_wide(int64_t scope)

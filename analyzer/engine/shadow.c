@@ -44,15 +44,16 @@ static uint32_t width_of(const Machine *machine, const Record *a, const Record *
 
 static bool is_ordered(Machine *machine, const Record *earlier, const Record *later, Space space)
 {
-    const unsigned both = earlier->flags & later->flags;
+    const unsigned both = earlier->flags & later->flags, either = earlier->flags | later->flags;
     const bool together = in_this_group(machine, earlier->actor);
     if (earlier->actor == later->actor || is_settled(machine, earlier, space))
         return true;
-    if ((both & RECORD_ATOMIC) && (together || !((earlier->flags | later->flags) & RECORD_NARROW)))
+    if ((both & RECORD_ATOMIC) && !(either & (together ? RECORD_SUB_GROUP : RECORD_NARROW)))
         return true;
     if (together && !((earlier->actor | later->actor) & ACTOR_COPY)) {
         const uint32_t id = linear_id(machine, earlier->actor), lockstep = machine->device.lockstep;
-        if (earlier->time < machine->group.sub_groups[machine->item->sub_group].fenced[space] &&
+        if (((both & RECORD_ATOMIC) ||
+             earlier->time < machine->group.sub_groups[machine->item->sub_group].fenced[space]) &&
             id / machine->launch->sub_group_size == machine->item->sub_group)
             return true;
         /* Work-items in lock-step are ordered by their instructions, but not within one. */

@@ -52,7 +52,8 @@ typedef enum {
 
     OP_LOAD,   /* [pointer]: one result for each lane; `amount` is the mask of lanes read */
     OP_STORE,  /* [pointer, lanes...]: `amount` is the mask of lanes written */
-    OP_ATOMIC, /* [pointer, value, expected, order, scope]: `variant` is an AtomicOp */
+    OP_ATOMIC, /* [pointer, value, expected, order, scope, order if it only reads]: `variant` is
+                  an AtomicOp */
     OP_COPY,   /* [to, from, bytes] */
     OP_FILL,   /* [to, byte, bytes] */
     OP_CHECK,  /* [pointer, array, bytes, element bytes]: stays inside a struct's member array of
@@ -84,6 +85,7 @@ typedef enum {
     INSTR_SUB_GROUP = 4,   /* a barrier or collective of a sub-group */
     INSTR_NON_UNIFORM = 8, /* a collective that part of a sub-group may call */
     INSTR_GUESSES = 16,    /* a load whose value a compare-and-swap then checks */
+    INSTR_NARROW = 32,     /* a barrier whose scope is less than its group */
 } InstrFlag;
 
 typedef struct Builtin Builtin;

@@ -191,8 +191,10 @@ static void observe_fault(const Search *search, const Suspect *suspect, GPtrArra
     seen->same_value = kind == FAULT_SAME_VALUE;
     seen->same_statement = example->sites[0] == example->sites[1];
     find_loop(search, fault, seen);
-    if (example->barrier != NONE)
+    if (example->barrier != NONE) {
         seen->barrier = instr_at(search, example->barrier)->at;
+        seen->barrier_is_narrow = instr_at(search, example->barrier)->flags & INSTR_NARROW;
+    }
     if (example->object != NONE)
         name_element(search, example, seen);
 }
