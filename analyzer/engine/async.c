@@ -73,7 +73,8 @@ void async_wait(Machine *machine, Item *const *members, uint32_t count)
         for (guint c = machine->copies->len; c > 0 && in_this_group(machine, ACTOR_COPY | (c - 1));
              c--) {
             AsyncCopy *copy = &g_array_index(machine->copies, AsyncCopy, c - 1);
-            copy->awaited |= copy->event == event;
+            if (copy->event == event && !copy->awaited)
+                copy->awaited = ++machine->time;
             machine->steps++;
         }
         for (uint32_t i = 1; i < count; i++) {

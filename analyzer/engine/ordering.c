@@ -2,31 +2,62 @@
  * vector clocks would cost the square of the number of work-items. Node 0 is "nothing".
  *
  * A Release stands for everything that its work-item did or knew until then. Each atomic location
- * has a chain of Links to the releases made through it. An Acquire takes in such a chain, but a
- * release of another group only if both sides have device scope. OpenCL 1.x atomics are relaxed
- * and its fences have work-group scope, so they never order two groups. */
+ * has a chain of Links to the releases made through it: its release sequences. An Acquire takes in
+ * the chains that its work-item has Seen, but a release only if every scope on the way holds both
+ * work-items. Each node orders only its own kinds of memory. OpenCL 1.x atomics are relaxed and its
+ * fences have work-group scope, so they never order two groups. */
 #include "analyzer/engine/machine.h"
 
 enum {
-    MAX_DEPTH = 1000
+    MAX_DEPTH = 1000,
+    BUFFER_SPACES = 1 << SPACE_LOCAL | 1 << SPACE_GLOBAL
 };
 
+/* What `prior` and `other` hold follows each name. */
 typedef enum {
-    NODE_RELEASE,
-    NODE_LINK,
-    NODE_ACQUIRE,
-    NODE_JOIN
+    NODE_RELEASE, /* knowledge; an earlier fence of the work-item that orders more */
+    NODE_LINK,    /* the rest of the chain; a Release */
+    NODE_SEEN,    /* what was seen before; a chain */
+    NODE_ACQUIRE, /* knowledge; a Seen */
+    NODE_JOIN     /* knowledge; more knowledge */
 } NodeKind;
 
 typedef struct {
     NodeKind kind;
     uint32_t time, stamp;
     uint32_t prior, other;
-    uint32_t actor, first_actor; /* who released or acquired, and the first of their group */
-    uint32_t fenced[FENCED_SPACES];
-    uint8_t spaces;
-    bool is_wide;
+    uint32_t actor;
+    uint32_t fenced[2][FENCED_SPACES]; /* by the barriers of its group, and of its sub-group */
+    uint8_t spaces, breadth;
 } Node;
+
+/* The scopes, from the narrowest. */
+typedef enum {
+    BREADTH_ITEM,
+    BREADTH_SUB_GROUP,
+    BREADTH_GROUP,
+    BREADTH_DEVICE
+} Breadth;
+
+static Breadth breadth_of(int64_t scope)
+{
+    if (scope_is_wide(scope))
+        return BREADTH_DEVICE;
+    if (scope == SCOPE_WORK_GROUP)
+        return BREADTH_GROUP;
+    return scope == SCOPE_SUB_GROUP ? BREADTH_SUB_GROUP : BREADTH_ITEM;
+}
+
+/* The narrowest scope that holds two work-items. */
+static Breadth breadth_between(const Machine *machine, uint32_t a, uint32_t b)
+{
+    const uint32_t size = machine->actors_per_group, width = machine->launch->sub_group_size;
+    if (a == b)
+        return BREADTH_ITEM;
+    if (a / size != b / size)
+        return BREADTH_DEVICE;
+    return a % size / width == b % size / width ? BREADTH_SUB_GROUP : BREADTH_GROUP;
+}
 
 static Node *node_at(const Machine *machine, uint32_t index)
 {
@@ -43,18 +74,17 @@ void ordering_reset(Machine *machine)
 static uint32_t add(Machine *machine, NodeKind kind, const Item *item, uint32_t prior,
                     uint32_t other, int64_t spaces, int64_t scope)
 {
-    Node node = {kind,
-                 ++machine->time,
-                 0,
-                 prior,
-                 other,
-                 item->actor,
-                 machine->group.first_actor,
-                 {0},
-                 (uint8_t)spaces,
-                 scope_is_wide(scope)};
-    for (unsigned s = 0; s < FENCED_SPACES; s++)
-        node.fenced[s] = machine->group.barriers.fenced[s];
+    Node node = {.kind = kind,
+                 .time = ++machine->time,
+                 .prior = prior,
+                 .other = other,
+                 .actor = item->actor,
+                 .spaces = spaces & BUFFER_SPACES,
+                 .breadth = breadth_of(scope)};
+    for (unsigned s = 0; s < FENCED_SPACES; s++) {
+        node.fenced[0][s] = machine->group.barriers.fenced[s];
+        node.fenced[1][s] = machine->group.sub_groups[item->sub_group].fenced[s];
+    }
     g_array_append_val(machine->orderings, node);
     machine->steps += 4;
     return machine->orderings->len - 1;
@@ -65,85 +95,174 @@ static bool acquires(int64_t order)
     return order == ORDER_ACQUIRE || order >= ORDER_ACQ_REL;
 }
 
-void ordering_atomic(Machine *machine, int64_t address, bool reads, bool writes, int64_t order,
-                     int64_t scope)
+/* NULL while there is nothing to order. */
+static uint32_t *chain_of(Machine *machine, int64_t address, int64_t order)
+{
+    if (machine->orderings->len == 1 && order < ORDER_RELEASE)
+        return NULL;
+    return index_map_slot(machine->release_index,
+                          machine->regions[pointer_object(address)].space == SPACE_LOCAL
+                              ? hash_mix((uint64_t)address, machine->groups->len)
+                              : (uint64_t)address);
+}
+
+/* An atomic orders the kind of memory that it lies in; a sequentially consistent one, both. */
+static int64_t spaces_of(const Machine *machine, int64_t address, int64_t order)
+{
+    return order == ORDER_SEQ_CST ? BUFFER_SPACES
+                                  : 1 << machine->regions[pointer_object(address)].space;
+}
+
+void ordering_read(Machine *machine, int64_t address, int64_t order, int64_t scope)
 {
     Item *item = machine->item;
-    if (machine->orderings->len == 1 && order < ORDER_RELEASE)
+    const uint32_t *chain = chain_of(machine, address, order);
+    if (!chain || !*chain)
         return;
-    const uint64_t key = machine->regions[pointer_object(address)].space == SPACE_LOCAL
-                             ? hash_mix((uint64_t)address, machine->groups->len)
-                             : (uint64_t)address;
-    uint32_t *chain = index_map_slot(machine->release_index, key);
-    if (reads && *chain && acquires(order))
-        item->knowledge = add(machine, NODE_ACQUIRE, item, item->knowledge, *chain, -1, scope);
-    if (reads && *chain)
-        item->observed = *chain;
-    const uint32_t release = writes && order >= ORDER_RELEASE
-                                 ? add(machine, NODE_RELEASE, item, item->knowledge, 0, -1, scope)
+    if (node_at(machine, item->observed)->other != *chain) {
+        /* A loop that polls one place needs to remember only its last look. */
+        const uint32_t before = item->observed_address == address
+                                    ? node_at(machine, item->observed)->prior
+                                    : item->observed;
+        item->observed = add(machine, NODE_SEEN, item, before, *chain, -1, scope);
+        item->observed_address = address;
+    }
+    if (acquires(order))
+        item->knowledge = add(machine, NODE_ACQUIRE, item, item->knowledge,
+                              add(machine, NODE_SEEN, item, 0, *chain, -1, scope),
+                              spaces_of(machine, address, order), scope);
+}
+
+void ordering_write(Machine *machine, int64_t address, bool updates, int64_t order, int64_t scope)
+{
+    const Item *item = machine->item;
+    uint32_t *chain = chain_of(machine, address, order);
+    if (!chain)
+        return;
+    if (!updates) { /* a store ends the release sequences of all other work-items */
+        while (*chain && node_at(machine, *chain)->actor != item->actor)
+            *chain = node_at(machine, *chain)->prior;
+        if (*chain)
+            *chain = add(machine, NODE_LINK, item, 0, node_at(machine, *chain)->other, -1, scope);
+    }
+    const uint32_t release = order >= ORDER_RELEASE
+                                 ? add(machine, NODE_RELEASE, item, item->knowledge, item->released,
+                                       spaces_of(machine, address, order), scope)
                                  : item->released;
-    if (writes && release)
+    if (release)
         *chain = add(machine, NODE_LINK, item, *chain, release, -1, scope);
 }
 
 void ordering_fence(Machine *machine, Item *item, int64_t spaces, int64_t order, int64_t scope)
 {
+    if ((spaces >> SPACE_IMAGE & 1) && order != ORDER_RELAXED)
+        item->image_fenced = ++machine->time;
     if (!machine->flow->atomic || scope == SCOPE_WORK_ITEM)
         return;
     if (acquires(order) && item->observed)
         item->knowledge =
             add(machine, NODE_ACQUIRE, item, item->knowledge, item->observed, spaces, scope);
-    if (order >= ORDER_RELEASE)
-        item->released = add(machine, NODE_RELEASE, item, item->knowledge, 0, spaces, scope);
+    if (order < ORDER_RELEASE)
+        return;
+    const Node *last = node_at(machine, item->released);
+    const bool replaces = !(last->spaces & ~spaces) && last->breadth <= breadth_of(scope);
+    item->released = add(machine, NODE_RELEASE, item, item->knowledge,
+                         replaces ? last->other : item->released, spaces, scope);
 }
 
-void ordering_share(Machine *machine, Item *const *members, uint32_t count)
+void ordering_barrier(Machine *machine, Item *const *members, uint32_t count, int64_t spaces,
+                      int64_t scope)
 {
+    /* A barrier is also a fence, which matters if its scope reaches past those who meet at it. */
+    const Breadth own =
+        members[0]->step->instr->flags & INSTR_SUB_GROUP ? BREADTH_SUB_GROUP : BREADTH_GROUP;
+    for (uint32_t i = 0; i < count && breadth_of(scope) > own; i++)
+        ordering_fence(machine, members[i], spaces, ORDER_ACQ_REL, scope);
     uint32_t all = 0;
     for (uint32_t i = 0, last = 0; i < count; last = members[i++]->knowledge)
         if (members[i]->knowledge && members[i]->knowledge != last)
-            all = add(machine, NODE_JOIN, members[i], all, members[i]->knowledge, -1,
-                      SCOPE_WORK_GROUP);
-    for (uint32_t i = 0; i < count; i++)
-        members[i]->knowledge = all;
+            all = add(machine, NODE_JOIN, members[i], all, members[i]->knowledge, spaces, scope);
+    /* Each keeps what it knows of the memory that the flags omit. */
+    for (uint32_t i = 0, last = 0, joined = all; i < count && all; i++) {
+        const uint32_t kept = BUFFER_SPACES & ~spaces ? members[i]->knowledge : 0;
+        if (kept != last)
+            joined = kept ? add(machine, NODE_JOIN, members[i], all, kept, ~spaces, scope) : all;
+        last = kept;
+        members[i]->knowledge = joined;
+    }
 }
 
-static bool covers(Machine *machine, uint32_t index, const Record *earlier, Space space,
-                   unsigned depth);
+/* The question whether an earlier access is ordered before the running work-item. */
+typedef struct {
+    Machine *machine;
+    const Record *earlier;
+    Space space;
+} Question;
 
-static bool chain_covers(Machine *machine, const Node *acquire, const Record *earlier, Space space,
-                         unsigned depth)
+static bool covers(const Question *question, uint32_t index, unsigned depth);
+
+/* Whether the access came before a release in its own work-item, or by a barrier or a wait. */
+static bool precedes(const Question *question, const Node *release)
 {
-    for (const Node *link = node_at(machine, acquire->other); link->time > earlier->time;
-         link = node_at(machine, link->prior)) {
-        const Node *release = node_at(machine, link->other);
-        const bool reaches = release->first_actor == acquire->first_actor ||
-                             (release->is_wide && link->is_wide && acquire->is_wide);
-        machine->steps++;
-        if (reaches && covers(machine, link->other, earlier, space, depth + 1))
+    const Machine *machine = question->machine;
+    const Record *earlier = question->earlier;
+    if (earlier->actor & ACTOR_COPY) {
+        const AsyncCopy *copy =
+            &g_array_index(machine->copies, AsyncCopy, earlier->actor & ~ACTOR_COPY);
+        return copy->group == release->actor / machine->actors_per_group && copy->awaited &&
+               copy->awaited < release->time;
+    }
+    const Breadth apart = breadth_between(machine, earlier->actor, release->actor);
+    return apart == BREADTH_ITEM ||
+           (apart <= BREADTH_GROUP && earlier->time < release->fenced[0][question->space]) ||
+           (apart == BREADTH_SUB_GROUP && earlier->time < release->fenced[1][question->space]);
+}
+
+/* Nothing older than the access can cover it, which keeps each walk short. */
+static Node *newer(const Question *question, uint32_t index)
+{
+    Node *node = node_at(question->machine, index);
+    return node->time > question->earlier->time ? node : NULL;
+}
+
+static bool releases_cover(const Question *question, uint32_t index, Breadth apart, unsigned depth)
+{
+    for (const Node *release = newer(question, index); release;
+         release = newer(question, release->other)) {
+        question->machine->steps += release->other != 0;
+        if (release->breadth >= apart && (release->spaces >> question->space & 1) &&
+            (precedes(question, release) || covers(question, release->prior, depth + 1)))
             return true;
     }
     return false;
 }
 
-/* Nothing older than the access can cover it, which keeps the walk short. */
-static bool covers(Machine *machine, uint32_t index, const Record *earlier, Space space,
-                   unsigned depth)
+static bool acquire_covers(const Question *question, const Node *acquire, unsigned depth)
 {
-    for (Node *node = node_at(machine, index);
-         node->time > earlier->time && node->stamp != machine->query_stamp;
-         node = node_at(machine, node->prior)) {
-        node->stamp = machine->query_stamp;
-        const bool of_its_group = earlier->actor - node->first_actor < machine->actors_per_group;
+    for (const Node *seen = newer(question, acquire->other); seen;
+         seen = newer(question, seen->prior))
+        for (const Node *link = newer(question, seen->other); link;
+             link = newer(question, link->prior)) {
+            const Breadth apart = breadth_between(question->machine, link->actor, acquire->actor);
+            question->machine->steps++;
+            if (link->breadth >= apart && seen->breadth >= apart && acquire->breadth >= apart &&
+                releases_cover(question, link->other, apart, depth))
+                return true;
+        }
+    return false;
+}
+
+static bool covers(const Question *question, uint32_t index, unsigned depth)
+{
+    for (Node *node = newer(question, index); node; node = newer(question, node->prior)) {
+        if (node->stamp == question->machine->query_stamp)
+            return false;
+        node->stamp = question->machine->query_stamp;
         if (depth > MAX_DEPTH)
             return true;
-        if (!(node->spaces >> space & 1))
-            continue;
-        if ((node->kind == NODE_RELEASE &&
-             (earlier->actor == node->actor ||
-              (of_its_group && earlier->time < node->fenced[space]))) ||
-            (node->kind == NODE_ACQUIRE && chain_covers(machine, node, earlier, space, depth)) ||
-            (node->kind == NODE_JOIN && covers(machine, node->other, earlier, space, depth + 1)))
+        if ((node->spaces >> question->space & 1) &&
+            (node->kind == NODE_ACQUIRE ? acquire_covers(question, node, depth)
+                                        : covers(question, node->other, depth + 1)))
             return true;
     }
     return false;
@@ -152,5 +271,5 @@ static bool covers(Machine *machine, uint32_t index, const Record *earlier, Spac
 bool ordering_covers(Machine *machine, const Record *earlier, Space space)
 {
     machine->query_stamp++;
-    return covers(machine, machine->item->knowledge, earlier, space, 0);
+    return covers(&(Question){machine, earlier, space}, machine->item->knowledge, 0);
 }

@@ -154,19 +154,22 @@ static const Lanes *lower_two_results(Lowering *lowering, LLVMValueRef call)
     return first;
 }
 
-/* `memory_model` is the order and the scope. */
+/* `memory_model` is the order, the scope, and the order if nothing is written. */
 static Reg atomic(Lowering *lowering, Scalar type, Reg pointer, Reg value, Reg expected,
                   const Reg *memory_model)
 {
     Instr *instr = EMIT(lowering, OP_ATOMIC, type, 1, pointer, value, expected, memory_model[0],
-                        memory_model[1]);
+                        memory_model[1], memory_model[2]);
     instr->variant = lowering->callee->builtin->variant;
     return instr->results.first;
 }
 
+/* The specification promises these only work-group scope, but every device gives them device scope,
+ * and every kernel that counts in global memory relies on it. */
 static const Lanes *lower_old_atomic(Lowering *lowering, LLVMValueRef call)
 {
-    const Reg relaxed[] = {constant(lowering, ORDER_RELAXED), constant(lowering, SCOPE_DEVICE)};
+    const Reg relaxed[] = {constant(lowering, ORDER_RELAXED), constant(lowering, SCOPE_DEVICE),
+                           constant(lowering, ORDER_RELAXED)};
     const bool compares = lowering->callee->builtin->variant == ATOMIC_COMPARE;
     const Reg step = constant(lowering, name_has(lowering, "_dec") ? -1 : 1);
     const Reg value =
@@ -183,7 +186,8 @@ static const Lanes *lower_atomic(Lowering *lowering, LLVMValueRef call)
                compares = builtin->variant == ATOMIC_COMPARE;
     const unsigned values = is_flag || builtin->variant == ATOMIC_LOAD ? 0 : 1U + compares;
     const Reg memory_model[] = {argument_or(lowering, call, values + 1, ORDER_SEQ_CST),
-                                argument_or(lowering, call, values + 2 + compares, SCOPE_DEVICE)};
+                                argument_or(lowering, call, values + 2 + compares, SCOPE_DEVICE),
+                                argument_or(lowering, call, values + 1 + compares, ORDER_SEQ_CST)};
     const Reg pointer = operand_reg(lowering, call, 0);
     const Reg value = values ? operand_reg(lowering, call, values)
                              : constant(lowering, builtin->variant == ATOMIC_EXCHANGE);
@@ -287,6 +291,31 @@ static const Lanes *lower_async_copy(Lowering *lowering, LLVMValueRef call)
     return lanes_in(lowering, instr->results);
 }
 
+/* With a scope less than its group, a group's barrier fences only local memory for all, and the
+ * rest at most within each sub-group. */
+static void lower_barrier(Lowering *lowering, Reg flags, Reg scope)
+{
+    if (name_has(lowering, "sub_group")) {
+        EMIT(lowering, OP_BARRIER, ADDRESS, 0, flags, scope)->flags = INSTR_SUB_GROUP;
+        return;
+    }
+    const Reg sub_group = constant(lowering, SCOPE_SUB_GROUP),
+              item = constant(lowering, SCOPE_WORK_ITEM);
+    const Reg is_narrow =
+        emit_integer(lowering, OP_OR, 1, emit_integer(lowering, OP_EQ, 32, scope, sub_group),
+                     emit_integer(lowering, OP_EQ, 32, scope, item));
+    const Reg for_all = is_narrow == constant(lowering, 0)
+                            ? flags
+                            : emit_select(lowering, SCALAR_INT(32), is_narrow,
+                                          emit_integer(lowering, OP_AND, 32, flags,
+                                                       constant(lowering, 1 << SPACE_LOCAL)),
+                                          flags);
+    EMIT(lowering, OP_BARRIER, ADDRESS, 0, for_all, scope)->flags =
+        scope == sub_group || scope == item ? INSTR_NARROW : 0;
+    if (scope == sub_group)
+        EMIT(lowering, OP_BARRIER, ADDRESS, 0, flags, scope)->flags = INSTR_SUB_GROUP;
+}
+
 static void lower_synchronisation(Lowering *lowering, LLVMValueRef call)
 {
     const Builtin *builtin = lowering->callee->builtin;
@@ -298,8 +327,7 @@ static void lower_synchronisation(Lowering *lowering, LLVMValueRef call)
     else if (builtin->kind == BUILTIN_WAIT)
         emit(lowering, OP_WAIT, ADDRESS, 0, operands, 2);
     else
-        emit(lowering, OP_BARRIER, ADDRESS, 0, operands, 2)->flags =
-            name_has(lowering, "sub_group") ? INSTR_SUB_GROUP : 0;
+        lower_barrier(lowering, operands[0], operands[1]);
 }
 
 static const Lanes *lower_space_test(Lowering *lowering, LLVMValueRef call)

@@ -163,12 +163,28 @@ void narrow_loads(Lowering *lowering)
     }
 }
 
+static void mark_source(Kernel *kernel, Reg value, unsigned depth);
+
+/* OpenCL 2.0 takes the expected value from a variable. */
+static void mark_stored(Kernel *kernel, Reg variable)
+{
+    const uint32_t object = pointer_object(kernel->registers[variable].value);
+    if (object >= kernel->object_count || kernel->objects[object].space != SPACE_PRIVATE)
+        return;
+    for (const Instr *store = kernel->instrs; store < kernel->instrs + kernel->instr_count; store++)
+        if (store->op == OP_STORE && kernel_operand(kernel, store, 0) == variable)
+            mark_source(kernel, kernel_operand(kernel, store, 1), 1);
+}
+
 static void mark_source(Kernel *kernel, Reg value, unsigned depth)
 {
     const uint32_t definition = kernel->registers[value].definition;
     Instr *instr = definition == NONE || depth > 4 ? NULL : &kernel->instrs[definition];
-    if (instr && instr->op == OP_LOAD)
+    if (instr && instr->op == OP_LOAD) {
         instr->flags |= INSTR_GUESSES;
+        if (depth == 0)
+            mark_stored(kernel, kernel_operand(kernel, instr, 0));
+    }
     for (uint32_t i = 0; instr && instr->op == OP_PHI && i < instr->operands.count; i++)
         mark_source(kernel, kernel_operand(kernel, instr, i), depth + 1);
 }

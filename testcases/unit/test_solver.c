@@ -89,6 +89,8 @@ static void faulty_kernels_are_not(void **state)
                       "for (int i = 0; i < 999; i++) { t[l] = i;" SYNC
                       "a[g] += t[0]; if (i == 900) continue;" SYNC "}",
                       "a[g] = g; barrier(CLK_GLOBAL_MEM_FENCE); t[l] = a[g ^ 65536];",
+                      "int x = a[g ^ 32]; work_group_barrier(CLK_GLOBAL_MEM_FENCE, "
+                      "memory_scope_sub_group); a[g] = x;",
                       "if (g == 900001) return;" SYNC,
                       "if (in[g])" SYNC,
                       "if (a[0]) {" SYNC "} if (g == 900001) a[0] = 1;",
