@@ -19,7 +19,7 @@ static Slot trip_of(const Generator *generator, uint32_t loop)
 {
     const uint32_t function = generator->kernel->blocks[generator->block].function;
     return loop == NONE ? generator->layout.frames[function] + FRAME_TRIP
-                        : generator->layout.trips[loop];
+                        : generator->code->trips[loop];
 }
 
 static Step *step_at(const Generator *generator, uint32_t index)

@@ -51,6 +51,7 @@ typedef struct {
     Step *steps;
     uint32_t *lists;
     Slot *slots; /* for each register; 0 if it is not needed */
+    Slot *trips; /* for each loop */
     Slot first_temporary, first_frame, slot_count;
     uint64_t *private_offsets; /* for each object, in words; UINT64_MAX if it is not stored */
     uint64_t private_words;
@@ -61,7 +62,6 @@ Code *code_generate(const Slice *slice, Arena *arena);
 /* layout.c: gives out slots and private memory. The caller fills in the rest of `code`. */
 typedef struct {
     Slot *frames, *frame_ends; /* for each function */
-    Slot *trips;               /* for each loop */
 } Layout;
 
 Layout code_lay_out(Code *code, Arena *arena);

@@ -174,7 +174,9 @@ static const Item *find_leader(const Machine *machine, Range range, unsigned fla
         const int lead = leader ? (item->step->instr->flags & INSTR_NON_UNIFORM) -
                                       (leader->step->instr->flags & INSTR_NON_UNIFORM)
                                 : 1;
-        if (lead > 0 || (lead == 0 && item->next < leader->next))
+        if (lead > 0 || (lead == 0 && (item->step->instr->flags & INSTR_NON_UNIFORM
+                                           ? item_is_behind(machine, item, leader)
+                                           : item->next < leader->next)))
             leader = item;
     }
     return leader;

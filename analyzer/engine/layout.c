@@ -64,7 +64,7 @@ static Slot give_frame(Code *code, const Layout *layout, uint32_t f, const bool 
     FOR_RANGE (b, function->blocks) {
         const uint32_t loop = kernel->blocks[b].loop;
         if (loop != NONE && kernel->loops[loop].header == b)
-            layout->trips[loop] = next++;
+            code->trips[loop] = next++;
         FOR_RANGE (i, kernel->blocks[b].instrs)
             if (code->slice->instrs[i] && lasting[i])
                 give(code->slots, kernel->instrs[i].results, &next);
@@ -105,8 +105,8 @@ Layout code_lay_out(Code *code, Arena *arena)
 {
     const Kernel *kernel = code->slice->flow->kernel;
     const Layout layout = {ARENA_NEW(arena, Slot, kernel->function_count),
-                           ARENA_NEW(arena, Slot, kernel->function_count),
-                           ARENA_NEW(arena, Slot, kernel->loop_count)};
+                           ARENA_NEW(arena, Slot, kernel->function_count)};
+    code->trips = ARENA_NEW(arena, Slot, kernel->loop_count);
     const bool *lasting = find_lasting(code->slice, arena);
     code->slots = ARENA_NEW(arena, Slot, kernel->register_count);
     code->first_temporary = 1; /* slot 0 holds a zero, for values that are not needed */

@@ -8,7 +8,8 @@
  *   group.c     schedules a group; barriers              access.c    loads, stores and atomics
  *   execute.c   one work-item's steps                    shadow.c    conflicts between accesses
  *   collective.c, async.c   what a group does together   ordering.c  release and acquire
- *   faults.c    sites, faults and their examples         undefined.c unwritten local memory */
+ *   faults.c    sites, faults and their examples         undefined.c unwritten local memory
+ *   progress.c  which work-item is behind */
 #ifndef CLVET_MACHINE_H
 #define CLVET_MACHINE_H
 
@@ -289,6 +290,9 @@ void group_run(Machine *machine, const uint64_t id[3]);
 
 /* execute.c: runs Machine.item until it waits, yields or ends. */
 void execute(Machine *machine);
+
+/* progress.c: of two waiting work-items, whether the first has further to go. */
+bool item_is_behind(const Machine *machine, const Item *a, const Item *b);
 
 /* query.c */
 int64_t query_answer(const Machine *machine, Query query, int64_t operand);
