@@ -16,7 +16,7 @@ typedef enum {
     OBSERVED_UNDEFINED,  /* a read of unwritten local memory, and then the value's use */
     OBSERVED_SPIN,       /* a loop that waits for another group, and then that group's write */
     OBSERVED_UNAWAITED,  /* an asynchronous copy that is never waited for */
-    OBSERVED_UNEQUAL,    /* an asynchronous copy whose arguments differ within the group */
+    OBSERVED_UNEQUAL,    /* a copy or a broadcast whose arguments differ within the group */
     OBSERVED_IGNORE,     /* one name, `text`, in an `ignore` comment in or above `function` */
 
     OBSERVED_CONTRACTION, /* a multiply-add that may be fused */

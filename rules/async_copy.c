@@ -22,9 +22,9 @@ static void describe_conflict(const Observation *seen, Finding *finding)
 static bool claims(const Observation *seen)
 {
     const Op first = seen->events[0].op, second = seen->events[1].op;
-    if (seen->kind == OBSERVED_DIVERGENCE)
+    if (seen->kind == OBSERVED_DIVERGENCE || seen->kind == OBSERVED_UNEQUAL)
         return first == OP_ASYNC_COPY || first == OP_WAIT;
-    return seen->kind == OBSERVED_UNAWAITED || seen->kind == OBSERVED_UNEQUAL ||
+    return seen->kind == OBSERVED_UNAWAITED ||
            (seen->kind == OBSERVED_CONFLICT && (first == OP_ASYNC_COPY || second == OP_ASYNC_COPY));
 }
 

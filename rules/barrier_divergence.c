@@ -4,11 +4,27 @@
 
 static bool claims(const Observation *seen)
 {
-    return seen->kind == OBSERVED_DIVERGENCE;
+    return seen->kind == OBSERVED_DIVERGENCE || seen->kind == OBSERVED_UNEQUAL;
+}
+
+static void describe_unequal(const Observation *seen, Finding *finding)
+{
+    const Event *call = &seen->events[0];
+    finding_say(finding, "'%s' needs the same index from every work-item of a %s", call->builtin,
+                call->of_sub_group ? "sub-group" : "work-group");
+    finding_relate(finding, seen->at, "%s and %s differ here",
+                   witness_actor(seen, 0, finding->arena), witness_actor(seen, 1, finding->arena));
+    witness_attach(seen, finding);
+    finding_note(finding, "to give each work-item a source of its own, use %s",
+                 call->of_sub_group ? "sub_group_shuffle()" : "local memory and a barrier");
 }
 
 static void describe(const Observation *seen, Finding *finding)
 {
+    if (seen->kind == OBSERVED_UNEQUAL) {
+        describe_unequal(seen, finding);
+        return;
+    }
     const Event *waiting = &seen->events[0], *other = &seen->events[1];
     const char *first = witness_actor(seen, 0, finding->arena),
                *second = witness_actor(seen, 1, finding->arena);
@@ -56,7 +72,8 @@ const Rule rule_barrier_divergence = {
               "they must all reach it on every trip. Otherwise the behaviour is undefined: some\n"
               "devices hang, some let the others go on too early, and some happen to do what\n"
               "was meant. The same holds for work-group functions, and for sub-group barriers\n"
-              "and functions within a sub-group.\n"
+              "and functions within a sub-group. All who call a broadcast must also name the\n"
+              "same source.\n"
               "\n"
               "The usual causes are an early `return` for work-items past the end of the data,\n"
               "a `continue`, a barrier inside a test of an id, and a loop whose trip count\n"

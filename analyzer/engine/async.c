@@ -3,21 +3,12 @@
  * has waited for its event. */
 #include "analyzer/engine/machine.h"
 
-static void note_unequal(Machine *machine, const Item *first, const Item *other)
-{
-    Example *example = fault_note(machine, FAULT_UNEQUAL, first->site, NONE, first->actor);
-    if (example) {
-        example->sites[1] = first->site;
-        example->items[1] = actor_identity(machine, other->actor);
-    }
-}
-
 static void check_alike(Machine *machine, Item *const *members, uint32_t count, unsigned arguments)
 {
     for (uint32_t i = 1; i < count; i++)
         for (unsigned a = 0; a < arguments; a++)
             if (members[i]->arguments[a].bits != members[0]->arguments[a].bits)
-                note_unequal(machine, members[0], members[i]);
+                fault_note_unequal(machine, members[0], members[i]);
 }
 
 static void transfer(Machine *machine, const Item *item, uint32_t actor)
@@ -80,7 +71,7 @@ void async_wait(Machine *machine, Item *const *members, uint32_t count)
         for (uint32_t i = 1; i < count; i++) {
             machine->item = members[i];
             if (memory_read(machine, &events, events.offset + 8 * e, SCALAR_INT(64)).bits != event)
-                note_unequal(machine, members[0], members[i]);
+                fault_note_unequal(machine, members[0], members[i]);
         }
         machine->item = members[0];
     }

@@ -69,6 +69,15 @@ Example *fault_note(Machine *machine, FaultKind kind, uint32_t site, uint32_t gu
     return &fault->example;
 }
 
+void fault_note_unequal(Machine *machine, const Item *first, const Item *other)
+{
+    Example *example = fault_note(machine, FAULT_UNEQUAL, first->site, NONE, first->actor);
+    if (example) {
+        example->sites[1] = first->site;
+        example->items[1] = actor_identity(machine, other->actor);
+    }
+}
+
 void faults_settle(Machine *machine, bool keep)
 {
     FOR_EACH (Fault, fault, machine->faults) {

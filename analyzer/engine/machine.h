@@ -255,6 +255,8 @@ Fault *fault_get(Machine *machine, FaultKey key);
 /* Counts a fault of one site. Returns its example, to be completed, if it is the first. */
 Example *fault_note(Machine *machine, FaultKind kind, uint32_t site, uint32_t guard,
                     uint32_t actor);
+/* Two work-items pass different arguments to a call that they make together. */
+void fault_note_unequal(Machine *machine, const Item *first, const Item *other);
 void faults_settle(Machine *machine, bool keep);
 
 /* The site that the running work-item is at, whose use is counted. */

@@ -83,7 +83,8 @@ static void mark_dependences(Marker *marker, const Instr *instr)
     if (instr->op == OP_WAIT)
         marker->slice->needed |= flow_reads(marker->flow, instr);
     for (uint32_t i = 0; i < instr->operands.count; i++) {
-        bool needed = instr->op != OP_COLLECTIVE; /* values wait for mark_moves() */
+        /* A collective's values wait for mark_moves(). */
+        bool needed = instr->op != OP_COLLECTIVE || (i == 2 && (instr->flags & INSTR_ALIKE));
         if (instr->op == OP_CALL)
             needed = marker->slice->registers[kernel->functions[instr->amount].params.first + i];
         else if (instr->op == OP_STORE || instr->op == OP_ATOMIC)

@@ -61,7 +61,8 @@ typedef enum {
 
     OP_FENCE,      /* [flags, order, scope] */
     OP_BARRIER,    /* [flags, scope] */
-    OP_COLLECTIVE, /* [value, other, index]: `variant` is a Collective, `amount` its AtomicOp */
+    OP_COLLECTIVE, /* [value, other, index, cluster size or 0]: `variant` is a Collective, `amount`
+                      its AtomicOp */
     OP_ASYNC_COPY, /* [to, from, count, stride, event]: `amount` is the element size */
     OP_WAIT,       /* [count, pointer to events] */
 
@@ -86,6 +87,7 @@ typedef enum {
     INSTR_NON_UNIFORM = 8, /* a collective that part of a sub-group may call */
     INSTR_GUESSES = 16,    /* a load whose value a compare-and-swap then checks */
     INSTR_NARROW = 32,     /* a barrier whose scope is less than its group */
+    INSTR_ALIKE = 64,      /* a collective whose index must be the same for all */
 } InstrFlag;
 
 typedef struct Builtin Builtin;

@@ -115,9 +115,8 @@ static void gather_hints(Hints *hints)
             continue;
         const bool asks_width = instr->op == OP_QUERY && instr->variant >= QUERY_SUB_GROUP_ID &&
                                 instr->variant <= QUERY_SUB_GROUP_COUNT;
-        hints->planner->widths_matter |=
-            !hints->planner->stated->sub_group_size &&
-            (asks_width || (instr->op == OP_BARRIER && (instr->flags & INSTR_SUB_GROUP)));
+        hints->planner->widths_matter |= !hints->planner->stated->sub_group_size &&
+                                         (asks_width || (instr->flags & INSTR_SUB_GROUP));
         for (uint32_t side = 0; side < 2 && instr->op <= OP_ULE && flow->sees_groups; side++)
             hint_from_arithmetic(hints, instr, side);
         /* If all work-items along an axis would store to one element, there can be only one. */
