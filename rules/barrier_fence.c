@@ -10,8 +10,27 @@ static bool claims(const Observation *seen)
            !(seen->traits & (TRAIT_ACROSS_GROUPS | TRAIT_NO_BARRIER));
 }
 
+static bool is_own_pixel(const Observation *seen)
+{
+    return seen->space == SPACE_IMAGE &&
+           memcmp(&seen->events[0].item, &seen->events[1].item, sizeof(WorkItem)) == 0;
+}
+
+static void describe_own_pixel(const Observation *seen, Finding *finding)
+{
+    finding_say(finding, "a work-item reads back its own write to '%s' with no image fence between",
+                seen->array);
+    witness_conflict(seen, finding);
+    finding_note(finding, "before the read, call atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, "
+                          "memory_order_acq_rel, memory_scope_work_item)");
+}
+
 static void describe(const Observation *seen, Finding *finding)
 {
+    if (is_own_pixel(seen)) {
+        describe_own_pixel(seen, finding);
+        return;
+    }
     finding_say(finding, "the barrier between the accesses to '%s' does not fence %s memory",
                 seen->array, space_name(seen->space));
     witness_conflict(seen, finding);
@@ -51,7 +70,8 @@ const Rule rule_barrier_fence = {
               "after the barrier.\n"
               "\n"
               "Name every memory that the group exchanges: `CLK_LOCAL_MEM_FENCE`,\n"
-              "`CLK_GLOBAL_MEM_FENCE`, `CLK_IMAGE_MEM_FENCE`, or several joined with `|`.\n",
+              "`CLK_GLOBAL_MEM_FENCE`, `CLK_IMAGE_MEM_FENCE`, or several joined with `|`.\n"
+              "A work-item needs an image fence even to read back a pixel that it wrote.\n",
     .faulty = "kernel void swap_pairs(global float *v)\n"
               "{\n"
               "    size_t i = get_global_id(0);\n"

@@ -42,12 +42,24 @@ static uint32_t width_of(const Machine *machine, const Record *a, const Record *
     return (a->actor | b->actor) & ACTOR_COPY ? UINT32_MAX : 1U << g_bit_storage(apart);
 }
 
+/* A work-item sees its own writes to an image only after a fence. */
+static bool reads_back_unfenced(const Machine *machine, const Record *earlier, const Record *later)
+{
+    const Item *item = machine->item;
+    return !(later->flags & RECORD_WRITES) && earlier->time >= item->image_fenced &&
+           earlier->time >= machine->group.sub_groups[item->sub_group].fenced[SPACE_IMAGE];
+}
+
 static bool is_ordered(Machine *machine, const Record *earlier, const Record *later, Space space)
 {
     const unsigned both = earlier->flags & later->flags, either = earlier->flags | later->flags;
     const bool together = in_this_group(machine, earlier->actor);
-    if (earlier->actor == later->actor || is_settled(machine, earlier, space))
+    if (earlier->actor == later->actor && space != SPACE_IMAGE)
         return true;
+    if (is_settled(machine, earlier, space))
+        return true;
+    if (earlier->actor == later->actor)
+        return !reads_back_unfenced(machine, earlier, later);
     if ((both & RECORD_ATOMIC) && !(either & (together ? RECORD_SUB_GROUP : RECORD_NARROW)))
         return true;
     if (together && !((earlier->actor | later->actor) & ACTOR_COPY)) {
@@ -80,7 +92,7 @@ static bool is_harmless(const Heap *heap, const Cell *cell, const Record *earlie
 {
     const bool equal = earlier->bytes == later->bytes && earlier->value == later->value;
     if ((earlier->flags | later->flags) & RECORD_ATOMIC ||
-        (earlier->actor | later->actor) & ACTOR_COPY)
+        (earlier->actor | later->actor) & ACTOR_COPY || earlier->actor == later->actor)
         return false;
     if (later->flags & RECORD_WRITES)
         return equal || (earlier->bytes != later->bytes && (later->flags & RECORD_SILENT));
@@ -145,8 +157,10 @@ static unsigned traits_of(const Machine *machine, const Access *access, const Ce
 {
     unsigned traits = earlier->trip == later->trip ? TRAIT_SAME_TRIP : 0;
     if (in_this_group(machine, earlier->actor))
-        traits |=
-            TRAIT_WITHIN_GROUP | (barriers_between(machine, earlier, later) ? 0 : TRAIT_NO_BARRIER);
+        traits |= TRAIT_WITHIN_GROUP |
+                  (earlier->actor == later->actor || barriers_between(machine, earlier, later)
+                       ? 0
+                       : TRAIT_NO_BARRIER);
     else
         traits |=
             TRAIT_ACROSS_GROUPS | (earlier->barriers == later->barriers ? TRAIT_ACROSS_IN_STEP : 0);
