@@ -1,4 +1,5 @@
-/* The results of work-group and sub-group functions. None of them orders memory. */
+/* The results of work-group and sub-group functions. None of them orders memory: the memory model
+ * gives that only to barriers. */
 #include "analyzer/engine/machine.h"
 
 static void combine(Item *const *members, uint32_t count)
@@ -17,7 +18,27 @@ static void combine(Item *const *members, uint32_t count)
         members[i]->result = total;
 }
 
-/* One 32-bit word of a ballot; for an opaque collective, an unknown truth value. */
+/* Of the aligned run of work-items among which `item` exchanges values. */
+static uint64_t span_of(const Machine *machine, const Item *item)
+{
+    const uint64_t cluster = (uint64_t)item->arguments[3].bits,
+                   width = machine->launch->sub_group_size;
+    if (!(item->step->instr->flags & INSTR_SUB_GROUP))
+        return machine->group.item_count;
+    return cluster ? MIN(cluster, width) : width;
+}
+
+static void combine_clusters(const Machine *machine, Item *const *members, uint32_t count)
+{
+    const uint64_t span = span_of(machine, members[0]);
+    for (uint32_t first = 0, end = 1; first < count; end++)
+        if (end == count || members[end]->linear_id / span != members[first]->linear_id / span) {
+            combine(members + first, end - first);
+            first = end;
+        }
+}
+
+/* One 32-bit word of a ballot. */
 static Value ballot(const Machine *machine, Item *const *members, uint32_t count)
 {
     Value word = {0};
@@ -28,8 +49,6 @@ static Value ballot(const Machine *machine, Item *const *members, uint32_t count
         word = value_from(sign_extend((uint64_t)word.bits | (uint64_t)votes << id % 32, 32), word,
                           members[i]->arguments[0]);
     }
-    if (members[0]->step->instr->variant == COLLECTIVE_OPAQUE)
-        word = value_from(word.bits & 1, word, (Value){.origin = members[0]->actor | 1U << 31});
     return word;
 }
 
@@ -37,9 +56,7 @@ static Value ballot(const Machine *machine, Item *const *members, uint32_t count
 static Value fetch(const Machine *machine, const Item *item)
 {
     const Instr *instr = item->step->instr;
-    const bool of_sub_group = instr->flags & INSTR_SUB_GROUP;
-    const uint64_t width =
-        of_sub_group ? machine->launch->sub_group_size : machine->group.item_count;
+    const uint64_t width = span_of(machine, item);
     const uint64_t own = item->linear_id % width, index = (uint64_t)item->arguments[2].bits;
     uint64_t source = index;
     if (instr->variant == COLLECTIVE_XOR)
@@ -53,20 +70,32 @@ static Value fetch(const Machine *machine, const Item *item)
     return value_from(value.bits, value, item->arguments[2]);
 }
 
+/* All must name the same source. Made-up contents differ where real ones may not. */
+static void check_index(Machine *machine, Item *const *members, uint32_t count)
+{
+    const Value first = members[0]->arguments[2];
+    for (uint32_t i = 1; i < count; i++)
+        if (members[i]->arguments[2].bits != first.bits && !members[i]->arguments[2].origin &&
+            !first.origin)
+            fault_note_unequal(machine, members[0], members[i]);
+}
+
 void collective_complete(Machine *machine, Item *const *members, uint32_t count)
 {
     const Collective which = members[0]->step->instr->variant;
     if (which <= COLLECTIVE_VOTE) {
-        combine(members, count);
+        combine_clusters(machine, members, count);
         return;
     }
+    if (members[0]->step->instr->flags & INSTR_ALIKE)
+        check_index(machine, members, count);
     const Value shared =
-        which >= COLLECTIVE_BALLOT ? ballot(machine, members, count) : members[0]->arguments[0];
+        which == COLLECTIVE_BALLOT ? ballot(machine, members, count) : members[0]->arguments[0];
     for (uint32_t i = 0; i < count; i++)
         if (which == COLLECTIVE_ELECT)
             members[i]->result = (Value){.bits = i == 0};
         else
-            members[i]->result = which >= COLLECTIVE_BALLOT || which == COLLECTIVE_FIRST
+            members[i]->result = which == COLLECTIVE_BALLOT || which == COLLECTIVE_FIRST
                                      ? shared
                                      : fetch(machine, members[i]);
 }

@@ -55,8 +55,14 @@ static uint64_t answer(const Machine *machine, Query query, int64_t operand)
         return width;
     case QUERY_SUB_GROUP_COUNT:
         return (items + width - 1) / width;
-    case QUERY_IMAGE_SIZE:
-        return MAX(MAX(global[0], global[1]), global[2]); /* it covers the launch */
+    case QUERY_ENQUEUED_SUB_GROUP_COUNT:
+        return (machine->actors_per_group + width - 1) / width;
+    case QUERY_IMAGE_WIDTH:
+    case QUERY_IMAGE_HEIGHT:
+    case QUERY_IMAGE_DEPTH: {
+        const uint32_t input = image_size_input(machine->kernel, pointer_object(operand), query);
+        return input == NONE ? 1 : (uint64_t)machine->launch->inputs[input];
+    }
     case QUERY_SPACE:
         return pointer_object(operand) < machine->kernel->object_count
                    ? machine->regions[pointer_object(operand)].space

@@ -1,48 +1,10 @@
-/* Builtins that read ids, touch memory or synchronise. Vector loads, image accesses and pointer
+/* Builtins that read ids, touch memory or synchronise. Vector loads, packets and pointer
  * results become plain loads and stores, so the engine knows none of them by name. */
-#include "analyzer/frontend/lower.h"
-
-#include <string.h>
-
-#define ADDRESS SCALAR_INT(64)
-
-static LLVMTypeRef argument_type(LLVMValueRef call, unsigned index)
-{
-    return LLVMTypeOf(LLVMGetOperand(call, index));
-}
-
-static Reg argument_or(Lowering *lowering, LLVMValueRef call, unsigned index, int64_t otherwise)
-{
-    return index < LLVMGetNumArgOperands(call) ? operand_reg(lowering, call, index)
-                                               : constant(lowering, otherwise);
-}
-
-static bool name_has(const Lowering *lowering, const char *part)
-{
-    return strstr(lowering->callee->name, part) != NULL;
-}
-
-static Reg query(Lowering *lowering, Query which, Reg operand)
-{
-    Instr *instr = EMIT(lowering, OP_QUERY, ADDRESS, 1, operand);
-    instr->variant = which;
-    return instr->results.first;
-}
-
-static const Lanes *lower_query(Lowering *lowering, LLVMValueRef call)
-{
-    const Query which = lowering->callee->builtin->variant;
-    Lanes *result = new_lanes(lowering, lane_count(LLVMTypeOf(call)));
-    for (uint32_t l = 0; l < result->count; l++)
-        result->reg[l] = query(lowering, which,
-                               which == QUERY_IMAGE_SIZE ? constant(lowering, 0)
-                                                         : argument_or(lowering, call, 0, 0));
-    return result;
-}
+#include "analyzer/frontend/lower_builtin.h"
 
 static Reg is_in_space(Lowering *lowering, Reg pointer, Space space)
 {
-    const Reg actual = query(lowering, QUERY_SPACE, pointer);
+    const Reg actual = emit_query(lowering, QUERY_SPACE, pointer);
     return emit_integer(lowering, OP_EQ, 64, actual, constant(lowering, space));
 }
 
@@ -73,85 +35,24 @@ static const Lanes *lower_vector_access(Lowering *lowering, LLVMValueRef call, b
     return NULL;
 }
 
-static bool is_image(LLVMTypeRef type)
+/* A pipe keeps its packets apart, but they are copied to and from memory that may be shared. Clang
+ * adds a packet's size and alignment after the pointer. The copy is taken to succeed. */
+static const Lanes *lower_packet(Lowering *lowering, LLVMValueRef call, bool receives)
 {
-    return LLVMGetTypeKind(type) == LLVMTargetExtTypeKind;
-}
-
-/* Lane k of a sub-group's block belongs at element k * (sub-group size) + (sub-group local id). */
-static const Lanes *lower_block_access(Lowering *lowering, LLVMValueRef call, bool stores)
-{
-    if (is_image(argument_type(call, 0)))
-        return lower_unknown(lowering, call, stores ? OP_UNKNOWN : OP_OPAQUE,
-                             lowering->callee->name);
-    LLVMTypeRef vector = stores ? argument_type(call, 1) : LLVMTypeOf(call);
-    const Scalar type = scalar_of(vector);
-    const Reg width = query(lowering, QUERY_MAX_SUB_GROUP_SIZE, 0),
-              id = query(lowering, QUERY_SUB_GROUP_LOCAL_ID, 0);
-    Reg pointer = emit_offset(lowering, operand_reg(lowering, call, 0), id, scalar_bytes(type));
-    Lanes *result = new_lanes(lowering, lane_count(vector));
-    for (uint32_t l = 0; l < result->count; l++) {
-        if (stores)
-            emit_store(lowering, pointer, type,
-                       single(lowering, operand_lanes(lowering, call, 1)->reg[l]));
+    const unsigned at = LLVMGetNumArgOperands(call) - 3;
+    const uint64_t size = LLVMConstIntGetZExtValue(LLVMGetOperand(call, at + 1));
+    const uint32_t unit = size % 4 ? 1 : 4;
+    const Scalar type = SCALAR_INT((uint8_t)(8 * unit));
+    for (uint64_t done = 0; done < size; done += (uint64_t)unit * MAX_LANES) {
+        const uint32_t count = (uint32_t)MIN((size - done) / unit, MAX_LANES);
+        const Reg offset = constant(lowering, (int64_t)done),
+                  pointer = emit_offset(lowering, operand_reg(lowering, call, at), offset, 1);
+        if (receives)
+            emit_store(lowering, pointer, type, emit_varying(lowering, type, count, offset));
         else
-            result->reg[l] = emit_load(lowering, pointer, type, 1)->reg[0];
-        pointer = emit_offset(lowering, pointer, width, scalar_bytes(type));
+            emit_load(lowering, pointer, type, count);
     }
-    return result;
-}
-
-static Reg pixel_address(Lowering *lowering, LLVMValueRef call, unsigned coordinate_index)
-{
-    const Lanes *coordinates = operand_lanes(lowering, call, coordinate_index);
-    const Scalar type = scalar_of(argument_type(call, coordinate_index));
-    Reg pointer = operand_reg(lowering, call, 0);
-    for (uint32_t d = 0; d < MIN(coordinates->count, 3); d++) {
-        Reg coordinate = coordinates->reg[d];
-        if (type.is_float)
-            coordinate =
-                emit_unary(lowering, MATH_TO_SIGNED, SCALAR_INT(16), type, coordinate, false);
-        pointer =
-            emit_offset(lowering, pointer, coordinate, (int64_t)PIXEL_BYTES << (d * IMAGE_SHIFT));
-    }
-    return pointer;
-}
-
-static const Lanes *lower_image_access(Lowering *lowering, LLVMValueRef call, bool stores)
-{
-    const unsigned last = LLVMGetNumArgOperands(call) - 1;
-    if (stores && last != 2) /* a mipmap level */
-        return lower_unknown(lowering, call, OP_UNKNOWN, lowering->callee->name);
-    const Reg pixel = pixel_address(lowering, call, is_image(argument_type(call, 1)) ? 2 : 1);
-    if (!stores)
-        return emit_load(lowering, pixel, scalar_of(LLVMTypeOf(call)),
-                         lane_count(LLVMTypeOf(call)));
-    emit_store(lowering, pixel, scalar_of(argument_type(call, last)),
-               operand_lanes(lowering, call, last));
-    return NULL;
-}
-
-static const Lanes *lower_two_results(Lowering *lowering, LLVMValueRef call)
-{
-    const Builtin *builtin = lowering->callee->builtin;
-    const unsigned last = LLVMGetNumArgOperands(call) - 1;
-    const Scalar type = scalar_of(LLVMTypeOf(call)),
-                 other = builtin->variant ? SCALAR_INT(builtin->variant) : type;
-    const Lanes *x = operand_lanes(lowering, call, 0), *y = operand_lanes(lowering, call, last - 1);
-    Lanes *first = new_lanes(lowering, x->count), *second = new_lanes(lowering, x->count);
-    for (uint32_t l = 0; l < x->count; l++) {
-        first->reg[l] =
-            builtin->unary
-                ? emit_unary(lowering, MATH_UNARY, type, type, x->reg[l], false)
-                : EMIT(lowering, OP_OPAQUE, type, 1, x->reg[l], lane(y, l))->results.first;
-        second->reg[l] =
-            builtin->unary && !name_has(lowering, "sincos")
-                ? emit_math(lowering, MATH_FSUB, type, type, x->reg[l], first->reg[l], 0)
-                      ->results.first
-                : EMIT(lowering, OP_OPAQUE, other, 1, x->reg[l], lane(y, l))->results.first;
-    }
-    emit_store(lowering, operand_reg(lowering, call, last), other, second);
-    return first;
+    return emit_varying(lowering, SCALAR_INT(32), 1, constant(lowering, -1));
 }
 
 /* `memory_model` is the order, the scope, and the order if nothing is written. */
@@ -207,69 +108,10 @@ static const Lanes *lower_atomic(Lowering *lowering, LLVMValueRef call)
     return single(lowering, emit_integer(lowering, OP_EQ, type.bits, old, expected));
 }
 
-static AtomicOp collective_operation(const Lowering *lowering)
-{
-    static const struct {
-        const char *suffix;
-        AtomicOp op;
-    } suffixes[] = {{"_min", ATOMIC_MIN}, {"_max", ATOMIC_MAX}, {"_mul", ATOMIC_MUL},
-                    {"_and", ATOMIC_AND}, {"_all", ATOMIC_AND}, {"_or", ATOMIC_OR},
-                    {"_any", ATOMIC_OR},  {"_xor", ATOMIC_XOR}};
-    for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++)
-        if (g_str_has_suffix(lowering->callee->name, suffixes[i].suffix))
-            return suffixes[i].op;
-    return ATOMIC_ADD;
-}
-
-/* The linear id that a broadcast's one to three local ids name, or a shuffle's distance. */
-static Reg collective_index(Lowering *lowering, LLVMValueRef call, unsigned first)
-{
-    Reg index = constant(lowering, 0);
-    for (unsigned i = LLVMGetNumArgOperands(call); i-- > first;) {
-        if (i + 1 < LLVMGetNumArgOperands(call))
-            index = emit_integer(lowering, OP_MUL, 64, index,
-                                 query(lowering, QUERY_LOCAL_SIZE, constant(lowering, i - first)));
-        index = emit_integer(lowering, OP_ADD, 64, index, operand_reg(lowering, call, i));
-    }
-    return index;
-}
-
-static const Lanes *lower_collective(Lowering *lowering, LLVMValueRef call)
-{
-    const Collective which = lowering->callee->builtin->variant;
-    const unsigned count = LLVMGetNumArgOperands(call);
-    const bool has_other = count == 3 && (which == COLLECTIVE_UP || which == COLLECTIVE_DOWN);
-    const bool is_logical = which == COLLECTIVE_VOTE || name_has(lowering, "_logical_");
-    const bool non_uniform = name_has(lowering, "non_uniform") || which >= COLLECTIVE_FIRST ||
-                             name_has(lowering, "shuffle");
-    const Reg index = collective_index(lowering, call, 1U + has_other),
-              zero = constant(lowering, 0);
-    Lanes *result = new_lanes(lowering, lane_count(LLVMTypeOf(call)));
-    for (uint32_t l = 0; l < result->count; l++) {
-        /* Intel's shuffle_up takes (previous, current), and its shuffle_down (current, next). */
-        const unsigned own = has_other && which == COLLECTIVE_UP;
-        Reg value = count ? lane(operand_lanes(lowering, call, own), l) : zero;
-        if (is_logical)
-            value =
-                emit_resize(lowering, emit_integer(lowering, OP_NE, 32, value, zero), 1, 32, true);
-        const Reg other = has_other ? lane(operand_lanes(lowering, call, !own), l) : value;
-        const Reg operands[] = {value, other,
-                                which == COLLECTIVE_BALLOT ? constant(lowering, l) : index};
-        Instr *instr = emit(lowering, OP_COLLECTIVE, scalar_of(LLVMTypeOf(call)), 1, operands, 3);
-        instr->variant = which;
-        instr->amount = collective_operation(lowering);
-        instr->flags |= (name_has(lowering, "sub_group") ? INSTR_SUB_GROUP : 0) |
-                        (non_uniform ? INSTR_NON_UNIFORM : 0);
-        result->reg[l] = instr->results.first;
-    }
-    return result;
-}
-
 static const Lanes *lower_async_copy(Lowering *lowering, LLVMValueRef call)
 {
     /* Opaque pointers leave the element type to the mangled name: "PU3AS3" and then the type. */
-    size_t length = 0;
-    const char *type = strstr(LLVMGetValueName2(LLVMGetCalledValue(call), &length), "PU3AS");
+    const char *type = strstr(mangled_name(call), "PU3AS");
     uint64_t lanes = 1;
     char *end = NULL;
     type = type && type[5] ? type + 6 : "c";
@@ -341,6 +183,13 @@ static const Lanes *lower_space_test(Lowering *lowering, LLVMValueRef call)
                                         constant(lowering, casts ? 0 : 1 << SPACE_GLOBAL)));
 }
 
+static void refuse(Lowering *lowering, const char *name)
+{
+    unsupported(lowering,
+                arena_printf(lowering->arena, "'%s' is not modelled",
+                             g_str_has_prefix(name, "__enqueue_kernel") ? "enqueue_kernel" : name));
+}
+
 const Lanes *lower_builtin(Lowering *lowering, LLVMValueRef call)
 {
     const Callee *callee = lowering->callee;
@@ -351,19 +200,21 @@ const Lanes *lower_builtin(Lowering *lowering, LLVMValueRef call)
         return lower_unknown(lowering, call, OP_OPAQUE, callee->name);
     case BUILTIN_NOTHING:
         return NULL;
-    case BUILTIN_TWO_RESULTS:
-        return lower_two_results(lowering, call);
+    case BUILTIN_SAMPLER:
+        return operand_lanes(lowering, call, 0);
     case BUILTIN_QUERY:
-        return lower_query(lowering, call);
+        return single(lowering, emit_query(lowering, callee->builtin->variant,
+                                           argument_or(lowering, call, 0, 0)));
+    case BUILTIN_IMAGE_SIZE:
+        return lower_image_size(lowering, call);
+    case BUILTIN_PACKET:
+        return lower_packet(lowering, call, name_has(lowering, "read"));
     case BUILTIN_TO_SPACE:
     case BUILTIN_GET_FENCE:
         return lower_space_test(lowering, call);
     case BUILTIN_VLOAD:
     case BUILTIN_VSTORE:
         return lower_vector_access(lowering, call, kind == BUILTIN_VSTORE);
-    case BUILTIN_BLOCK_READ:
-    case BUILTIN_BLOCK_WRITE:
-        return lower_block_access(lowering, call, kind == BUILTIN_BLOCK_WRITE);
     case BUILTIN_READ_IMAGE:
     case BUILTIN_WRITE_IMAGE:
         return lower_image_access(lowering, call, kind == BUILTIN_WRITE_IMAGE);
@@ -382,14 +233,16 @@ const Lanes *lower_builtin(Lowering *lowering, LLVMValueRef call)
         lower_synchronisation(lowering, call);
         return NULL;
     case BUILTIN_COLLECTIVE:
-        return lower_collective(lowering, call);
+    case BUILTIN_ALL_EQUAL:
+    case BUILTIN_BALLOT_PART:
+    case BUILTIN_BLOCK_READ:
+    case BUILTIN_BLOCK_WRITE:
+    case BUILTIN_RESERVATION:
+        return lower_group_builtin(lowering, call);
     case BUILTIN_ASYNC_COPY:
         return lower_async_copy(lowering, call);
     case BUILTIN_UNMODELLED:
-        unsupported(lowering, arena_printf(lowering->arena, "'%s' is not modelled",
-                                           g_str_has_prefix(callee->name, "__enqueue_kernel")
-                                               ? "enqueue_kernel"
-                                               : callee->name));
+        refuse(lowering, callee->name);
         return NULL;
     default:
         return lower_pure_builtin(lowering, call);

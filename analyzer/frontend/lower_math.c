@@ -1,4 +1,4 @@
-/* Builtins that compute a value and touch no memory. */
+/* Builtins that compute a value, and touch no memory except to store a second one. */
 #include "analyzer/frontend/lower.h"
 
 #include <math.h>
@@ -10,8 +10,8 @@ typedef struct {
     const char *name;
     bool is_unsigned;
     unsigned count;
-    const Lanes *in[3];
-    Scalar from[3];
+    const Lanes *in[4];
+    Scalar from[4];
     Scalar type;
     uint32_t lanes;
 } Call;
@@ -27,6 +27,25 @@ static Reg truth(const Call *call, Reg condition)
     return emit_resize(call->lowering, condition, 1, call->type.bits, call->lanes == 1);
 }
 
+/* A function of floats, whose result may be an integer. */
+static Reg float_math(const Call *call, MathOp op, Scalar type, Reg a, Reg b)
+{
+    const Scalar from = call->from[0];
+    const Reg value = emit_math(call->lowering, op, from, from, a, b, b)->results.first;
+    return type.is_float ? value
+                         : emit_unary(call->lowering, MATH_TO_SIGNED, type, from, value, false);
+}
+
+/* Applies another builtin of floats, on the way to this one's result. */
+static Reg borrow(const Call *call, const char *name, Reg a, Reg b)
+{
+    const Builtin *builtin = builtin_find(name);
+    Instr *instr =
+        emit_math(call->lowering, builtin->variant, call->from[0], call->from[0], a, b, b);
+    instr->builtin = builtin;
+    return instr->results.first;
+}
+
 static Reg math(const Call *call, uint32_t l)
 {
     const Scalar from = call->from[0];
@@ -36,6 +55,8 @@ static Reg math(const Call *call, uint32_t l)
         op = MATH_BINARY;
     else if (from.is_float && op == MATH_CLAMP)
         op = MATH_FCLAMP;
+    if (op == MATH_UNARY)
+        return float_math(call, op, call->type, second, second);
     if (op == MATH_BINARY && !call->from[1].is_float)
         second = emit_unary(call->lowering, MATH_TO_FLOAT, from, call->from[1], second, false);
     return emit_math(call->lowering, op, call->type, from, argument(call, 0, l), second,
@@ -47,12 +68,8 @@ static Reg round_whole(const Call *call, Reg value)
 {
     static const char *const modes[][2] = {{"_rte", "rint"}, {"_rtp", "ceil"}, {"_rtn", "floor"}};
     for (size_t i = 0; i < G_N_ELEMENTS(modes); i++)
-        if (g_str_has_suffix(call->name, modes[i][0])) {
-            Instr *instr = emit_math(call->lowering, MATH_UNARY, call->from[0], call->from[0],
-                                     value, value, value);
-            instr->builtin = builtin_find(modes[i][1]);
-            return instr->results.first;
-        }
+        if (g_str_has_suffix(call->name, modes[i][0]))
+            return borrow(call, modes[i][1], value, value);
     return value;
 }
 
@@ -107,11 +124,32 @@ static Reg dot_or_length(const Call *call)
             a = b = emit_math(lowering, MATH_FSUB, type, type, a, b, b)->results.first;
         sum = emit_math(lowering, MATH_FMA, type, type, a, b, sum)->results.first;
     }
-    if (is_dot)
-        return sum;
-    Instr *root = emit_math(lowering, MATH_UNARY, type, type, sum, sum, sum);
-    root->builtin = builtin_find("sqrt");
-    return root->results.first;
+    return is_dot ? sum : borrow(call, "sqrt", sum, sum);
+}
+
+static Reg is_normal(const Call *call, Reg value)
+{
+    Lowering *lowering = call->lowering;
+    const unsigned bits = call->from[0].bits;
+    const Reg full = constant(lowering, float_encode(INFINITY, bits)),
+              exponent = emit_integer(lowering, OP_AND, bits, value, full),
+              is_finite = emit_integer(lowering, OP_NE, bits, exponent, full);
+    return emit_integer(lowering, OP_AND, 1, is_finite,
+                        emit_integer(lowering, OP_NE, bits, exponent, constant(lowering, 0)));
+}
+
+static Reg insert_bits(const Call *call, uint32_t l)
+{
+    Lowering *lowering = call->lowering;
+    const Scalar type = call->type;
+    const Reg offset = argument(call, 2, l), ones = constant(lowering, -1);
+    const Reg field = emit_math(lowering, MATH_UNSIGNED_FIELD, type, type, ones,
+                                constant(lowering, 0), argument(call, 3, l))
+                          ->results.first;
+    const Reg mask = emit_integer(lowering, OP_SHL, type.bits, field, offset),
+              moved = emit_integer(lowering, OP_SHL, type.bits, argument(call, 1, l), offset);
+    return emit_math(lowering, MATH_BITSELECT, type, type, argument(call, 0, l), moved, mask)
+        ->results.first;
 }
 
 static Reg lower_lane(const Call *call, uint32_t l)
@@ -133,6 +171,12 @@ static Reg lower_lane(const Call *call, uint32_t l)
                      emit_float_compare(lowering, call->builtin->variant, from, magnitude,
                                         constant(lowering, float_encode(INFINITY, from.bits))));
     }
+    case BUILTIN_SIGN_BIT:
+        return truth(call, emit_integer(lowering, OP_SLT, from.bits, a, constant(lowering, 0)));
+    case BUILTIN_IS_NORMAL:
+        return truth(call, is_normal(call, a));
+    case BUILTIN_INSERT_BITS:
+        return insert_bits(call, l);
     case BUILTIN_CONVERT:
         return convert(call, a);
     case BUILTIN_SELECT:
@@ -152,6 +196,29 @@ static Reg lower_lane(const Call *call, uint32_t l)
     }
 }
 
+static Reg one_of_two(const Call *call, MathOp op, Scalar type, uint32_t l)
+{
+    const Reg x = argument(call, 0, l), y = argument(call, call->count - 2, l);
+    return call->builtin->unary ? float_math(call, op, type, x, y)
+                                : EMIT(call->lowering, OP_OPAQUE, type, 1, x, y)->results.first;
+}
+
+static const Lanes *two_results(const Call *call)
+{
+    Lowering *lowering = call->lowering;
+    const Scalar other = call->builtin->variant ? SCALAR_INT(call->builtin->variant) : call->type;
+    Lanes *first = new_lanes(lowering, call->lanes), *second = new_lanes(lowering, call->lanes);
+    for (uint32_t l = 0; l < call->lanes; l++) {
+        first->reg[l] = one_of_two(call, MATH_UNARY, call->type, l);
+        second->reg[l] = one_of_two(call, MATH_BINARY, other, l);
+        if (strcmp(call->name, "fract") == 0) /* it never rounds up to 1 */
+            first->reg[l] = borrow(call, "fmin", first->reg[l],
+                                   constant(lowering, float_encode(1, call->type.bits) - 1));
+    }
+    emit_store(lowering, argument(call, call->count - 1, 0), other, second);
+    return first;
+}
+
 const Lanes *lower_pure_builtin(Lowering *lowering, LLVMValueRef value)
 {
     const Callee *callee = lowering->callee;
@@ -159,7 +226,7 @@ const Lanes *lower_pure_builtin(Lowering *lowering, LLVMValueRef value)
                  callee->builtin,
                  callee->name,
                  callee->is_unsigned,
-                 MIN(LLVMGetNumArgOperands(value), 3),
+                 MIN(LLVMGetNumArgOperands(value), 4),
                  .type = scalar_of(LLVMTypeOf(value)),
                  .lanes = lane_count(LLVMTypeOf(value))};
     if (!call.count || (call.builtin->kind == BUILTIN_DOT && !call.type.is_float))
@@ -168,6 +235,8 @@ const Lanes *lower_pure_builtin(Lowering *lowering, LLVMValueRef value)
         call.in[i] = operand_lanes(lowering, value, i);
         call.from[i] = scalar_of(LLVMTypeOf(LLVMGetOperand(value, i)));
     }
+    if (call.builtin->kind == BUILTIN_TWO_RESULTS)
+        return two_results(&call);
     Lanes *result = new_lanes(lowering, call.lanes);
     for (uint32_t l = 0; l < call.lanes; l++)
         result->reg[l] = lower_lane(&call, l);

@@ -138,6 +138,20 @@ static void store_typed(Lowering *lowering, Reg pointer, LLVMTypeRef type, const
     }
 }
 
+/* A vector of three lanes has the size of four, and devices store all of it. That matters only if
+ * a cast has put something else there, which in private memory no other work-item can own. */
+static void pad_store(Lowering *lowering, LLVMTypeRef type, LLVMValueRef pointer)
+{
+    if (LLVMGetTypeKind(type) != LLVMVectorTypeKind || member_count(type) != 3 ||
+        last_instr(lowering)->amount != 0x7 || LLVMGetPointerAddressSpace(LLVMTypeOf(pointer)) == 0)
+        return;
+    const Reg zero = constant(lowering, 0);
+    Instr *store = last_instr(lowering);
+    g_array_append_val(lowering->operands, zero);
+    store->operands.count++;
+    store->amount = 0xf;
+}
+
 void lower_store(Lowering *lowering, LLVMValueRef store)
 {
     LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(store, 0));
@@ -145,6 +159,7 @@ void lower_store(Lowering *lowering, LLVMValueRef store)
     const Lanes *value = operand_lanes(lowering, store, 0);
     store_typed(lowering, operand_reg(lowering, store, 1), type, value->reg,
                 LLVMGetVolatile(store) ? INSTR_VOLATILE : 0);
+    pad_store(lowering, type, LLVMGetOperand(store, 1));
 }
 
 void narrow_loads(Lowering *lowering)

@@ -60,6 +60,14 @@ static Relation relate(double a, double b)
     return a > b ? IS_GREATER : IS_EQUAL;
 }
 
+static uint64_t reverse(uint64_t value, unsigned bits)
+{
+    uint64_t reversed = 0;
+    for (unsigned i = 0; i < bits; i++)
+        reversed = reversed << 1 | (value >> i & 1);
+    return reversed;
+}
+
 static Wide bit_apply(MathOp op, uint64_t a, uint64_t b, uint64_t c, unsigned bits)
 {
     switch (op) {
@@ -73,6 +81,12 @@ static Wide bit_apply(MathOp op, uint64_t a, uint64_t b, uint64_t c, unsigned bi
         return __builtin_popcountll(a);
     case MATH_UPSAMPLE:
         return (Wide)((UnsignedWide)a << bits | b);
+    case MATH_REVERSE:
+        return reverse(a, bits);
+    case MATH_SIGNED_FIELD:
+        return c ? sign_extend(a >> b % bits, (unsigned)c) : 0;
+    case MATH_UNSIGNED_FIELD:
+        return c ? zero_extend((int64_t)(a >> b % bits), (unsigned)c) : 0;
     default:
         return (a & ~c) | (b & c);
     }

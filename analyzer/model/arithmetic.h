@@ -43,6 +43,9 @@ typedef enum {
     MATH_CTZ,
     MATH_POPCOUNT,
     MATH_UPSAMPLE,
+    MATH_REVERSE,
+    MATH_SIGNED_FIELD, /* of a, from bit b, c bits long */
+    MATH_UNSIGNED_FIELD,
     MATH_BITSELECT,
 } MathOp;
 

@@ -5,38 +5,46 @@
 #include <math.h>
 #include <string.h>
 
-static double reciprocal(double x)
-{
-    return 1 / x;
-}
-static double reciprocal_root(double x)
-{
-    return 1 / sqrt(x);
-}
-static double power_of_ten(double x)
-{
-    return pow(10, x);
-}
-static double sign_of(double x)
-{
-    return (x > 0) - (x < 0);
-}
-static double fraction_of(double x)
-{
-    return x - floor(x);
-}
-static double signed_fraction_of(double x)
-{
-    return x - trunc(x);
-}
-static double quotient(double x, double y)
-{
-    return x / y;
-}
-static double step_at(double edge, double x)
-{
-    return x < edge ? 0 : 1;
-}
+/* The functions that C's library lacks. The second results of fract and its like ignore y. */
+#define OF_X(name, value)                                                                          \
+    static double name(double x)                                                                   \
+    {                                                                                              \
+        return (value);                                                                            \
+    }
+#define OF_X_Y(name, value)                                                                        \
+    static double name(double x, G_GNUC_UNUSED double y)                                           \
+    {                                                                                              \
+        return (value);                                                                            \
+    }
+
+// clang-format off
+OF_X(reciprocal, 1 / x)
+OF_X(reciprocal_root, 1 / sqrt(x))
+OF_X(power_of_ten, pow(10, x))
+OF_X(sign_of, (x > 0) - (x < 0))
+OF_X(acos_in_half_turns, acos(x) / G_PI)
+OF_X(asin_in_half_turns, asin(x) / G_PI)
+OF_X(atan_in_half_turns, atan(x) / G_PI)
+OF_X(cos_of_half_turns, cos(G_PI * x))
+OF_X(sin_of_half_turns, sin(G_PI * x))
+OF_X(tan_of_half_turns, tan(G_PI * x))
+OF_X(to_degrees, x / G_PI * 180)
+OF_X(to_radians, x / 180 * G_PI)
+OF_X(fraction_of, x - floor(x))
+OF_X(signed_fraction_of, x - trunc(x))
+OF_X(mantissa_of, frexp(x, &(int){0}))
+OF_X_Y(floor_of, floor(x))
+OF_X_Y(whole_part_of, trunc(x))
+OF_X_Y(cosine_of, cos(x))
+OF_X_Y(exponent_of, x != 0 && isfinite(x) ? logb(x) + 1 : 0)
+OF_X_Y(quotient, x / y)
+OF_X_Y(step_at, y < x ? 0 : 1)
+OF_X_Y(atan2_in_half_turns, atan2(x, y) / G_PI)
+OF_X_Y(times_power_of_two, ldexp(x, (int)fmin(fmax(y, -4096), 4096)))
+OF_X_Y(nth_root, fmod(y, 2) != 0 ? copysign(pow(fabs(x), 1 / y), x) : pow(x, 1 / y))
+OF_X_Y(larger_magnitude, fabs(x) > fabs(y) ? x : fabs(y) > fabs(x) ? y : fmax(x, y))
+OF_X_Y(smaller_magnitude, fabs(x) < fabs(y) ? x : fabs(y) < fabs(x) ? y : fmin(x, y))
+// clang-format on
 
 #define IS(name, what, which) {.pattern = (name), .kind = BUILTIN_##what, .variant = (which)}
 #define UNARY(name, function) {(name), BUILTIN_MATH, MATH_UNARY, (function), NULL}
@@ -47,6 +55,8 @@ static double step_at(double edge, double x)
 #define OLD_ATOMIC(name, op) IS("atomic_" name, OLD_ATOMIC, op), IS("atom_" name, OLD_ATOMIC, op)
 #define ATOMIC(name, op) IS("atomic_" name, ATOMIC, op), IS("atomic_" name "_explicit", ATOMIC, op)
 #define FETCH(name, op) OLD_ATOMIC(name, op), ATOMIC("fetch_" name, op)
+#define MASK(name, relations) IS("get_sub_group_" name "_mask", BALLOT_PART, relations)
+#define VOTES(name, relations) IS("sub_group_ballot_" name, BALLOT_PART, relations)
 #define GROUP(name, which) IS("work_group_" name, COLLECTIVE, which), SUB_GROUP(name, which)
 #define SUB_GROUP(name, which)                                                                     \
     IS("sub_group_" name, COLLECTIVE, which),                                                      \
@@ -69,7 +79,7 @@ static const Builtin builtins[] = {
     IS("get_sub_group_size", QUERY, QUERY_SUB_GROUP_SIZE),
     IS("get_max_sub_group_size", QUERY, QUERY_MAX_SUB_GROUP_SIZE),
     IS("get_num_sub_groups", QUERY, QUERY_SUB_GROUP_COUNT),
-    IS("get_enqueued_num_sub_groups", QUERY, QUERY_SUB_GROUP_COUNT),
+    IS("get_enqueued_num_sub_groups", QUERY, QUERY_ENQUEUED_SUB_GROUP_COUNT),
 
     /* Synchronisation */
     IS("barrier", BARRIER, SCOPE_WORK_GROUP), IS("work_group_barrier", BARRIER, SCOPE_WORK_GROUP),
@@ -95,14 +105,20 @@ static const Builtin builtins[] = {
     IS("intel_sub_group_block_read*", BLOCK_READ, 0),
     IS("intel_sub_group_block_write*", BLOCK_WRITE, 0),
     IS("read_image*", READ_IMAGE, 0), IS("write_image*", WRITE_IMAGE, 0),
-    IS("get_image_width", QUERY, QUERY_IMAGE_SIZE), IS("get_image_height", QUERY, QUERY_IMAGE_SIZE),
-    IS("get_image_depth", QUERY, QUERY_IMAGE_SIZE), IS("get_image_dim", QUERY, QUERY_IMAGE_SIZE),
-    IS("get_image_array_size", QUERY, QUERY_IMAGE_SIZE), OPAQUE("get_image_*"),
+    IS("get_image_width", IMAGE_SIZE, 0), IS("get_image_height", IMAGE_SIZE, 1),
+    IS("get_image_depth", IMAGE_SIZE, 2), IS("get_image_dim", IMAGE_SIZE, 0),
+    IS("get_image_array_size", IMAGE_SIZE, 2), OPAQUE("get_image_*"),
     IS("__to_global", TO_SPACE, SPACE_GLOBAL), IS("__to_local", TO_SPACE, SPACE_LOCAL),
     IS("__to_private", TO_SPACE, SPACE_PRIVATE), IS("get_fence", GET_FENCE, 0),
     IS("prefetch", NOTHING, 0), IS("printf", NOTHING, 0),
     IS("intel_sub_group_block_prefetch*", NOTHING, 0),
-    IS("__translate_sampler_initializer", NOTHING, 0),
+    IS("__translate_sampler_initializer", SAMPLER, 0),
+
+    /* Pipes, by the names that clang gives their functions */
+    IS("__read_pipe_*", PACKET, 0), IS("__write_pipe_*", PACKET, 0),
+    IS("__reserve_*_pipe", VARYING, 0), IS("__commit_*_pipe", NOTHING, 0),
+    IS("__*_group_reserve_*_pipe", RESERVATION, 0), IS("__*_group_commit_*_pipe", RESERVATION, 0),
+    IS("__get_pipe_num_packets*", VARYING, 0), OPAQUE("__get_pipe_max_packets*"),
 
     /* Collectives */
     GROUP("all", COLLECTIVE_VOTE), GROUP("any", COLLECTIVE_VOTE),
@@ -115,10 +131,15 @@ static const Builtin builtins[] = {
     IS("sub_group_broadcast_first", COLLECTIVE, COLLECTIVE_FIRST),
     IS("sub_group_elect", COLLECTIVE, COLLECTIVE_ELECT),
     IS("sub_group_ballot", COLLECTIVE, COLLECTIVE_BALLOT),
-    IS("sub_group_non_uniform_all_equal", COLLECTIVE, COLLECTIVE_OPAQUE),
-    IS("sub_group_ballot_*_scan", VARYING, 0), OPAQUE("sub_group_ballot_*"),
-    IS("sub_group_inverse_ballot", VARYING, 0), IS("sub_group_clustered_*", VARYING, 0),
-    IS("get_sub_group_*_mask", VARYING, 0), IS("clock_read_*", VARYING, 0),
+    IS("sub_group_clustered_reduce_*", COLLECTIVE, COLLECTIVE_REDUCE),
+    IS("sub_group_clustered_rotate", COLLECTIVE, COLLECTIVE_ROTATE),
+    IS("sub_group_non_uniform_all_equal", ALL_EQUAL, 0), IS("clock_read_*", VARYING, 0),
+    MASK("lt", IS_LESS), MASK("le", IS_LESS | IS_EQUAL), MASK("eq", IS_EQUAL),
+    MASK("gt", IS_GREATER), MASK("ge", IS_GREATER | IS_EQUAL),
+    IS("sub_group_inverse_ballot", BALLOT_PART, IS_EQUAL), VOTES("bit_extract", IS_EQUAL),
+    VOTES("exclusive_scan", IS_LESS), VOTES("inclusive_scan", IS_LESS | IS_EQUAL),
+    VOTES("bit_count", IS_LESS | IS_EQUAL | IS_GREATER),
+    VOTES("find_*", IS_LESS | IS_EQUAL | IS_GREATER),
 
     /* Integers, and the functions that they share with floats */
     {"min", BUILTIN_MATH, MATH_MIN, NULL, fmin}, {"max", BUILTIN_MATH, MATH_MAX, NULL, fmax},
@@ -131,8 +152,10 @@ static const Builtin builtins[] = {
     IS("mul24", MULTIPLY, 0), IS("mad24", MULTIPLY, 0), IS("convert_*", CONVERT, 0),
     IS("select", SELECT, 0), IS("shuffle", SHUFFLE, 0), IS("shuffle2", SHUFFLE, 0),
     IS("any", ANY_ALL, OP_OR), IS("all", ANY_ALL, OP_AND),
-    OPAQUE("bit_reverse"), OPAQUE("bitfield_*"), OPAQUE("dot_*"), OPAQUE("arm_dot*"),
-    OPAQUE("amd_*"), OPAQUE("intel_convert_*"),
+    IS("bit_reverse", MATH, MATH_REVERSE), IS("bitfield_insert", INSERT_BITS, 0),
+    IS("bitfield_extract_signed", MATH, MATH_SIGNED_FIELD),
+    IS("bitfield_extract_unsigned", MATH, MATH_UNSIGNED_FIELD),
+    OPAQUE("dot_*"), OPAQUE("arm_dot*"), OPAQUE("amd_*"), OPAQUE("intel_convert_*"),
 
     /* Floats */
     IS("mad", MATH, MATH_FMA), IS("fma", MATH, MATH_FMA), IS("mix", MATH, MATH_MIX),
@@ -153,17 +176,21 @@ static const Builtin builtins[] = {
     BINARY("pown", pow), BINARY("fmin", fmin), BINARY("fmax", fmax), BINARY("fmod", fmod),
     BINARY("fdim", fdim), BINARY("hypot", hypot), BINARY("atan2", atan2), BINARY("step", step_at),
     BINARY("copysign", copysign), BINARY("remainder", remainder),
-    {"fract", BUILTIN_TWO_RESULTS, 0, fraction_of, NULL},
-    {"modf", BUILTIN_TWO_RESULTS, 0, signed_fraction_of, NULL},
-    {"sincos", BUILTIN_TWO_RESULTS, 0, sin, NULL},
-    IS("frexp", TWO_RESULTS, 32), IS("lgamma_r", TWO_RESULTS, 32), IS("remquo", TWO_RESULTS, 32),
+    UNARY("acospi", acos_in_half_turns), UNARY("asinpi", asin_in_half_turns),
+    UNARY("atanpi", atan_in_half_turns), BINARY("atan2pi", atan2_in_half_turns),
+    UNARY("cospi", cos_of_half_turns), UNARY("sinpi", sin_of_half_turns),
+    UNARY("tanpi", tan_of_half_turns), UNARY("degrees", to_degrees), UNARY("radians", to_radians),
+    UNARY("ilogb", logb), BINARY("ldexp", times_power_of_two), BINARY("rootn", nth_root),
+    BINARY("maxmag", larger_magnitude), BINARY("minmag", smaller_magnitude),
+    {"fract", BUILTIN_TWO_RESULTS, 0, fraction_of, floor_of},
+    {"modf", BUILTIN_TWO_RESULTS, 0, signed_fraction_of, whole_part_of},
+    {"sincos", BUILTIN_TWO_RESULTS, 0, sin, cosine_of},
+    {"frexp", BUILTIN_TWO_RESULTS, 32, mantissa_of, exponent_of},
+    IS("lgamma_r", TWO_RESULTS, 32), IS("remquo", TWO_RESULTS, 32),
     IS("dot", DOT, 0), IS("length", LENGTH, 0), IS("distance", LENGTH, 0),
     IS("fast_length", LENGTH, 0), IS("fast_distance", LENGTH, 0),
-    OPAQUE("acospi"), OPAQUE("asinpi"), OPAQUE("atanpi"), OPAQUE("atan2pi"), OPAQUE("cospi"),
-    OPAQUE("sinpi"), OPAQUE("tanpi"), OPAQUE("degrees"), OPAQUE("radians"), OPAQUE("ilogb"),
-    OPAQUE("ldexp"), OPAQUE("lgamma"), OPAQUE("maxmag"), OPAQUE("minmag"), OPAQUE("nan"),
-    OPAQUE("nextafter"), OPAQUE("rootn"), OPAQUE("cross"), OPAQUE("normalize"),
-    OPAQUE("fast_normalize"), OPAQUE("isnormal"), OPAQUE("signbit"),
+    OPAQUE("lgamma"), OPAQUE("nan"), OPAQUE("nextafter"), OPAQUE("cross"), OPAQUE("normalize"),
+    OPAQUE("fast_normalize"), IS("isnormal", IS_NORMAL, 0), IS("signbit", SIGN_BIT, 0),
     IS("isequal", COMPARE, IS_EQUAL), IS("isnotequal", COMPARE, IS_LESS | IS_GREATER | IS_UNORDERED),
     IS("isgreater", COMPARE, IS_GREATER), IS("isgreaterequal", COMPARE, IS_GREATER | IS_EQUAL),
     IS("isless", COMPARE, IS_LESS), IS("islessequal", COMPARE, IS_LESS | IS_EQUAL),

@@ -20,10 +20,29 @@ typedef enum {
     QUERY_SUB_GROUP_LOCAL_ID,
     QUERY_SUB_GROUP_SIZE,
     QUERY_MAX_SUB_GROUP_SIZE,
+    QUERY_ENQUEUED_SUB_GROUP_COUNT,
     QUERY_SUB_GROUP_COUNT,
-    QUERY_IMAGE_SIZE,
+    QUERY_IMAGE_WIDTH, /* the operand of these three is an image */
+    QUERY_IMAGE_HEIGHT,
+    QUERY_IMAGE_DEPTH,
     QUERY_SPACE, /* its operand is a pointer; gives that pointer's Space */
 } Query;
+
+static inline bool query_is_of_image(Query query)
+{
+    return query >= QUERY_IMAGE_WIDTH && query <= QUERY_IMAGE_DEPTH;
+}
+
+/* The input that answers such a query about an object, or NONE. Sizes follow an image's contents.
+ */
+static inline uint32_t image_size_input(const Kernel *kernel, uint32_t object, Query query)
+{
+    if (object >= kernel->object_count || kernel->objects[object].space != SPACE_IMAGE)
+        return NONE;
+    const Range inputs = kernel->params[kernel->objects[object].param].inputs;
+    const uint32_t index = 1 + query - QUERY_IMAGE_WIDTH;
+    return index < inputs.count ? inputs.first + index : NONE;
+}
 
 typedef enum {
     COLLECTIVE_REDUCE,
@@ -38,7 +57,6 @@ typedef enum {
     COLLECTIVE_DOWN,
     COLLECTIVE_ROTATE,
     COLLECTIVE_BALLOT,
-    COLLECTIVE_OPAQUE, /* the same unknown value for the whole group */
 } Collective;
 
 /* The values of OpenCL's memory_order and memory_scope. */
@@ -66,13 +84,17 @@ typedef enum {
     BUILTIN_MULTIPLY, /* mul24 and mad24 */
     BUILTIN_COMPARE,  /* a set of Relations */
     BUILTIN_CLASSIFY, /* a set of Relations between the magnitude and infinity */
+    BUILTIN_SIGN_BIT,
+    BUILTIN_IS_NORMAL,
+    BUILTIN_INSERT_BITS,
     BUILTIN_CONVERT,
     BUILTIN_SELECT,
     BUILTIN_SHUFFLE,
     BUILTIN_ANY_ALL, /* the Op that joins the lanes */
     BUILTIN_DOT,
     BUILTIN_LENGTH,      /* length and distance */
-    BUILTIN_TWO_RESULTS, /* the second goes through a pointer; its width, or 0 for the first's */
+    BUILTIN_TWO_RESULTS, /* `unary`, and `binary` through a pointer; that one's width if an integer
+                          */
     BUILTIN_QUERY,       /* a Query */
     BUILTIN_TO_SPACE,    /* a Space */
     BUILTIN_GET_FENCE,
@@ -82,6 +104,10 @@ typedef enum {
     BUILTIN_BLOCK_WRITE,
     BUILTIN_READ_IMAGE,
     BUILTIN_WRITE_IMAGE,
+    BUILTIN_IMAGE_SIZE, /* the first side that it gives */
+    BUILTIN_SAMPLER,
+    BUILTIN_PACKET,      /* read_pipe and write_pipe */
+    BUILTIN_RESERVATION, /* of a pipe's packets, by a group */
     BUILTIN_OLD_ATOMIC,  /* an AtomicOp; OpenCL 1.x */
     BUILTIN_ATOMIC,      /* an AtomicOp; OpenCL 2.0 */
     BUILTIN_ATOMIC_FLAG, /* an AtomicOp */
@@ -89,6 +115,8 @@ typedef enum {
     BUILTIN_FENCE,      /* its order, unless it takes one */
     BUILTIN_BARRIER,    /* its scope, unless it takes one */
     BUILTIN_COLLECTIVE, /* a Collective */
+    BUILTIN_ALL_EQUAL,
+    BUILTIN_BALLOT_PART, /* the Relations of the ids that count to the caller's, or to its index */
     BUILTIN_ASYNC_COPY,
     BUILTIN_WAIT,
     BUILTIN_UNMODELLED, /* may touch shared memory in a way that the model lacks */
