@@ -4,6 +4,7 @@
 
 #include "analyzer/engine/contents.h"
 #include "analyzer/host/alias.h"
+#include "analyzer/model/builtins.h"
 #include "analyzer/support/error.h"
 
 #include <string.h>
@@ -137,21 +138,32 @@ static const Type *pixel_type(const Filler *filler)
     return types;
 }
 
-/* As in the interpreter, each side is as long as the launch's longest. */
+/* The interpreter's value, if the kernel's course depends on it; else the launch's longest. */
+static uint64_t image_side(const Filler *filler, unsigned d)
+{
+    const Launch *launch = &filler->setup->launch;
+    const uint64_t *global = launch->global_size;
+    const uint32_t input = image_size_input(filler->subject->outcome->kernel, filler->param->object,
+                                            QUERY_IMAGE_WIDTH + d);
+    return input != NONE && !filler->setup->noisy[input]
+               ? (uint64_t)MAX(launch->inputs[input], 1)
+               : MAX(MAX(global[0], global[1]), MAX(global[2], 2));
+}
+
 static json_t *describe_image(Filler *filler)
 {
     static const struct {
         const char *name;
         unsigned dimensions;
     } shapes[] = {{"1d", 1}, {"2d", 2}, {"3d", 3}, {"1d_array", 2}, {"2d_array", 3}};
-    const uint64_t *global = filler->setup->launch.global_size,
-                   side = MAX(MAX(global[0], global[1]), MAX(global[2], 2));
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
-        const uint64_t region[] = {side, shapes[i].dimensions > 1 ? side : 1,
-                                   shapes[i].dimensions > 2 ? side : 1};
+        const uint64_t region[] = {image_side(filler, 0),
+                                   shapes[i].dimensions > 1 ? image_side(filler, 1) : 1,
+                                   shapes[i].dimensions > 2 ? image_side(filler, 2) : 1};
         if (!strstr(filler->param->type_name,
                     arena_printf(filler->subject->arena, "image%s_t", shapes[i].name)) ||
-            side > 8192 || region[0] * region[1] * region[2] > MOST_IMAGE_PIXELS)
+            MAX(MAX(region[0], region[1]), region[2]) > 8192 ||
+            region[0] * region[1] * region[2] > MOST_IMAGE_PIXELS)
             continue;
         filler->element = pixel_type(filler);
         json_t *json =

@@ -374,5 +374,6 @@ void ir_lower(Ir *ir, Kernel *kernel, Arena *arena)
     if (kernel->unsupported)
         return;
     mark_guesses(kernel);
+    add_image_sizes(kernel, arena);
     cfg_analyze(kernel, lowering.edges, arena);
 }

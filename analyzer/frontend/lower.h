@@ -122,6 +122,9 @@ const Lanes *lower_unknown(Lowering *lowering, LLVMValueRef call, Op op, const c
 const Lanes *lower_pure_builtin(Lowering *lowering, LLVMValueRef value);
 const Lanes *lower_builtin(Lowering *lowering, LLVMValueRef call);
 
+/* lower_images.c */
+void add_image_sizes(Kernel *kernel, Arena *arena);
+
 /* lower.c */
 uint32_t function_number(Lowering *lowering, LLVMValueRef function);
 

@@ -77,6 +77,17 @@ static unsigned dimensions_of(const Kernel *kernel, Reg reg)
     return all;
 }
 
+static Depends image_sizes(const Flow *flow, const Instr *instr)
+{
+    const Influence image = flow_operand(flow, instr, 0);
+    Depends sizes = image.depends;
+    for (uint32_t o = 0; o < flow->kernel->object_count; o++) {
+        const uint32_t input = image_size_input(flow->kernel, o, instr->variant);
+        sizes |= input != NONE && (flow->object_bits[o] & image.targets) ? flow_input(input) : 0;
+    }
+    return sizes;
+}
+
 static Depends query(Flow *flow, const Instr *instr)
 {
     const Query which = instr->variant;
@@ -105,7 +116,7 @@ static Depends query(Flow *flow, const Instr *instr)
     case QUERY_SPACE:
         return flow_operand(flow, instr, 0).depends;
     default:
-        return ON_SIZE;
+        return query_is_of_image(which) ? image_sizes(flow, instr) : ON_SIZE;
     }
 }
 
@@ -345,8 +356,9 @@ static void seed_objects(Solver *solver)
         if (object->param == NONE)
             continue;
         FOR_RANGE (i, kernel->params[object->param].inputs)
-            solver->flow->contents[bit].depends |=
-                flow_input(i) | (kernel->inputs[i].type ? 0 : ON_DATA);
+            if (object->space != SPACE_IMAGE || !kernel->inputs[i].type)
+                solver->flow->contents[bit].depends |=
+                    flow_input(i) | (kernel->inputs[i].type ? 0 : ON_DATA);
     }
     flow->sees_groups = flow->local != 0;
 }

@@ -138,6 +138,9 @@ Plan planner_preset(const Planner *planner, uint32_t shape, unsigned preset)
         const Type *type = kernel->inputs[i].type;
         if (!type)
             plan.choices[i] = literal(usage->roles & ROLE_COUNTER ? 0 : CONTENTS_ASCENDING);
+        else if (preset == NESTED_SIZES &&
+                 kernel->params[kernel->inputs[i].param].kind == PARAM_IMAGE)
+            plan.choices[i] = (Choice){OF_WIDEST, usage->scale, 0}; /* it covers the launch */
         else if (type->scalar.is_float)
             plan.choices[i] = literal(usage->roles & ROLE_THRESHOLD ? 0.5 : 1);
         else

@@ -184,6 +184,11 @@ const Term *encode_query(Encoder *encoder, const Instr *query, const Term *opera
     const Term *offset = term_number(terms, (int64_t)encoder->geometry.global_offset[d]);
     if (query->variant <= QUERY_GLOBAL_OFFSET && !has_dimension)
         return NULL;
+    if (query_is_of_image(query->variant) && term_is_number(operand)) {
+        const uint32_t input =
+            image_size_input(encoder->kernel, pointer_object(operand->value), query->variant);
+        return input == NONE ? NULL : encoder->inputs[input];
+    }
     switch ((Query)query->variant) {
     case QUERY_GLOBAL_ID:
         return term_add(terms, encoder->global_id[d], 1, offset);
