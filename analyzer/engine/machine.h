@@ -194,6 +194,7 @@ struct Machine {
     GArray *orderings;
     IndexMap *release_index;
     uint32_t query_stamp;
+    bool releases_widely;  /* some release of this run has device scope */
     uint32_t last_barrier; /* the site of the last one that any group passed */
 
     /* The group */

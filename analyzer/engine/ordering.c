@@ -69,6 +69,7 @@ void ordering_reset(Machine *machine)
     machine->orderings = arena_array(machine->scratch, sizeof(Node));
     g_array_set_size(machine->orderings, 1);
     index_map_clear(machine->release_index);
+    machine->releases_widely = false;
 }
 
 static uint32_t add(Machine *machine, NodeKind kind, const Item *item, uint32_t prior,
@@ -86,6 +87,7 @@ static uint32_t add(Machine *machine, NodeKind kind, const Item *item, uint32_t 
         node.fenced[1][s] = machine->group.sub_groups[item->sub_group].fenced[s];
     }
     g_array_append_val(machine->orderings, node);
+    machine->releases_widely |= kind == NODE_RELEASE && node.breadth == BREADTH_DEVICE;
     machine->steps += 4;
     return machine->orderings->len - 1;
 }
@@ -270,6 +272,9 @@ static bool covers(const Question *question, uint32_t index, unsigned depth)
 
 bool ordering_covers(Machine *machine, const Record *earlier, Space space)
 {
+    /* Without this, each holder of an OpenCL 1.x lock would search all earlier ones in vain. */
+    if (!machine->releases_widely && !in_this_group(machine, earlier->actor))
+        return false;
     machine->query_stamp++;
     return covers(&(Question){machine, earlier, space}, machine->item->knowledge, 0);
 }

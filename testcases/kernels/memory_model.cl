@@ -298,3 +298,16 @@ kernel void barrier_of_just_enough_scope(global int *v, local int *row)
     work_group_barrier(GLOBAL | LOCAL, memory_scope_sub_group); /* local memory ignores the scope */
     v[get_global_id(0)] = other + row[0];
 }
+
+// clvet: launch global-size=4096 local-size=256
+kernel void old_lock_is_only_for_one_group(global int *lock, global int *totals)
+{
+    for (int k = 0; k < 4; k++) {
+        while (atomic_cmpxchg(lock, 0, 1))
+            continue;
+        mem_fence(GLOBAL);
+        totals[k] += get_global_id(0); // expect: write-collision
+        mem_fence(GLOBAL);
+        atomic_xchg(lock, 0);
+    }
+}
