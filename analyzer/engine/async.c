@@ -3,21 +3,12 @@
  * has waited for its event. */
 #include "analyzer/engine/machine.h"
 
-static void note_unequal(Machine *machine, const Item *first, const Item *other)
-{
-    Example *example = fault_note(machine, FAULT_UNEQUAL, first->site, NONE, first->actor);
-    if (example) {
-        example->sites[1] = first->site;
-        example->items[1] = actor_identity(machine, other->actor);
-    }
-}
-
 static void check_alike(Machine *machine, Item *const *members, uint32_t count, unsigned arguments)
 {
     for (uint32_t i = 1; i < count; i++)
         for (unsigned a = 0; a < arguments; a++)
             if (members[i]->arguments[a].bits != members[0]->arguments[a].bits)
-                note_unequal(machine, members[0], members[i]);
+                fault_note_unequal(machine, members[0], members[i]);
 }
 
 static void transfer(Machine *machine, const Item *item, uint32_t actor)
@@ -73,13 +64,14 @@ void async_wait(Machine *machine, Item *const *members, uint32_t count)
         for (guint c = machine->copies->len; c > 0 && in_this_group(machine, ACTOR_COPY | (c - 1));
              c--) {
             AsyncCopy *copy = &g_array_index(machine->copies, AsyncCopy, c - 1);
-            copy->awaited |= copy->event == event;
+            if (copy->event == event && !copy->awaited)
+                copy->awaited = ++machine->time;
             machine->steps++;
         }
         for (uint32_t i = 1; i < count; i++) {
             machine->item = members[i];
             if (memory_read(machine, &events, events.offset + 8 * e, SCALAR_INT(64)).bits != event)
-                note_unequal(machine, members[0], members[i]);
+                fault_note_unequal(machine, members[0], members[i]);
         }
         machine->item = members[0];
     }

@@ -102,9 +102,7 @@ static void pass_barrier(Machine *machine, Item *const *members, uint32_t count,
     for (unsigned s = 0; s < FENCED_SPACES; s++)
         if (spaces >> s & 1)
             barriers->fenced[s] = machine->time;
-    for (uint32_t i = 0; i < count && scope_is_wide(scope); i++)
-        ordering_fence(machine, members[i], spaces, ORDER_ACQ_REL, scope);
-    ordering_share(machine, members, count);
+    ordering_barrier(machine, members, count, spaces, scope);
     if (barriers == &machine->group.barriers) {
         machine->group.barrier_count++;
         machine->last_barrier = barriers->site;
@@ -176,7 +174,9 @@ static const Item *find_leader(const Machine *machine, Range range, unsigned fla
         const int lead = leader ? (item->step->instr->flags & INSTR_NON_UNIFORM) -
                                       (leader->step->instr->flags & INSTR_NON_UNIFORM)
                                 : 1;
-        if (lead > 0 || (lead == 0 && item->next < leader->next))
+        if (lead > 0 || (lead == 0 && (item->step->instr->flags & INSTR_NON_UNIFORM
+                                           ? item_is_behind(machine, item, leader)
+                                           : item->next < leader->next)))
             leader = item;
     }
     return leader;

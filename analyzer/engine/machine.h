@@ -8,7 +8,8 @@
  *   group.c     schedules a group; barriers              access.c    loads, stores and atomics
  *   execute.c   one work-item's steps                    shadow.c    conflicts between accesses
  *   collective.c, async.c   what a group does together   ordering.c  release and acquire
- *   faults.c    sites, faults and their examples         undefined.c unwritten local memory */
+ *   faults.c    sites, faults and their examples         undefined.c unwritten local memory
+ *   progress.c  which work-item is behind */
 #ifndef CLVET_MACHINE_H
 #define CLVET_MACHINE_H
 
@@ -42,7 +43,8 @@ enum {
     RECORD_VOLATILE = 4,
     RECORD_SILENT = 8,
     RECORD_WRITES = 16,
-    RECORD_FROM_DATA = 32
+    RECORD_FROM_DATA = 32,
+    RECORD_SUB_GROUP = 64 /* a narrow atomic whose scope is less than its group */
 };
 
 /* An access to a cell, kept to be compared with later ones. */
@@ -114,6 +116,8 @@ typedef struct {
     uint32_t polled_site;
     int64_t polled_address;
     uint32_t knowledge, released, observed; /* see ordering.c */
+    int64_t observed_address;
+    uint32_t image_fenced; /* it can read back the pixels that it wrote before this time */
 } Item;
 
 /* What barriers have done for a group or a sub-group. */
@@ -147,7 +151,7 @@ typedef struct {
 
 typedef struct {
     uint32_t site, group, event;
-    bool awaited;
+    uint32_t awaited; /* the time of its wait; 0 until then */
 } AsyncCopy;
 
 typedef struct {
@@ -190,6 +194,7 @@ struct Machine {
     GArray *orderings;
     IndexMap *release_index;
     uint32_t query_stamp;
+    bool releases_widely;  /* some release of this run has device scope */
     uint32_t last_barrier; /* the site of the last one that any group passed */
 
     /* The group */
@@ -251,6 +256,8 @@ Fault *fault_get(Machine *machine, FaultKey key);
 /* Counts a fault of one site. Returns its example, to be completed, if it is the first. */
 Example *fault_note(Machine *machine, FaultKind kind, uint32_t site, uint32_t guard,
                     uint32_t actor);
+/* Two work-items pass different arguments to a call that they make together. */
+void fault_note_unequal(Machine *machine, const Item *first, const Item *other);
 void faults_settle(Machine *machine, bool keep);
 
 /* The site that the running work-item is at, whose use is counted. */
@@ -286,6 +293,9 @@ void group_run(Machine *machine, const uint64_t id[3]);
 
 /* execute.c: runs Machine.item until it waits, yields or ends. */
 void execute(Machine *machine);
+
+/* progress.c: of two waiting work-items, whether the first has further to go. */
+bool item_is_behind(const Machine *machine, const Item *a, const Item *b);
 
 /* query.c */
 int64_t query_answer(const Machine *machine, Query query, int64_t operand);
@@ -333,10 +343,11 @@ void undefined_report(Machine *machine);
 
 /* ordering.c */
 void ordering_reset(Machine *machine);
-void ordering_atomic(Machine *machine, int64_t address, bool reads, bool writes, int64_t order,
-                     int64_t scope);
+void ordering_read(Machine *machine, int64_t address, int64_t order, int64_t scope);
+void ordering_write(Machine *machine, int64_t address, bool updates, int64_t order, int64_t scope);
 void ordering_fence(Machine *machine, Item *item, int64_t spaces, int64_t order, int64_t scope);
-void ordering_share(Machine *machine, Item *const *members, uint32_t count);
+void ordering_barrier(Machine *machine, Item *const *members, uint32_t count, int64_t spaces,
+                      int64_t scope);
 bool ordering_covers(Machine *machine, const Record *earlier, Space space);
 
 static inline bool scope_is_wide(int64_t scope)
