@@ -75,6 +75,16 @@ static bool state_argument(HostCase *host, const Kernel *kernel, uint32_t index,
                                     arena, error))
                 return false;
         }
+    /* After an image's contents come the sides that the kernel asks for. */
+    for (uint32_t d = 0;
+         param->kind == PARAM_IMAGE && d < argument->sides.count && d + 1 < param->inputs.count;
+         d++)
+        if (!facts_set(facts, "arg",
+                       arena_printf(arena, "%s=%" PRIu64,
+                                    kernel->inputs[param->inputs.first + 1 + d].name,
+                                    argument->sides.value[d]),
+                       arena, error))
+            return false;
     if (param->kind != PARAM_POINTER || argument->value || !argument->size)
         return true;
     const char *base = kernel->params[argument->base].name;

@@ -13,6 +13,7 @@ typedef struct {
     uint32_t base;        /* it starts `offset` bytes into this argument, which may be itself */
     uint64_t offset;
     uint64_t lead;  /* it points this many bytes into an allocation of shared virtual memory */
+    Extent sides;   /* of an image */
     bool is_absent; /* it has a size and no value: local memory, or else a null buffer */
     bool is_read_only, is_write_only;
     bool is_unfetched; /* it lies in the host's memory, and is never mapped, read or used again */

@@ -18,7 +18,9 @@ static void measure(const HostLaunch *launch, GArray *measures, GString *pattern
     for (uint32_t i = 0; i < launch->argument_count; i++) {
         const HostArgument *argument = &launch->arguments[i];
         const size_t size = argument->value ? argument->size : 0;
-        const long double room[] = {argument->size, argument->size / items, argument->offset};
+        const long double room[] = {argument->size,           argument->size / items,
+                                    argument->offset,         argument->sides.value[0],
+                                    argument->sides.value[1], argument->sides.value[2]};
         g_array_append_vals(measures, room, G_N_ELEMENTS(room));
         g_string_append_printf(pattern, " %zu,%u,%d%d%d", size, argument->base,
                                argument->is_read_only, argument->is_write_only,

@@ -89,13 +89,22 @@ static cl_mem create_part(cl_mem parent, cl_mem_flags flags, cl_buffer_create_ty
     return part;
 }
 
-/* Images are known only so that their handles are not taken for scalars. The contents of an image's
- * buffer, if it has one, can leave through it. */
-static cl_mem made_image(cl_mem image, const cl_image_desc *description)
+/* The contents of an image's buffer, if it has one, can leave through it. */
+static cl_mem made_image(cl_mem image, const cl_image_desc *about)
 {
-    if (image && description)
-        LOCKED(fetches_excuse(buffer_of(description->buffer)));
-    return made(image, 0, 0, NULL);
+    if (!image || !about)
+        return made(image, 0, 0, NULL);
+    Buffer facts = {.handle = image, .sides = {about->image_width}};
+    if (about->image_type == CL_MEM_OBJECT_IMAGE1D_ARRAY)
+        facts.sides[1] = about->image_array_size;
+    else if (about->image_type <= CL_MEM_OBJECT_IMAGE2D_ARRAY) /* or 2D, or 3D */
+        facts.sides[1] = about->image_height;
+    if (about->image_type == CL_MEM_OBJECT_IMAGE2D_ARRAY)
+        facts.sides[2] = about->image_array_size;
+    else if (about->image_type == CL_MEM_OBJECT_IMAGE3D)
+        facts.sides[2] = about->image_depth;
+    LOCKED(fetches_excuse(buffer_of(about->buffer)); add(facts));
+    return image;
 }
 
 static cl_mem create_image(cl_context context, cl_mem_flags flags, const cl_image_format *format,
@@ -119,16 +128,17 @@ static cl_mem create_image_2d(cl_context context, cl_mem_flags flags, const cl_i
 {
     return made_image(
         layer.driver.clCreateImage2D(context, flags, format, width, height, row, host, error),
-        NULL);
+        &(const cl_image_desc){.image_type = CL_MEM_OBJECT_IMAGE2D, width, height});
 }
 
 static cl_mem create_image_3d(cl_context context, cl_mem_flags flags, const cl_image_format *format,
                               size_t width, size_t height, size_t depth, size_t row, size_t slice,
                               void *host, cl_int *error)
 {
-    return made_image(layer.driver.clCreateImage3D(context, flags, format, width, height, depth,
-                                                   row, slice, host, error),
-                      NULL);
+    return made_image(
+        layer.driver.clCreateImage3D(context, flags, format, width, height, depth, row, slice, host,
+                                     error),
+        &(const cl_image_desc){.image_type = CL_MEM_OBJECT_IMAGE3D, width, height, depth});
 }
 
 /* A sub-buffer keeps its whole alive, and the host can ask it for that handle again. */

@@ -53,7 +53,7 @@ static uint64_t find_layout(KernelState *state)
             argument->store++;
         const uint64_t facts[] = {buffer->size,    buffer->lead,   buffer->flags,
                                   argument->store, argument->base, offset_in_base(state, argument)};
-        id = hash_bytes(id, facts, sizeof facts);
+        id = hash_bytes(hash_bytes(id, facts, sizeof facts), buffer->sides, sizeof buffer->sides);
     }
     return id;
 }
@@ -83,6 +83,8 @@ static void add_arguments(const Line *line, const KernelState *state)
             line_hex(line, "\"value\":", argument->value, argument->size);
         else if (argument->size)
             fprintf(line->out, "\"local\":%zu", argument->size);
+        if (argument->buffer && argument->buffer->sides[0])
+            add_sizes(line, "sides", argument->buffer->sides, 3);
         fputc('}', line->out);
     }
     fputc(']', line->out);

@@ -114,6 +114,7 @@ typedef struct Buffer {
     uint64_t size, flags; /* an image has no size */
     uint64_t start;       /* its address if it has one, else its place within `whole` */
     uint64_t lead;        /* how many bytes before `start` a kernel may use */
+    size_t sides[3];      /* of an image; the layers of an array are its last */
     bool has_address;     /* in the host's memory */
     bool is_fetched;      /* after some launch */
     uint64_t last_launch;

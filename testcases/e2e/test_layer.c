@@ -92,6 +92,8 @@ static void handles_are_known(void **state)
 {
     assert_corner("", "regained", OVERRUN);
     assert_corner("", "images", ""); /* with no note of a sample */
+    assert_corner("", "margin 64", "");
+    assert_corner("", "margin 61", "barrier-divergence;");
 }
 
 static void shared_virtual_memory_has_bounds_and_aliases(void **state)

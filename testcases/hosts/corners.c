@@ -326,6 +326,20 @@ static void images(const Host *host)
     }
 }
 
+/* The image's width decides whether a group is split. */
+static void margin(const Host *host)
+{
+    cl_kernel kernel = clCreateKernel(
+        built(program_of(host, "kernel void paint(write_only image2d_t to) {\n"
+                               "if (get_global_id(0) >= get_image_width(to)) return;\n"
+                               "barrier(CLK_LOCAL_MEM_FENCE); }\n")),
+        "paint", NULL);
+    pass(kernel, 0,
+         clCreateImage2D(host->context, 0, &(const cl_image_format){CL_RGBA, CL_FLOAT},
+                         (size_t)host->first, 1, 0, NULL, NULL));
+    launch(host, kernel);
+}
+
 /* After a sound launch, a child process makes one that overruns. */
 static void parent(const Host *host)
 {
@@ -345,7 +359,7 @@ static const struct {
                CORNER(refused),   CORNER(rebuilt),  CORNER(per_device), CORNER(called_back),
                CORNER(headers),   CORNER(from_il),  CORNER(regained),   CORNER(svm),
                CORNER(svm_twice), CORNER(replaced), CORNER(foreign),    CORNER(commands),
-               CORNER(fetched),   CORNER(images),   CORNER(parent)};
+               CORNER(fetched),   CORNER(images),   CORNER(margin),     CORNER(parent)};
 
 int main(int argc, char **argv)
 {
