@@ -6,6 +6,7 @@
 #include "analyzer/source/embedded.h"
 #include "cli/config/glob.h"
 #include "cli/includes.h"
+#include "cli/path.h"
 #include "cli/walk.h"
 #include "cli/workspace.h"
 
@@ -126,7 +127,7 @@ static GHashTable *project_users(const Finder *finder, const char *path)
 {
     Arena *arena = finder->arena;
     const char *own = path_parent(path, arena), *folder = path_find_above(own, ".git", arena);
-    const char *here = arena_adopt(arena, g_canonicalize_filename(".", NULL), g_free);
+    const char *here = path_absolute(".", NULL, arena);
     if (!folder)
         folder = workspace_config(&finder->workspace, path)->folder;
     if (!folder)
@@ -230,14 +231,14 @@ Inputs inputs_find(const Options *options, Sources *sources, Report *report)
                      includes_new(arena), arena_table(arena, g_str_hash, g_str_equal)};
     finder.inputs.is_whole = names_only_folders(options);
     const char *input = options->stdin_filename ? options->stdin_filename : STDIN_NAME;
-    input = arena_adopt(arena, g_canonicalize_filename(input, NULL), g_free);
+    input = path_absolute(input, NULL, arena);
     if ((options->stdin_filename || g_strv_contains((const char *const *)options->paths, "-")) &&
         read_stdin(&finder.workspace, input))
         add_file(&finder, input);
     char *here[] = {options->stdin_filename ? NULL : ".", NULL};
     for (char **given = *options->paths ? options->paths : here; *given; given++)
         if (strcmp(*given, "-") != 0)
-            add_path(&finder, arena_adopt(arena, g_canonicalize_filename(*given, NULL), g_free));
+            add_path(&finder, path_absolute(*given, NULL, arena));
     if (!finder.inputs.jobs->len && !report->problems->len && !is_expected(options, &finder.inputs))
         report_add_problem(report, (Position){0}, why_nothing(&finder.inputs.account));
     return finder.inputs;

@@ -2,6 +2,7 @@
 #include "cli/walk.h"
 
 #include "cli/config/glob.h"
+#include "cli/path.h"
 
 #include <errno.h>
 #include <string.h>

@@ -4,6 +4,7 @@
 #include "cli/workspace.h"
 
 #include "cli/config/glob.h"
+#include "cli/path.h"
 
 #include <string.h>
 

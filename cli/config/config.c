@@ -4,6 +4,7 @@
 
 #include "cli/config/document.h"
 #include "cli/config/glob.h"
+#include "cli/path.h"
 
 #include <string.h>
 
@@ -237,7 +238,7 @@ static bool take_flag(const Reader *reader, const yaml_node_t *node, const char 
 
 static bool take_part(const Reader *reader, const yaml_node_t *node, const char *text)
 {
-    char *path = arena_adopt(reader->arena, g_canonicalize_filename(text, reader->folder), g_free);
+    char *path = path_absolute(text, reader->folder, reader->arena);
     g_ptr_array_add(reader->section->parts, path);
     return g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
            document_fail(reader->document, node, "there is no file '%s'", text);
@@ -392,9 +393,7 @@ Config *config_new(const char *folder, Arena *arena)
 Config *config_load(Sources *sources, const char *folder, Arena *arena)
 {
     Config *config = config_new(folder, arena);
-    Document document = {
-        .path = arena_adopt(arena, g_build_filename(folder, CONFIG_NAME, NULL), g_free),
-        .arena = arena};
+    Document document = {.path = path_absolute(CONFIG_NAME, folder, arena), .arena = arena};
     g_autoptr(GError) error = NULL;
     GBytes *text = sources_read(sources, document.path, &error);
     const yaml_node_t *root = text ? document_load(&document, text) : NULL;

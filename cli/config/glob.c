@@ -2,6 +2,8 @@
  * `**`. A folder is matched with a slash at its end. */
 #include "cli/config/glob.h"
 
+#include "cli/path.h"
+
 #include <string.h>
 
 static const char *translate_class(GString *regex, const char *at)
@@ -96,28 +98,4 @@ const char *glob_escape(const char *path, Arena *arena)
     for (; *path; path++)
         g_string_append_printf(pattern, "%s%c", strchr("*?[\\!", *path) ? "\\" : "", *path);
     return arena_adopt(arena, g_string_free(pattern, FALSE), g_free);
-}
-
-const char *path_within(const char *folder, const char *path)
-{
-    const size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
-    return strncmp(folder, path, length) == 0 && path[length] == '/' && path[length + 1]
-               ? path + length + 1
-               : NULL;
-}
-
-const char *path_parent(const char *path, Arena *arena)
-{
-    return arena_adopt(arena, g_path_get_dirname(path), g_free);
-}
-
-const char *path_find_above(const char *folder, const char *name, Arena *arena)
-{
-    for (;; folder = path_parent(folder, arena)) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS))
-            return folder;
-        if (strcmp(folder, "/") == 0)
-            return NULL;
-    }
 }

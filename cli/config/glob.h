@@ -22,12 +22,4 @@ bool globs_match(const GArray *globs, const char *path);
 /* A pattern that matches just this relative path. */
 const char *glob_escape(const char *path, Arena *arena);
 
-/* The rest of `path` after `folder` and a slash, or NULL if it is not inside. */
-const char *path_within(const char *folder, const char *path);
-
-const char *path_parent(const char *path, Arena *arena);
-
-/* The nearest of `folder` and those above it that holds `name`, or NULL. */
-const char *path_find_above(const char *folder, const char *name, Arena *arena);
-
 #endif

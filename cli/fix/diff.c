@@ -109,11 +109,10 @@ static void append_group(const Diff *diff, const Hunk *first, const Hunk *last, 
 {
     const guint above = MIN(first->start[0], CONTEXT),
                 below = MIN(diff->lines[0]->len - last->end[0], CONTEXT);
-    g_string_append(out, "@@");
     for (unsigned side = 0; side < 2; side++)
-        g_string_append_printf(out, " %c%u,%u", "-+"[side], first -> start[side] - above + 1,
-                               last -> end[side] - first -> start[side] + above + below);
-    g_string_append(out, " @@\n");
+        g_string_append_printf(out, side ? " +%u,%u @@\n" : "@@ -%u,%u",
+                               first->start[side] - above + 1,
+                               last->end[side] - first->start[side] + above + below);
     guint done = first->start[0] - above;
     for (const Hunk *hunk = first; hunk <= last; done = hunk++->end[0]) {
         append_lines(diff->lines[0], done, hunk->start[0], ' ', colour, out);

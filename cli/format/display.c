@@ -2,6 +2,8 @@
  * reports as a single point. */
 #include "cli/format/display.h"
 
+#include "cli/path.h"
+
 #include <string.h>
 
 struct Display {
@@ -14,14 +16,13 @@ Display *display_new(char **given, Arena *arena)
     Display *display = ARENA_NEW(arena, Display, 1);
     *display = (Display){arena, arena_table(arena, g_str_hash, g_str_equal)};
     for (; *given; given++) {
-        char *path = arena_adopt(arena, g_canonicalize_filename(*given, NULL), g_free);
+        char *path = path_absolute(*given, NULL, arena);
         g_hash_table_insert(display->spellings, path, *given);
         if (strcmp(*given, "-") != 0 && !g_file_test(path, G_FILE_TEST_IS_DIR))
-            g_hash_table_insert(display->spellings,
-                                arena_adopt(arena, g_path_get_dirname(path), g_free),
-                                arena_adopt(arena, g_path_get_dirname(*given), g_free));
+            g_hash_table_insert(display->spellings, path_parent(path, arena),
+                                path_parent(*given, arena));
     }
-    char *here = arena_adopt(arena, g_canonicalize_filename(".", NULL), g_free);
+    char *here = path_absolute(".", NULL, arena);
     if (!g_hash_table_contains(display->spellings, here))
         g_hash_table_insert(display->spellings, here, ".");
     return display;
@@ -71,20 +72,22 @@ static gssize skim(const char *line, gssize at, int direction)
 Span display_span(const char *line, uint32_t column)
 {
     const size_t at = MIN(MAX(column, 1) - 1, strlen(line));
-    const size_t operator= strspn(line + at, "=+-*/%&|^<>!");
-    const bool assigns = operator && (line[at + operator - 1] == '=' || (operator == 2 && line[at] == line[at + 1] && strchr("+-", line[at])));
-    const bool is_prefix = operator && !(assigns && line[at + operator - 1] == '=') && (is_word(line[at + operator]) || line[at + operator] == '(');
-    if (!operator|| is_prefix) {
-        const size_t end = (size_t)(skim(line, (gssize)(at + operator), 1) + 1);
+    const size_t after = at + strspn(line + at, "=+-*/%&|^<>!"); /* any operator there */
+    const bool ends_in_equals = after > at && line[after - 1] == '=';
+    const bool steps = after == at + 2 && line[at] == line[at + 1] && strchr("+-", line[at]);
+    const bool is_prefix = !ends_in_equals && (is_word(line[after]) || line[after] == '(');
+    if (after == at || is_prefix) {
+        const size_t end = (size_t)(skim(line, (gssize)after, 1) + 1);
         return (Span){at, MAX(end, at + (line[at] != '\0'))};
     }
     gssize start = (gssize)at - 1;
     while (start >= 0 && g_ascii_isspace(line[start]))
         start--;
     const gssize first = skim(line, start, -1);
-    return (Span){first > start ? at
-                                : (size_t)first - (assigns && first > 0 && line[first - 1] == '*'),
-                  at + operator};
+    if (first > start)
+        return (Span){at, after};
+    const bool writes_through = (ends_in_equals || steps) && first > 0 && line[first - 1] == '*';
+    return (Span){(size_t)first - writes_through, after};
 }
 
 static size_t count_characters(const char *text, size_t length)

@@ -3,7 +3,7 @@
 #include "cli/init/project.h"
 
 #include "analyzer/source/embedded.h"
-#include "cli/config/glob.h"
+#include "cli/path.h"
 #include "cli/walk.h"
 
 #include <string.h>
@@ -162,7 +162,7 @@ Project project_read(const char *root, Sources *sources, Report *report)
         if (path_is_kernel_file(path)) {
             g_ptr_array_add(project.kernels, path);
             g_ptr_array_add(project.libraries, path);
-            g_hash_table_add(folders, (void *)path_parent(path, arena));
+            g_hash_table_add(folders, path_parent(path, arena));
             add_stem(&project, path, stems);
         }
     }

@@ -3,7 +3,7 @@
 #include "cli/init/remedy.h"
 
 #include "analyzer/source/embedded.h"
-#include "cli/config/glob.h"
+#include "cli/path.h"
 
 #include <string.h>
 

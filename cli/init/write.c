@@ -6,6 +6,7 @@
 #include "cli/config/document.h"
 #include "cli/config/glob.h"
 #include "cli/includes.h"
+#include "cli/path.h"
 #include "cli/terminal.h"
 
 #include <string.h>
@@ -192,7 +193,7 @@ static void append_overrides(Writer *writer, const GArray *files)
     GHashTable *members = arena_table(writer->arena, g_str_hash, g_str_equal);
     GPtrArray *folders = arena_list(writer->arena);
     FOR_EACH (Surveyed, file, files) {
-        char *folder = (char *)path_parent(file->path, writer->arena);
+        char *folder = path_parent(file->path, writer->arena);
         if (file->solution.failure)
             continue;
         if (!g_hash_table_contains(members, folder)) {

@@ -4,9 +4,9 @@
 #include "cli/lsp/document.h"
 
 #include "analyzer/source/embedded.h"
-#include "cli/config/glob.h"
 #include "cli/format/format.h"
 #include "cli/includes.h"
+#include "cli/path.h"
 #include "cli/workspace.h"
 
 #include <glib/gstdio.h>
@@ -69,12 +69,10 @@ static void list_paths(Review *review, const char *path)
         g_ptr_array_extend(review->paths, job->request.build->folders, NULL, NULL);
     }
     if (review->jobs->len)
-        g_ptr_array_add(review->paths, (void *)path_parent(path, review->arena));
+        g_ptr_array_add(review->paths, path_parent(path, review->arena));
     for (const char *folder = path; strcmp(folder, "/") != 0;) {
         folder = path_parent(folder, review->arena);
-        g_ptr_array_add(
-            review->paths,
-            arena_adopt(review->arena, g_build_filename(folder, CONFIG_NAME, NULL), g_free));
+        g_ptr_array_add(review->paths, path_absolute(CONFIG_NAME, folder, review->arena));
     }
     review->stamp = stamp_of(review->paths);
 }

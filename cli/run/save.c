@@ -6,6 +6,7 @@
 #include "analyzer/source/embedded.h"
 #include "cli/config/document.h"
 #include "cli/config/glob.h"
+#include "cli/path.h"
 #include "runtime_verify/format/format.h"
 
 #include <string.h>

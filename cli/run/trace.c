@@ -4,7 +4,7 @@
 
 #include "analyzer/source/embedded.h"
 #include "cli/config/config.h"
-#include "cli/config/glob.h"
+#include "cli/path.h"
 #include "cli/walk.h"
 
 #include <string.h>
