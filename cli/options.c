@@ -2,8 +2,11 @@
  * `-include`), which GOption cannot, so they are taken out first. */
 #include "cli/options.h"
 
+#include "analyzer/source/embedded.h"
 #include "analyzer/support/error.h"
+#include "cli/config/config.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static gboolean take_fact(const char *option, const char *value, void *data, GError **error)
@@ -113,6 +116,23 @@ static void adopt_values(Options *options)
     arena_adopt(options->arena, options->stdin_filename, g_free);
 }
 
+/* `-o *.cl`, with the report's name forgotten, would cost a kernel. */
+static bool check_output(const Options *options, GError **error)
+{
+    g_autofree char *real = options->output ? realpath(options->output, NULL) : NULL;
+    if (!real || !g_file_test(real, G_FILE_TEST_IS_REGULAR))
+        return true;
+    bool is_source = path_is_kernel_file(real) || path_is_host_file(real) ||
+                     g_str_has_suffix(real, "/" CONFIG_NAME);
+    for (char **path = options->paths; *path; path++) {
+        g_autofree char *input = realpath(*path, NULL);
+        is_source |= g_strcmp0(input, real) == 0;
+    }
+    return !is_source ||
+           FAIL(error, "will not overwrite %s, which is source; --output takes the report's name",
+                options->output);
+}
+
 bool options_parse(Options *options, const CommandLine *command, char **arguments, Arena *arena,
                    GError **error)
 {
@@ -143,6 +163,9 @@ bool options_parse(Options *options, const CommandLine *command, char **argument
         g_strv_builder_add(builder, *operands);
     options->paths = g_strv_builder_end(builder);
     adopt_values(options);
-    return selection_apply(&(Selection){0}, &options->selectors, error) &&
+    if (g_strcmp0(options->output, "-") == 0)
+        options->output = arena_strdup(arena, "/dev/stdout");
+    return check_output(options, error) &&
+           selection_apply(&(Selection){0}, &options->selectors, error) &&
            (options->jobs >= 1 || FAIL(error, "-j takes a number of at least 1"));
 }

@@ -3,9 +3,9 @@
 
 #include "analyzer/support/error.h"
 #include "cli/commands.h"
+#include "cli/replace.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static bool is_set(const char *variable)
@@ -33,16 +33,10 @@ void terminal_append(GString *out, const char *text, gssize length)
 
 bool terminal_write(const GString *text, const char *path, FILE *stream, GError **error)
 {
-    FILE *file = path ? fopen(path, "we") : stream;
-    bool written = file && fwrite(text->str, 1, text->len, file) == text->len && fflush(file) == 0;
-    const int cause = errno;
-    if (path && file)
-        written &= fclose(file) == 0;
-    struct stat status;
-    if (path && file && !written && lstat(path, &status) == 0 && S_ISREG(status.st_mode))
-        unlink(path); /* half a report could pass for a whole one */
-    return written ||
-           FAIL(error, "cannot write %s: %s", path ? path : "the output", g_strerror(cause));
+    if (path)
+        return file_replace(path, text->str, text->len, error);
+    return (fwrite(text->str, 1, text->len, stream) == text->len && fflush(stream) == 0) ||
+           FAIL(error, "cannot write the output: %s", g_strerror(errno));
 }
 
 int command_fail(const char *format, ...)

@@ -7,7 +7,7 @@
 #include "cli/commands.h"
 #include "cli/fix/diff.h"
 #include "cli/fix/fix.h"
-#include "cli/fix/replace.h"
+#include "cli/replace.h"
 #include "cli/terminal.h"
 #include "cli/worker.h"
 
@@ -114,11 +114,16 @@ static void write_diff(Round *round, const char *output)
 
 static void write_files(Round *round)
 {
+    g_autoptr(Sources) disk = sources_new();
     FOR_EACH (Change, original, round->originals) {
         g_autoptr(GError) error = NULL;
-        if (!file_replace(original->path, original->text,
-                          sources_read(round->sources, original->path, NULL), &error))
-            fail(round, original->path, error->message);
+        GBytes *now = sources_read(disk, original->path, NULL),
+               *fixed = sources_read(round->sources, original->path, NULL);
+        if (!now || !g_bytes_equal(now, original->text))
+            fail(round, original->path, "it changed while it was being checked");
+        else if (!file_replace(original->path, g_bytes_get_data(fixed, NULL),
+                               g_bytes_get_size(fixed), &error))
+            round->has_failed = command_fail("%s", error->message);
     }
 }
 

@@ -5,6 +5,7 @@
 #include "cli/config/config.h"
 #include "cli/includes.h"
 #include "cli/init/write.h"
+#include "cli/replace.h"
 #include "cli/terminal.h"
 #include "cli/worker.h"
 
@@ -130,7 +131,7 @@ static int survey_folder(const char *folder, const char *path, unsigned at_once)
     solve_files(&survey, true, at_once);
     solve_files(&survey, false, at_once);
     summarise(&survey, path, init_write(&survey.project, survey.files, text), out);
-    if (!g_file_set_contents(path, text->str, (gssize)text->len, &error) ||
+    if (!file_replace(path, text->str, text->len, &error) ||
         !terminal_write(out, NULL, stdout, &error))
         return command_fail("%s", error->message);
     return report->problems->len ? EXIT_TROUBLE : EXIT_CLEAN;
