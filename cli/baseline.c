@@ -7,6 +7,7 @@
 #include "cli/format/fingerprint.h"
 #include "cli/format/format.h"
 #include "cli/format/repository.h"
+#include "cli/replace.h"
 #include "rules/suppress.h"
 
 #include <glib/gstdio.h>
@@ -107,7 +108,7 @@ static bool write_file(const char *path, const Report *report, GHashTable *finge
     json_auto_t *json = json_pack("{si so}", VERSION_KEY, VERSION, "findings", entries);
     g_autoptr(GString) text = g_string_new(NULL);
     format_json_dump(json, text);
-    return g_file_set_contents(path, text->str, (gssize)text->len, error);
+    return file_replace(path, text->str, text->len, error);
 }
 
 void baseline_apply(const Baseline *baseline, Report *report, Sources *sources)
@@ -122,8 +123,7 @@ void baseline_apply(const Baseline *baseline, Report *report, Sources *sources)
     GHashTable *fingerprints = fingerprints_of(report, sources, root);
     g_autoptr(GError) error = NULL;
     if (baseline->write_path && !write_file(path, report, fingerprints, root, &error)) {
-        report_add_problem(report, (Position){0},
-                           arena_printf(arena, "cannot write the baseline: %s", error->message));
+        report_add_problem(report, (Position){0}, error->message);
         return;
     }
     Report *accepted = report_new(arena);

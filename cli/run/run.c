@@ -2,6 +2,7 @@
 #include "cli/baseline.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
+#include "cli/replace.h"
 #include "cli/run/save.h"
 #include "cli/terminal.h"
 #include "cli/verify.h"
@@ -34,9 +35,9 @@ static void save_sources(const char *folder, const GArray *kernels, Report *repo
         const char *name = strrchr(kernel->rebuilt.path, '<') + 1;
         GBytes *text = kernel->rebuilt.text;
         if (!error)
-            g_file_set_contents(
+            file_replace(
                 arena_printf(report->arena, "%s/%.*s.cl", folder, (int)strlen(name) - 1, name),
-                g_bytes_get_data(text, NULL), (gssize)g_bytes_get_size(text), &error);
+                g_bytes_get_data(text, NULL), g_bytes_get_size(text), &error);
     }
     if (error)
         report_add_problem(report, (Position){0}, error->message);

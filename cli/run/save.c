@@ -7,6 +7,7 @@
 #include "cli/config/document.h"
 #include "cli/config/glob.h"
 #include "cli/path.h"
+#include "cli/replace.h"
 #include "runtime_verify/format/format.h"
 
 #include <string.h>
@@ -191,9 +192,8 @@ static bool add_entries(const char *path, const char *entries, GError **error)
     g_autoptr(GString) text = g_string_new_len(old, (gssize)size);
     if (!size)
         g_string_printf(text, "version: %d\n", CONFIG_VERSION);
-    g_autofree char *target = old ? realpath(path, NULL) : NULL; /* a link stays a link */
     return config_add_overrides(text, entries, error) &&
-           g_file_set_contents(target ? target : path, text->str, (gssize)text->len, error);
+           file_replace(path, text->str, text->len, error);
 }
 
 /* Returns what it did. */

@@ -74,7 +74,7 @@ static void other_files_are_refused_and_kept(void **state)
         {"--baseline other.json", "not a baseline"},
         {"--write-baseline newer.json", "version 2"},
         {"--write-baseline k.cl", "will not overwrite k.cl"},
-        {"--write-baseline absent/known.json", "cannot write the baseline"},
+        {"--write-baseline absent/known.json", "cannot write absent/known.json"},
     };
     scratch_write(*state, "k.cl", HEAD RACE "}");
     scratch_write(*state, "newer.json", "{\"clvet_baseline\": 2}");
