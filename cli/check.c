@@ -1,14 +1,17 @@
 /* `clvet check`: finds the files, runs a worker on each, and prints one report. */
+#include "cli/check.h"
+
+#include "analyzer/support/error.h"
 #include "cli/baseline.h"
 #include "cli/cache/cache.h"
 #include "cli/commands.h"
 #include "cli/fix/apply.h"
 #include "cli/inputs.h"
-#include "cli/options.h"
 #include "cli/terminal.h"
 #include "cli/verify.h"
 
 #include <string.h>
+#include <unistd.h>
 
 static bool every_kernel_lacks(const Report *report, const char *what)
 {
@@ -51,10 +54,10 @@ int check_present(const Options *options, const Report *report, Sources *sources
     g_autoptr(GString) problems = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
     Presentation how = {sources, display_new(options->paths, options->arena), account,
-                        terminal_wants_colour(stderr), options->verbose};
+                        options_want_colour(options, stderr), options->verbose};
     format_problems(report, &how, problems);
     terminal_write(problems, NULL, stderr, NULL);
-    how.colour = !options->output && terminal_wants_colour(stream);
+    how.colour = options_want_colour(options, options->output ? NULL : stream);
     options->format->write(report, &how, out);
     if (!terminal_write(out, options->output, stream, &error))
         return command_fail("%s", error->message);
@@ -83,39 +86,69 @@ static Run check_files(const Options *options, const Baseline *baseline, const C
     return (Run){sources, report, inputs};
 }
 
+static bool is_coherent(const Options *options, const Fixing *fixing, const Baseline *baseline,
+                        GError **error)
+{
+    if (g_strv_contains((const char *const *)options->paths, ""))
+        return FAIL(error, "a path is empty");
+    if (fixing->writes && !fixing->shows && options_read_stdin(options))
+        return FAIL(error, "--fix cannot change standard input; --diff prints the changes");
+    return !(fixing->shows && baseline->write_path) ||
+           FAIL(error, "--diff changes nothing, so it cannot go with --write-baseline");
+}
+
+/* Only for someone at a terminal. Whether there is a fix takes more analysis to tell. */
+static void suggest_fixing(const Options *options, const Report *report)
+{
+    guint fixable = 0;
+    for (guint i = 0; i < report->findings->len; i++)
+        fixable += ((const Finding *)report->findings->pdata[i])->rule->propose != NULL;
+    if (fixable && isatty(STDOUT_FILENO) && !options->output &&
+        options->format->write == format_text && !options_read_stdin(options))
+        fprintf(stderr, "--fix may cure %u of these; --diff shows how\n", fixable);
+}
+
 int command_check(char **arguments)
 {
     g_auto(Baseline) baseline = {0};
     Fixing fixing = {0};
     g_auto(Cache) cache = {0};
     g_auto(Verification) verification = {.bench = BENCH_DEFAULT};
-    const GOptionEntry entries[] = {FIX_OPTIONS(&fixing),
+    const GOptionEntry entries[] = {CACHE_OPTIONS(&cache),
+                                    OPTION_HEADING("Fixes and baselines"),
+                                    FIX_OPTIONS(&fixing),
                                     BASELINE_OPTIONS(&baseline),
-                                    CACHE_OPTIONS(&cache),
+                                    OPTION_HEADING("Devices"),
                                     VERIFY_OPTIONS(&verification),
                                     {0}};
-    const CommandLine command = {
-        "clvet check", "[PATH...]",
-        "Analyse the OpenCL kernels in files or folders; '-' is standard input.", entries};
+    const CommandLine command = {"clvet check", "[PATH...]",
+                                 "Analyse the OpenCL kernels in files or folders, by default the "
+                                 "current one. '-' is standard input.",
+                                 .entries = entries};
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GError) error = NULL;
     Options options;
     if (!options_parse(&options, &command, arguments, arena, &error) ||
-        !fixing_is_valid(&fixing, &options, &error) || !baseline_load(&baseline, &error) ||
+        !is_coherent(&options, &fixing, &baseline, &error) || !baseline_load(&baseline, &error) ||
         !cache_open(&cache, &error))
         return command_fail("%s", error->message);
 
-    Run run = check_files(&options, &baseline, &cache);
+    /* A new baseline would accept the findings before they could be fixed. */
+    const bool postpones_baseline = fixing.writes && baseline.write_path;
+    Run run = check_files(&options, postpones_baseline ? &(const Baseline){0} : &baseline, &cache);
     if (fixing.writes || fixing.shows) {
         const int status = fixing_run(&fixing, &options, run.inputs.jobs, run.report, run.sources);
         if (fixing.shows)
             return status;
-        if (status != EXIT_CLEAN)
+        if (status != EXIT_CLEAN || postpones_baseline)
             run = check_files(&options, &baseline, &cache);
         if (status == EXIT_TROUBLE)
             report_add_problem(run.report, (Position){0}, "not every fix could be made");
     }
     verify_report(&verification, run.inputs.jobs, run.report);
-    return check_present(&options, run.report, run.sources, inputs_account(&run.inputs, arena),
-                         stdout);
+    const int status = check_present(&options, run.report, run.sources,
+                                     inputs_account(&run.inputs, arena), stdout);
+    if (!fixing.writes)
+        suggest_fixing(&options, run.report);
+    return status;
 }

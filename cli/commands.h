@@ -18,6 +18,9 @@ int command_lsp(char **arguments);
 int command_init(char **arguments);
 int command_run(char **arguments);
 
+/* Writes to standard output, and returns EXIT_CLEAN unless that fails. */
+int command_print(const GString *text);
+
 /* Prints "clvet: error: ..." and returns EXIT_TROUBLE. */
 int command_fail(const char *format, ...) G_GNUC_PRINTF(1, 2);
 

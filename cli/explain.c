@@ -1,14 +1,13 @@
 /* `clvet explain`: the rules' own documentation, as Markdown. `--all` gives docs/rules.md. */
+#include "cli/command_line.h"
 #include "cli/commands.h"
-#include "cli/terminal.h"
 #include "rules/rule.h"
 
 static void append_rule(GString *out, const Rule *rule, const char *heading)
 {
-    g_string_append_printf(
-        out, "%s %s\n\n%s.%s\n\n%s\nFaulty:\n\n```c\n%s```\n\nRepaired:\n\n```c\n%s```\n", heading,
-        rule->name, rule->summary, rule->is_optional ? " Off by default." : "", rule->reason,
-        rule->faulty, rule->repaired);
+    g_autofree char *manual = rule_manual(rule);
+    g_string_append_printf(out, "%s %s\n\n%s.%s\n\n%s", heading, rule->name, rule->summary,
+                           rule->is_optional ? " Off by default." : "", manual);
 }
 
 static void append_page(GString *out)
@@ -36,29 +35,40 @@ static void append_list(GString *out)
     g_string_append(out, "\n'clvet explain RULE' gives the reason and an example.\n");
 }
 
+/* Every rule that starts with `name`. */
+static bool append_named(GString *out, const char *name, GError **error)
+{
+    bool is_found = false;
+    for (unsigned i = 0; i < RULE_COUNT; i++)
+        if (g_str_has_prefix(rule_at(i)->name, name)) {
+            g_string_append(out, out->len ? "\n" : "");
+            append_rule(out, rule_at(i), "#");
+            is_found = true;
+        }
+    return is_found || rule_refuse_name(name, error);
+}
+
 int command_explain(char **arguments)
 {
     gboolean all = FALSE;
     const GOptionEntry entries[] = {
         {"all", 0, 0, G_OPTION_ARG_NONE, &all, "Describe every rule", NULL}, {0}};
-    g_auto(GStrv) words = g_strdupv(arguments);
+    const CommandLine command = {
+        "clvet explain", "[RULE...]",
+        "Give a rule's reason, with a faulty and a repaired kernel. With no rule, list them all.",
+        .entries = entries};
     g_autoptr(GError) error = NULL;
-    g_autoptr(GOptionContext) context = g_option_context_new("[RULE]");
-    g_set_prgname("clvet explain");
-    g_option_context_add_main_entries(context, entries, NULL);
-    if (!g_option_context_parse_strv(context, &words, &error))
+    g_auto(GStrv) names = command_line_parse(&command, arguments, &error);
+    if (!names)
         return command_fail("%s", error->message);
     g_autoptr(GString) out = g_string_new(NULL);
+    all |= g_strcmp0(*names, "ALL") == 0;
     if (all)
         append_page(out);
-    else if (!words[1])
+    else if (!*names)
         append_list(out);
-    for (char **name = words + 1; *name && !all; name++) {
-        if (!rule_named(*name))
-            return command_fail("no rule is named '%s'; 'clvet explain' lists them", *name);
-        g_string_append(out, out->len ? "\n" : "");
-        append_rule(out, rule_named(*name), "#");
-    }
-    return terminal_write(out, NULL, stdout, &error) ? EXIT_CLEAN
-                                                     : command_fail("%s", error->message);
+    for (char **name = names; *name && !all; name++)
+        if (!append_named(out, *name, &error))
+            return command_fail("%s", error->message);
+    return command_print(out);
 }

@@ -114,11 +114,11 @@ static void add_folder(const Finder *finder, const char *folder)
     drop_headers(finder, finder->inputs.jobs, first);
 }
 
-static Inputs inputs_new(Arena *arena)
+Inputs inputs_new(Arena *arena)
 {
-    return (Inputs){
-        .jobs = arena_array(arena, sizeof(Job)),
-        .account = {arena_list(arena), arena_list(arena), arena_list(arena), arena_list(arena)}};
+    return (Inputs){.jobs = arena_array(arena, sizeof(Job)),
+                    .account = {arena_list(arena), arena_list(arena), arena_list(arena),
+                                arena_list(arena), false}};
 }
 
 /* The users in the project that holds a file: its repository, else the folder of its configuration,
@@ -207,16 +207,18 @@ static bool is_expected(const Options *options, const Inputs *inputs)
            inputs->account.excluded->len + inputs->account.empty->len;
 }
 
-static bool names_only_folders(const Options *options)
+static bool names_whole_folders(const Options *options)
 {
-    bool only_folders = !options->stdin_filename;
+    bool only_folders = !options->stdin_filename && !options->exclude->len;
     for (char **path = options->paths; *path; path++)
         only_folders &= g_file_test(*path, G_FILE_TEST_IS_DIR) != 0;
     return only_folders;
 }
 
-static const char *why_nothing(const Account *account)
+static const char *why_nothing(const Options *options, const Account *account)
 {
+    if (account->excluded->len && options->exclude->len)
+        return "nothing was checked: every kernel file here is excluded";
     if (account->excluded->len)
         return "nothing was checked: " CONFIG_NAME " excludes every kernel file here";
     if (account->empty->len)
@@ -229,18 +231,18 @@ Inputs inputs_find(const Options *options, Sources *sources, Report *report)
     Arena *arena = report->arena;
     Finder finder = {workspace_new(options, sources, report), arena, inputs_new(arena),
                      includes_new(arena), arena_table(arena, g_str_hash, g_str_equal)};
-    finder.inputs.is_whole = names_only_folders(options);
+    finder.inputs.is_whole = names_whole_folders(options);
+    finder.inputs.account.is_by_name = options->kernels != NULL;
     const char *input = options->stdin_filename ? options->stdin_filename : STDIN_NAME;
     input = path_absolute(input, NULL, arena);
-    if ((options->stdin_filename || g_strv_contains((const char *const *)options->paths, "-")) &&
-        read_stdin(&finder.workspace, input))
+    if (options_read_stdin(options) && read_stdin(&finder.workspace, input))
         add_file(&finder, input);
     char *here[] = {options->stdin_filename ? NULL : ".", NULL};
     for (char **given = *options->paths ? options->paths : here; *given; given++)
         if (strcmp(*given, "-") != 0)
             add_path(&finder, path_absolute(*given, NULL, arena));
     if (!finder.inputs.jobs->len && !report->problems->len && !is_expected(options, &finder.inputs))
-        report_add_problem(report, (Position){0}, why_nothing(&finder.inputs.account));
+        report_add_problem(report, (Position){0}, why_nothing(options, &finder.inputs.account));
     return finder.inputs;
 }
 

@@ -11,8 +11,11 @@
 typedef struct {
     GArray *jobs;    /* in the order given; a folder's are sorted */
     Account account; /* so far, of the files that have no job */
-    bool is_whole;   /* only folders were named */
+    bool is_whole;   /* only folders were named, and no --exclude */
 } Inputs;
+
+/* With no job and no file. */
+Inputs inputs_new(Arena *arena);
 
 /* Standard input is read and laid over `sources`. What cannot be read or configured becomes a
  * problem of the report, and so does finding nothing to check. */

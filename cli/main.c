@@ -1,10 +1,11 @@
 /* Picks the command. */
 #include "cli/commands.h"
 
-#include "cli/terminal.h"
+#include "analyzer/support/spelling.h"
 
 #include <locale.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 
 static const struct {
@@ -21,38 +22,56 @@ static const struct {
     {"explain", command_explain, "Describe a rule, or list them all"},
 };
 
-static void print_usage(FILE *stream)
+static void append_usage(GString *out)
 {
-    fputs("clvet finds races and barrier faults in OpenCL kernels.\n\nUsage: clvet COMMAND "
-          "[OPTION...]\n\nCommands:\n",
-          stream);
+    g_string_append(out, "clvet finds races and barrier faults in OpenCL kernels.\n\n"
+                         "Usage: clvet COMMAND [OPTION...]\n\nCommands:\n");
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        fprintf(stream, "  %-10s%s\n", commands[i].name, commands[i].summary);
-    fputs("\n'clvet COMMAND --help' lists a command's options; 'clvet --version' gives the "
-          "version.\n",
-          stream);
+        g_string_append_printf(out, "  %-10s%s\n", commands[i].name, commands[i].summary);
+    g_string_append(out, "\n'clvet COMMAND --help' lists a command's options; 'clvet --version' "
+                         "gives the version.\n");
+}
+
+static int refuse(const char *word)
+{
+    const char *names[G_N_ELEMENTS(commands) + 3] = {"--help", "--version"};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        names[i + 2] = commands[i].name;
+    const char *nearest = spelling_nearest(word, names);
+    if (g_file_test(word, G_FILE_TEST_EXISTS))
+        return command_fail("unknown command '%s'; did you mean 'clvet check %s'?", word, word);
+    if (nearest)
+        return command_fail("unknown command '%s'; did you mean '%s'?", word, nearest);
+    if (word[0] == '-')
+        return command_fail("options follow a command, as in 'clvet check %s'", word);
+    return command_fail("unknown command '%s'; 'clvet --help' lists the commands", word);
+}
+
+static int run_command(char **arguments)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (strcmp(arguments[0], commands[i].name) == 0)
+            return commands[i].run(arguments);
+    return refuse(arguments[0]);
 }
 
 int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "");
     signal(SIGPIPE, SIG_IGN); /* a closed pipe is an error like any other failed write */
+    g_autoptr(GString) out = g_string_new(NULL);
     if (argc < 2) {
-        print_usage(stderr);
+        append_usage(out);
+        fputs(out->str, stderr);
         return EXIT_TROUBLE;
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        if (strcmp(argv[1], commands[i].name) == 0)
-            return commands[i].run(argv + 1);
-    if (strcmp(argv[1], "--version") == 0)
-        printf("clvet %s (LLVM %d)\n", CLVET_VERSION, CLVET_LLVM_MAJOR);
-    else if (g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, argv[1]))
-        print_usage(stdout);
-    else if (g_file_test(argv[1], G_FILE_TEST_EXISTS))
-        return command_fail("unknown command '%s'; did you mean 'clvet check %s'?", argv[1],
-                            argv[1]);
+    if (g_strv_contains((const char *const[]){"--version", "-V", "version", NULL}, argv[1]))
+        g_string_printf(out, "clvet %s (LLVM %d)\n", CLVET_VERSION, CLVET_LLVM_MAJOR);
+    else if (!g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, argv[1]))
+        return run_command(argv + 1);
+    else if (argc > 2)
+        return run_command((char *[]){argv[2], "--help", NULL});
     else
-        return command_fail("unknown %s '%s'; 'clvet --help' lists the commands",
-                            argv[1][0] == '-' ? "option" : "command", argv[1]);
-    return EXIT_CLEAN;
+        append_usage(out);
+    return command_print(out);
 }

@@ -1,13 +1,28 @@
-/* GOption parses the long options. Build options keep the compiler's spelling (`-DN=4`,
- * `-include`), which GOption cannot, so they are taken out first. */
+/* Build options keep the compiler's spelling (`-DN=4`, `-include`), which GOption cannot parse, so
+ * they are taken out first. */
 #include "cli/options.h"
 
 #include "analyzer/source/embedded.h"
 #include "analyzer/support/error.h"
 #include "cli/config/config.h"
+#include "cli/config/glob.h"
+#include "cli/path.h"
+#include "cli/terminal.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+#define CLOSING                                                                                    \
+    "Build options, as for clBuildProgram:\n"                                                      \
+    "  -D NAME[=VALUE]             Define a macro\n"                                               \
+    "  -U NAME                     Undefine a macro\n"                                             \
+    "  -I FOLDER                   Look for includes in this folder\n"                             \
+    "  -include FILE               Put this file in front\n"                                       \
+    "  -cl-std=VERSION             CL1.0 to CL3.0, CLC++ or CLC++2021; by default one that "       \
+    "compiles\n"                                                                                   \
+    "  -cl-mad-enable              This and the other options of the OpenCL specification\n"       \
+    "\n"                                                                                           \
+    "Exit status: 0 no findings, 1 findings, 2 something could not be checked.\n"
 
 static gboolean take_fact(const char *option, const char *value, void *data, GError **error)
 {
@@ -26,94 +41,138 @@ static gboolean take_format(G_GNUC_UNUSED const char *option, const char *value,
     return options->format != NULL;
 }
 
-#define FACT(name, help, value)                                                                    \
-    {name, 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, (void *)take_fact, help, value}
-#define LIST(name, field, help, value)                                                             \
-    {name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->field, help, value}
-
-static GArray *entries_for(Options *options, const CommandLine *command)
+static gboolean take_colour(const char *option, const char *value, void *data, GError **error)
 {
-    const GOptionEntry common[] = {
-        LIST("kernel", kernels, "Analyse only this kernel; may be repeated", "NAME"),
-        FACT("global-size", "State the global size", "X[,Y[,Z]]"),
-        FACT("local-size", "State the local size", "X[,Y[,Z]]"),
-        FACT("groups", "State the number of work-groups", "X[,Y[,Z]]"),
-        FACT("global-offset", "State the global offset", "X[,Y[,Z]]"),
-        FACT("sub-group-size", "State the sub-group size", "N"),
-        FACT("lockstep", "State how many work-items run in lock-step", "N"),
-        FACT("arg", "State a scalar argument, vector or struct field", "NAME=VALUE"),
-        FACT("buffer", "State the size of a buffer or local argument", "NAME=BYTES"),
-        FACT("alias", "State that an argument points into another's buffer", "NAME=OTHER[+BYTES]"),
-        FACT("assume", "State a C condition on scalar arguments", "EXPRESSION"),
-        LIST("select", selectors.select, "Run only these rules (names or prefixes)", "RULE,..."),
+    static const char *const names[] = {"auto", "always", "never"};
+    for (ColourChoice choice = 0; choice < G_N_ELEMENTS(names); choice++)
+        if (strcmp(value, names[choice]) == 0) {
+            ((Options *)data)->colour = choice;
+            return TRUE;
+        }
+    return FAIL(error, "%s takes auto, always or never, not '%s'", option, value);
+}
+
+static gboolean take_pattern(const char *option, const char *value, void *data, GError **error)
+{
+    Options *options = data;
+    Arena *arena = options->arena;
+    const char *here = path_absolute(".", NULL, arena);
+    /* A path that leaves the current folder matches from the root. */
+    const bool is_outside = value[0] == '/' || g_str_has_prefix(value, "../");
+    return (globs_add(options->exclude, here, value, arena) &&
+            (!is_outside ||
+             globs_add(options->exclude, "/", path_absolute(value, here, arena), arena))) ||
+           FAIL(error, "%s: '%s' is not a valid pattern", option, value);
+}
+
+// clang-format off
+#define CALL(name, take, help, value)                                                              \
+    {name, 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, (void *)(take), help, value}
+#define FACT(name, help, value) CALL(name, take_fact, help, value)
+#define LIST(name, field, help, value)                                                             \
+    {name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options->field, help, value}
+#define FLAG(name, letter, field, help) {name, letter, 0, G_OPTION_ARG_NONE, &options->field, help, NULL}
+// clang-format on
+
+static void add_sections(Options *options, GArray *entries)
+{
+    const GOptionEntry sections[] = {
+        OPTION_HEADING("What to check"),
+        LIST("kernel", kernels, "Analyse only these kernels", "NAME,..."),
+        CALL("exclude", take_pattern, "Leave out the files that match; may be repeated", "PATTERN"),
+        FLAG("force-exclude", 0, force_exclude, "Apply excludes to files that are named too"),
+        {"stdin-filename", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->stdin_filename,
+         "Check standard input as if it were this file", "FILE"},
+        OPTION_HEADING("Launch facts, of which the rest are inferred"),
+        FACT("global-size", "The global size", "X[,Y[,Z]]"),
+        FACT("local-size", "The local size", "X[,Y[,Z]]"),
+        FACT("groups", "The number of work-groups", "X[,Y[,Z]]"),
+        FACT("global-offset", "The global offset", "X[,Y[,Z]]"),
+        FACT("sub-group-size", "The sub-group size", "N"),
+        FACT("lockstep", "How many work-items run in lock-step", "N"),
+        FACT("arg", "A scalar argument, vector or struct field", "NAME=VALUE"),
+        FACT("buffer", "The size of a buffer or local argument", "NAME=BYTES"),
+        FACT("alias", "An argument points into another's buffer", "NAME=OTHER[+BYTES]"),
+        FACT("assume", "A C condition on scalar arguments", "EXPRESSION"),
+        OPTION_HEADING("Rules, which 'clvet explain' lists"),
+        LIST("select", selectors.select, "Run only these rules: names, prefixes or ALL",
+             "RULE,..."),
         LIST("extend-select", selectors.extend_select, "Run these rules as well", "RULE,..."),
         LIST("ignore", selectors.ignore, "Do not run these rules", "RULE,..."),
-        {"format", 0, 0, G_OPTION_ARG_CALLBACK, (void *)take_format,
-         "The report's format; text by default", format_names(options->arena)},
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output, "Write the report to a file",
+        FLAG("require-proof", 0, require_proof,
+             "Report each kernel that is not proved free of races"),
+        OPTION_HEADING("The report"),
+        CALL("format", take_format, "Its format; text by default", format_names(options->arena)),
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, (void *)&options->output, "Write it to a file",
          "FILE"},
-        {"require-proof", 0, 0, G_OPTION_ARG_NONE, &options->require_proof,
-         "Report each kernel that cannot be proved free of races", NULL},
-        {"exit-zero", 0, 0, G_OPTION_ARG_NONE, &options->exit_zero,
-         "Exit with 0 even if there are findings", NULL},
-        {"stdin-filename", 0, 0, G_OPTION_ARG_FILENAME, &options->stdin_filename,
-         "Check standard input as if it were this file", "FILE"},
-        {"force-exclude", 0, 0, G_OPTION_ARG_NONE, &options->force_exclude,
-         "Apply the configuration's excludes to files that are named too", NULL},
-        {"verbose", 'v', 0, G_OPTION_ARG_NONE, &options->verbose,
-         "List each kernel's verdict and assumptions", NULL},
-        {"jobs", 'j', 0, G_OPTION_ARG_INT, &options->jobs,
-         "Check N files at a time; all cores by default", "N"},
+        CALL("color", take_colour, "When to use colour; on a terminal by default",
+             "auto|always|never"),
+        FLAG("verbose", 'v', verbose, "List each kernel's verdict and assumptions"),
+        FLAG("exit-zero", 0, exit_zero, "Exit with 0 even if there are findings"),
     };
-    GArray *entries = arena_array(options->arena, sizeof(GOptionEntry));
-    g_array_append_vals(entries, common, G_N_ELEMENTS(common));
-    for (const GOptionEntry *entry = command->entries; entry && entry->long_name; entry++)
-        g_array_append_vals(entries, entry, 1);
-    g_array_set_size(entries, entries->len + 1);
-    return entries;
+    g_array_append_vals(entries, sections, G_N_ELEMENTS(sections));
 }
 
-static bool takes_value(const GArray *entries, const char *word)
+static const GOptionEntry *entries_for(Options *options, const GOptionEntry *own)
 {
-    FOR_EACH (GOptionEntry, entry, entries)
-        if (entry->long_name && entry->arg != G_OPTION_ARG_NONE && word[0] == '-' &&
-            (word[1] == '-' ? strcmp(word + 2, entry->long_name) == 0
-                            : word[1] && word[1] == entry->short_name && !word[2]))
-            return true;
-    return false;
+    GArray *entries = arena_array(options->arena, sizeof(GOptionEntry));
+    const GOptionEntry jobs = {"jobs",
+                               'j',
+                               0,
+                               G_OPTION_ARG_INT,
+                               &options->jobs,
+                               "Check N files at a time; all cores by default",
+                               "N"};
+    g_array_append_val(entries, jobs);
+    for (; own && own->long_name && *own->long_name; own++)
+        g_array_append_vals(entries, own, 1);
+    add_sections(options, entries);
+    for (; own && own->long_name; own++)
+        g_array_append_vals(entries, own, 1);
+    return (const GOptionEntry *)(void *)g_array_set_size(entries, entries->len + 1)->data;
 }
 
-/* Takes the build options, and leaves the other words up to "--" in `rest`. Returns the words after
- * that, or NULL with an error. */
-static char **take_build_options(Options *options, const GArray *entries, char **word,
-                                 GStrvBuilder *rest, GError **error)
+/* Leaves the other words in `rest`. */
+static bool take_build_options(Options *options, const CommandLine *command, char **word,
+                               GStrvBuilder *rest, GError **error)
 {
     while (*word && strcmp(*word, "--") != 0) {
         const int used = build_options_take(options->build, (const char *const *)word, NULL, error);
         if (used < 0)
-            return NULL;
-        if (used > 0) {
-            word += used;
-        } else if (g_str_has_prefix(*word, "-j") && (*word)[2]) {
-            g_strv_builder_add(rest, "-j");
-            g_strv_builder_add(rest, *word++ + 2);
-        } else {
-            if (takes_value(entries, *word) && word[1])
-                g_strv_builder_add(rest, *word++);
+            return false;
+        if (strcmp(*word, "-cl-std") == 0 || g_str_has_prefix(*word, "-std="))
+            return FAIL(error, "give the language version as in -cl-std=CL2.0");
+        word += used;
+        if (!used && command_line_takes_value(command, *word) && word[1])
             g_strv_builder_add(rest, *word++);
-        }
+        if (!used)
+            g_strv_builder_add(rest, *word++);
     }
-    return *word ? word + 1 : word;
+    for (; *word; word++)
+        g_strv_builder_add(rest, *word);
+    return true;
+}
+
+/* Frees `lists`. An empty name stays, so that it is reported. */
+static char **split_at_commas(char **lists)
+{
+    g_autofree char *joined = g_strjoinv(",", lists);
+    g_strfreev(lists);
+    return g_regex_split_simple("\\s*,\\s*", *joined ? joined : ",", G_REGEX_RAW, 0);
 }
 
 static void adopt_values(Options *options)
 {
+    if (options->kernels)
+        options->kernels = split_at_commas(options->kernels);
     char **lists[] = {options->paths, options->kernels, options->selectors.select,
                       options->selectors.extend_select, options->selectors.ignore};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         arena_adopt(options->arena, (void *)lists[i], (GDestroyNotify)g_strfreev);
     arena_adopt(options->arena, options->output, g_free);
     arena_adopt(options->arena, options->stdin_filename, g_free);
+    if (g_strcmp0(options->output, "-") == 0)
+        options->output = "/dev/stdout";
 }
 
 /* `-o *.cl`, with the report's name forgotten, would cost a kernel. */
@@ -138,34 +197,31 @@ bool options_parse(Options *options, const CommandLine *command, char **argument
 {
     *options = (Options){.arena = arena,
                          .build = build_options_new(arena),
+                         .exclude = arena_array(arena, sizeof(Glob)),
                          .format = format_named("text", NULL),
                          .jobs = (int)g_get_num_processors()};
-    const GArray *entries = entries_for(options, command);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    char **operands = take_build_options(options, entries, arguments, builder, error);
-    g_auto(GStrv) words = g_strv_builder_end(builder);
-    g_autoptr(GOptionContext) context = g_option_context_new(command->usage);
-    GOptionGroup *group = g_option_group_new(NULL, NULL, NULL, options, NULL);
-    g_set_prgname(command->name);
-    g_option_group_add_entries(group, (const GOptionEntry *)(void *)entries->data);
-    g_option_context_set_main_group(context, group);
-    g_option_context_set_summary(context, command->summary);
-    g_option_context_set_description(
-        context,
-        "Build options, as for clBuildProgram:\n"
-        "  -D NAME[=VALUE]  -U NAME  -I FOLDER  -include FILE  -cl-std=VERSION  -cl-...\n\n"
-        "Exit status: 0 no findings, 1 findings, 2 something could not be checked.\n");
-    if (!operands || !g_option_context_parse_strv(context, &words, error))
+    CommandLine whole = *command;
+    whole.entries = entries_for(options, command->entries);
+    whole.closing = CLOSING;
+    whole.context = options;
+    g_autoptr(GStrvBuilder) rest = g_strv_builder_new();
+    if (!take_build_options(options, &whole, arguments, rest, error))
         return false;
-    for (char **path = words + 1; *path; path++)
-        g_strv_builder_add(builder, *path);
-    for (; *operands; operands++)
-        g_strv_builder_add(builder, *operands);
-    options->paths = g_strv_builder_end(builder);
+    g_auto(GStrv) words = g_strv_builder_end(rest);
+    options->paths = command_line_parse(&whole, words, error);
     adopt_values(options);
-    if (g_strcmp0(options->output, "-") == 0)
-        options->output = arena_strdup(arena, "/dev/stdout");
-    return check_output(options, error) &&
+    return options->paths && check_output(options, error) &&
            selection_apply(&(Selection){0}, &options->selectors, error) &&
            (options->jobs >= 1 || FAIL(error, "-j takes a number of at least 1"));
+}
+
+bool options_want_colour(const Options *options, FILE *stream)
+{
+    return options->colour == COLOUR_ALWAYS ||
+           (options->colour == COLOUR_AUTO && stream && terminal_wants_colour(stream));
+}
+
+bool options_read_stdin(const Options *options)
+{
+    return options->stdin_filename || g_strv_contains((const char *const *)options->paths, "-");
 }

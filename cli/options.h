@@ -4,36 +4,39 @@
 
 #include "analyzer/source/build_options.h"
 #include "analyzer/source/facts.h"
+#include "cli/command_line.h"
 #include "cli/format/format.h"
 #include "rules/rule.h"
+
+typedef enum {
+    COLOUR_AUTO,
+    COLOUR_ALWAYS,
+    COLOUR_NEVER
+} ColourChoice;
 
 typedef struct {
     Arena *arena;
     char **paths; /* NULL-terminated, as are the other lists */
     BuildOptions *build;
     LaunchFacts facts;
-    char **kernels; /* NULL for all */
+    char **kernels;  /* NULL for all */
+    GArray *exclude; /* Glob; NULL for none */
     Selectors selectors;
     const Format *format;
+    ColourChoice colour;
     char *output, *stdin_filename;
     gboolean exit_zero, verbose, force_exclude, require_proof;
     int jobs;
 } Options;
 
-typedef struct {
-    const char *name, *usage, *summary;
-    const GOptionEntry *entries; /* the command's own options, or NULL */
-} CommandLine;
-
-/* `arguments` starts with the command's name. `--help` prints and exits. */
+/* command_line_parse() with these options added to the command's own. Those of its own that follow
+ * a heading go last in the help. */
 bool options_parse(Options *options, const CommandLine *command, char **arguments, Arena *arena,
                    GError **error);
 
-/* check.c: adds a problem for each kernel or argument that is named but was not found. */
-void check_names(const Options *options, Report *report);
+/* For text that goes to `stream`, or to a file if that is NULL. */
+bool options_want_colour(const Options *options, FILE *stream);
 
-/* check.c: prints a report to `stream` or the options' file, and returns the exit status. */
-int check_present(const Options *options, const Report *report, Sources *sources,
-                  const Account *account, FILE *stream);
+bool options_read_stdin(const Options *options);
 
 #endif

@@ -1,8 +1,7 @@
-/* Output plumbing shared by the commands. */
+/* Text is built whole and written once, so that one check covers every failure to write it. */
 #include "cli/terminal.h"
 
 #include "analyzer/support/error.h"
-#include "cli/commands.h"
 #include "cli/replace.h"
 
 #include <errno.h>
@@ -37,16 +36,4 @@ bool terminal_write(const GString *text, const char *path, FILE *stream, GError 
         return file_replace(path, text->str, text->len, error);
     return (fwrite(text->str, 1, text->len, stream) == text->len && fflush(stream) == 0) ||
            FAIL(error, "cannot write the output: %s", g_strerror(errno));
-}
-
-int command_fail(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_autoptr(GString) line = g_string_new("clvet: error: ");
-    terminal_append(line, message, -1);
-    fprintf(stderr, "%s\n", line->str);
-    return EXIT_TROUBLE;
 }

@@ -53,7 +53,8 @@ const Config *workspace_config(const Workspace *workspace, const char *path)
 bool workspace_excludes(const Workspace *workspace, const char *path)
 {
     const Config *config = workspace_config(workspace, path);
-    bool is_excluded = globs_match(config->exclude, path);
+    const GArray *given = workspace->options->exclude;
+    bool is_excluded = globs_match(config->exclude, path) || (given && globs_match(given, path));
     FOR_EACH (Section, section, config->overrides)
         is_excluded |=
             section->is_excluded && !section->kernels->len && globs_match(section->files, path);

@@ -14,19 +14,17 @@ function entry(line, gap) {
     match(line, gap)
     print ".TP\n\\fB" roff(substr(line, 1, RSTART - 1)) "\\fR"
     print roff(substr(line, RSTART + RLENGTH))
-    is_open = 0
 }
 
 kind == "names" && /^  [a-z]/ { print $1 }
 kind == "list" && /^  [a-z]/ || kind == "rules" && /^[a-z]/ { entry($0, " +") }
-kind != "help" || /^(Usage|(Help |Application )?Options):$/ { next }
+kind != "help" || /^(Options:$|  -h, --help )/ { next }
 
-/^$/ { is_open = 0; next }
-/^  (-[A-Za-z], )?--/ { entry($0, "  +"); next }
+/^$/ { next }
+/^  -/ { entry($0, "  +"); next }
 {
-    if (has_text && (!is_open || /^ /))
-        print is_open ? ".br" : ".PP"
-    sub(/^ +/, "")
-    print roff($0)
-    is_open = has_text = 1
+    if (has_text)
+        print ".PP"
+    print /:$/ ? "\\fI" roff($0) "\\fR" : roff($0)
+    has_text = 1
 }

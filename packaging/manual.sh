@@ -19,6 +19,12 @@ clvet \\- find races and barrier faults in OpenCL kernels
 .B clvet
 .I COMMAND
 .RI [ OPTION ...]
+.br
+.B clvet
+.RI [ COMMAND ]
+.B \\-\\-help
+.br
+.B clvet \\-\\-version
 .SH COMMANDS
 TEXT
 section list --help
@@ -42,10 +48,18 @@ Above a kernel, states its launch, as the options of the same names do.
 .TP
 .BI "// clvet: assume " EXPRESSION
 Above a kernel, states a condition on its scalar arguments.
+.SH FILES
+.TP
+.I .clvet.yaml
+Build options, launches, rules and excludes for the kernels in its folder and below.
+.B clvet init
+writes one.
 .SH ENVIRONMENT
 .TP
 .BR NO_COLOR ", " FORCE_COLOR
-Turn colour off or on, wherever the output goes.
+Turn colour off or on for standard output and error, unless
+.B \-\-color
+is given.
 .SH SEE ALSO
 The full manual is in
 .I share/doc/clvet

@@ -38,21 +38,19 @@ static KernelReport *kernel_of(const Check *check, const Finding *finding)
 
 static void judge(const Check *check, const Observation *seen)
 {
-    unsigned index = 0;
-    while (index < RULE_COUNT && !rule_at(index)->claims(seen))
-        index++;
+    const Rule *rule = rule_claiming(seen);
     KernelReport *kernel = kernel_named(check, seen->function);
     /* Turning the rule off hides the finding, but does not make the kernel checked. */
     if (kernel && seen->kind == OBSERVED_GAP && kernel->verdict == VERDICT_CHECKED)
         kernel->verdict = VERDICT_INCOMPLETE;
-    if (index == RULE_COUNT || !check->selection->enabled[index])
+    if (!rule || !selection_has(check->selection, rule))
         return;
-    Finding *finding = finding_new(rule_at(index), seen->at, check->report->arena);
+    Finding *finding = finding_new(rule, seen->at, check->report->arena);
     finding->kernel = kernel ? kernel->name : NULL;
-    finding->rule->describe(seen, finding);
-    if (check->report->outline && finding->rule->propose) {
+    rule->describe(seen, finding);
+    if (check->report->outline && rule->propose) {
         finding->proposals = arena_list(finding->arena);
-        finding->rule->propose(seen, check->report->outline, finding);
+        rule->propose(seen, check->report->outline, finding);
     }
     g_ptr_array_add(check->report->observed, finding);
     g_ptr_array_add(check->findings, finding);

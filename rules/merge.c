@@ -73,8 +73,7 @@ void report_merge(Report *report)
         parents[i] = i;
         for (guint c = 0; c < finding->causes->len; c++) {
             char *key =
-                g_strconcat(finding->rule->family ? finding->rule->family : finding->rule->name,
-                            " ", finding->causes->pdata[c], NULL);
+                g_strconcat(rule_family(finding->rule), " ", finding->causes->pdata[c], NULL);
             const guint known = GPOINTER_TO_UINT(g_hash_table_lookup(first_with, key));
             const guint own = root_of(parents, i),
                         other = known ? root_of(parents, known - 1) : own;

@@ -1,7 +1,8 @@
-/* Looks rules up, and selects them by name or prefix. */
+/* The table of rules, and their selection by name or prefix. */
 #include "rules/rule.h"
 
 #include "analyzer/support/error.h"
+#include "analyzer/support/spelling.h"
 
 #include <string.h>
 
@@ -24,12 +25,34 @@ unsigned rule_index(const Rule *rule)
     return index;
 }
 
-const Rule *rule_named(const char *name)
+const Rule *rule_claiming(const Observation *seen)
 {
     for (unsigned i = 0; i < RULE_COUNT; i++)
-        if (strcmp(rules[i]->name, name) == 0)
+        if (rules[i]->claims(seen))
             return rules[i];
     return NULL;
+}
+
+const char *rule_family(const Rule *rule)
+{
+    return rule->family ? rule->family : rule->name;
+}
+
+char *rule_manual(const Rule *rule)
+{
+    return g_strdup_printf("%s\nFaulty:\n\n```c\n%s```\n\nRepaired:\n\n```c\n%s```\n", rule->reason,
+                           rule->faulty, rule->repaired);
+}
+
+bool rule_refuse_name(const char *name, GError **error)
+{
+    const char *names[RULE_COUNT + 2] = {"ALL"};
+    for (unsigned i = 0; i < RULE_COUNT; i++)
+        names[i + 1] = rules[i]->name;
+    const char *nearest = spelling_nearest(name, names);
+    return nearest ? FAIL(error, "no rule is named '%s'; did you mean '%s'?", name, nearest)
+                   : FAIL(error, "no rule is named '%s' or starts so; 'clvet explain' lists them",
+                          name);
 }
 
 Selection selection_default(void)
@@ -61,8 +84,7 @@ static bool measure(char **lists, size_t strengths[RULE_COUNT], GError **error)
                     matched = true;
                 }
             if (!matched && **selector)
-                return FAIL(error, "no rule is named '%s' or starts so; 'clvet explain' lists them",
-                            *selector);
+                return rule_refuse_name(*selector, error);
         }
     }
     return true;

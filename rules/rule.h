@@ -8,13 +8,11 @@
 struct Rule {
     const char *name;
     const char *summary;
-    const char *reason; /* paragraphs of Markdown */
-    const char *faulty,
-        *repaired;      /* whole files; tests check that the rule fires on the first only */
-    const char *family; /* rules whose findings can have one cause; NULL for itself */
-    bool is_optional;   /* off unless selected */
-    bool needs_host;    /* only `clvet run` can see it, and its examples are parts of a host */
-    /* An observation goes to the first rule in the registry that claims it. */
+    const char *reason;            /* paragraphs of Markdown */
+    const char *faulty, *repaired; /* whole files; tests run both */
+    const char *family;            /* rules whose findings can have one cause; NULL for itself */
+    bool is_optional;              /* off unless selected */
+    bool needs_host; /* only `clvet run` can see it, and its examples are parts of a host */
     bool (*claims)(const Observation *seen);
     void (*describe)(const Observation *seen, Finding *finding);
     /* Optional: adds to the finding's proposals, in order of preference. */
@@ -34,7 +32,18 @@ enum {
 
 const Rule *rule_at(unsigned index);
 unsigned rule_index(const Rule *rule);
-const Rule *rule_named(const char *name); /* NULL if there is none */
+
+/* The first in the registry that claims an observation, or NULL. */
+const Rule *rule_claiming(const Observation *seen);
+
+/* Findings are merged only within one of these. */
+const char *rule_family(const Rule *rule);
+
+/* The reason and both examples, as Markdown. The caller frees it. */
+char *rule_manual(const Rule *rule);
+
+/* Says that no rule has a name, and which one may be meant. Returns false. */
+bool rule_refuse_name(const char *name, GError **error);
 
 /* Which rules are on. */
 typedef struct {

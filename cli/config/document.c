@@ -2,6 +2,8 @@
  * compiler as they were typed. */
 #include "cli/config/document.h"
 
+#include "analyzer/support/spelling.h"
+
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
@@ -165,35 +167,9 @@ GPtrArray *document_items(Document *document, const yaml_node_t *node)
     return items;
 }
 
-static size_t edit_distance(const char *a, const char *b)
-{
-    const size_t length = strlen(b);
-    g_autofree size_t *row = g_new(size_t, length + 1);
-    for (size_t j = 0; j <= length; j++)
-        row[j] = j;
-    for (; *a; a++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= length; j++) {
-            const size_t replaced = diagonal + (g_ascii_tolower(*a) != b[j - 1]);
-            diagonal = row[j];
-            row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
-        }
-    }
-    return row[length];
-}
-
 bool document_unknown_key(Document *document, const Member *member, const char *const *known)
 {
-    const char *nearest = NULL;
-    size_t least = strlen(member->key) / 3 + 2;
-    for (const char *const *key = known; *key; key++) {
-        const size_t distance =
-            g_str_has_prefix(*key, member->key) ? 1 : edit_distance(member->key, *key);
-        if (distance < least) {
-            least = distance;
-            nearest = *key;
-        }
-    }
+    const char *nearest = spelling_nearest(member->key, known);
     g_autofree char *all = g_strjoinv(", ", (char **)known);
     return document_fail(document, member->key_node,
                          nearest ? "unknown key '%s'; did you mean '%s'?"

@@ -1,9 +1,7 @@
 /* Files with findings are fixed one after the other, each on top of the last one's result, since a
- * header and the files that include it may both need a change. Nothing is written before the end.
- */
+ * header and the files that include it may both need a change. Nothing is written until the end. */
 #include "cli/fix/apply.h"
 
-#include "analyzer/support/error.h"
 #include "cli/commands.h"
 #include "cli/fix/diff.h"
 #include "cli/fix/fix.h"
@@ -22,14 +20,6 @@ typedef struct {
     guint cured;
     bool has_failed;
 } Round;
-
-bool fixing_is_valid(const Fixing *fixing, const Options *options, GError **error)
-{
-    if (fixing->writes && !fixing->shows &&
-        g_strv_contains((const char *const *)options->paths, "-"))
-        return FAIL(error, "--fix cannot change standard input; --diff prints the changes");
-    return true;
-}
 
 static void fail(Round *round, const char *path, const char *reason)
 {
@@ -97,7 +87,7 @@ static void fix_files(Round *round, const GArray *jobs, const Report *report)
     }
 }
 
-static void write_diff(Round *round, const char *output)
+static void write_diff(Round *round, const Options *options)
 {
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
@@ -106,9 +96,9 @@ static void write_diff(Round *round, const char *output)
             diff_new(original->text, sources_read(round->sources, original->path, NULL), false,
                      round->arena);
         diff_append(&diff, display_path(round->display, original->path),
-                    !output && terminal_wants_colour(stdout), out);
+                    options_want_colour(options, options->output ? NULL : stdout), out);
     }
-    if (!terminal_write(out, output, stdout, &error))
+    if (!terminal_write(out, options->output, stdout, &error))
         round->has_failed = command_fail("%s", error->message);
 }
 
@@ -127,6 +117,18 @@ static void write_files(Round *round)
     }
 }
 
+/* A diff stands in the place of the report that would say this. */
+static int explain_failure(const Round *round, const Options *options, const Report *report)
+{
+    const Presentation how = {round->sources, round->display,
+                              .colour = options_want_colour(options, stderr)};
+    g_autoptr(GString) text = g_string_new(NULL);
+    format_problems(report, &how, text);
+    format_compile_errors(report, &how, text);
+    terminal_write(text, NULL, stderr, NULL);
+    return command_fail("not everything could be checked");
+}
+
 int fixing_run(const Fixing *fixing, const Options *options, const GArray *jobs,
                const Report *report, Sources *sources)
 {
@@ -136,11 +138,11 @@ int fixing_run(const Fixing *fixing, const Options *options, const GArray *jobs,
                    .originals = arena_array(options->arena, sizeof(Change))};
     fix_files(&round, jobs, report);
     if (fixing->shows)
-        write_diff(&round, options->output);
+        write_diff(&round, options);
     else
         write_files(&round);
     if (fixing->shows && report_failed(report))
-        return command_fail("not everything could be checked; without --diff, clvet says why");
+        return explain_failure(&round, options, report);
     if (round.has_failed)
         return EXIT_TROUBLE;
     const guint files = round.originals->len, found = report->findings->len;

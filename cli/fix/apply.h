@@ -17,8 +17,6 @@ typedef struct {
      "Print those fixes instead of the report, and change nothing", NULL}
 // clang-format on
 
-bool fixing_is_valid(const Fixing *fixing, const Options *options, GError **error);
-
 /* Fixes the findings of a merged report, and writes the files or the diff. Returns EXIT_FINDINGS if
  * there were fixes, EXIT_CLEAN if there were none, and EXIT_TROUBLE after saying what failed. For a
  * diff, that is the exit status. */

@@ -15,7 +15,7 @@ const char *finding_key(const Finding *finding, Sources *sources, Arena *arena)
     const Rule *rule = finding->rule;
     const bool is_pair = rule->propose && json_object_get(finding->witness, "element");
     return arena_printf(
-        arena, "%s\n%s\n%s\n%s\n%s", rule->family ? rule->family : rule->name, finding->at.file,
+        arena, "%s\n%s\n%s\n%s\n%s", rule_family(rule), finding->at.file,
         finding->kernel ? finding->kernel : "", text_at(sources, finding->at, arena),
         is_pair ? text_at(sources, g_array_index(finding->related, Remark, 0).at, arena) : "");
 }

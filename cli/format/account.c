@@ -24,7 +24,8 @@ void account_to_text(const Account *account, const Display *display, bool verbos
     if (total == 1 && account->checked->len)
         return;
     append_list(out, "not checked: ", account->failed, display, most);
-    append_list(out, "no kernels: ", account->empty, display, most);
+    append_list(out, account->is_by_name ? "no such kernel: " : "no kernels: ", account->empty,
+                display, most);
     append_list(out, "excluded: ", account->excluded, display, most);
     g_string_append_printf(out, "checked %u of %u file%s\n", account->checked->len, total,
                            total == 1 ? "" : "s");

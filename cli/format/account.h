@@ -11,7 +11,8 @@ typedef struct {
     GPtrArray *checked;
     GPtrArray *failed;   /* not checked, or not all of it */
     GPtrArray *empty;    /* it has no kernel, or none that its macros select */
-    GPtrArray *excluded; /* by the configuration */
+    GPtrArray *excluded; /* by the configuration or --exclude */
+    bool is_by_name;     /* only some kernels were asked for, so `empty` may have others */
 } Account;
 
 /* Lines for the text report; none if there was one file and it was checked. With `verbose`, no list

@@ -28,8 +28,9 @@ void format_sarif(const Report *report, const Presentation *how, GString *out);
 void format_github(const Report *report, const Presentation *how, GString *out);
 void format_gitlab(const Report *report, const Presentation *how, GString *out);
 
-/* The report's problems, as lines for standard error. */
+/* Parts of the report, as text for standard error. */
 void format_problems(const Report *report, const Presentation *how, GString *out);
+void format_compile_errors(const Report *report, const Presentation *how, GString *out);
 
 /* A JSON string, with bytes that are not UTF-8 replaced. */
 json_t *format_json_text(const char *text);

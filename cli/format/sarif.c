@@ -64,9 +64,7 @@ static json_t *from_rule(const Log *log, const Rule *rule)
     char *opening = arena_printf(log->arena, "%.*s",
                                  (int)(end ? (size_t)(end - rule->reason) : strlen(rule->reason)),
                                  rule->reason);
-    const char *help =
-        arena_printf(log->arena, "%s\nFaulty:\n\n```c\n%s```\n\nRepaired:\n\n```c\n%s```\n",
-                     rule->reason, rule->faulty, rule->repaired);
+    g_autofree char *help = rule_manual(rule);
     return json_pack(
         "{ss so so s{ss ss} s{sb}}", "id", rule->name, "shortDescription", message(rule->summary),
         "fullDescription", message(g_strchomp(g_strdelimit(opening, "\n", ' '))), "help", "text",

@@ -173,3 +173,10 @@ void format_problems(const Report *report, const Presentation *how, GString *out
         g_string_append_c(out, '\n');
     }
 }
+
+void format_compile_errors(const Report *report, const Presentation *how, GString *out)
+{
+    for (guint i = 0; i < report->findings->len; i++)
+        if (((const Finding *)report->findings->pdata[i])->rule == &rule_compile_error)
+            append_finding(out, how, report->findings->pdata[i]);
+}

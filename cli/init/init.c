@@ -1,6 +1,6 @@
-/* `clvet init`: reads the repository, solves each kernel file in a worker, and writes the result.
- */
+/* `clvet init`: reads the repository, solves each kernel file in a worker, and writes a file. */
 #include "analyzer/source/embedded.h"
+#include "cli/command_line.h"
 #include "cli/commands.h"
 #include "cli/config/config.h"
 #include "cli/includes.h"
@@ -131,10 +131,10 @@ static int survey_folder(const char *folder, const char *path, unsigned at_once)
     solve_files(&survey, true, at_once);
     solve_files(&survey, false, at_once);
     summarise(&survey, path, init_write(&survey.project, survey.files, text), out);
-    if (!file_replace(path, text->str, text->len, &error) ||
-        !terminal_write(out, NULL, stdout, &error))
+    if (!file_replace(path, text->str, text->len, &error))
         return command_fail("%s", error->message);
-    return report->problems->len ? EXIT_TROUBLE : EXIT_CLEAN;
+    const int status = command_print(out);
+    return report->problems->len ? EXIT_TROUBLE : status;
 }
 
 int command_init(char **arguments)
@@ -146,22 +146,22 @@ int command_init(char **arguments)
         {"jobs", 'j', 0, G_OPTION_ARG_INT, &jobs, "Survey N files at a time; all cores by default",
          "N"},
         {0}};
-    g_autoptr(GOptionContext) context = g_option_context_new("[FOLDER]");
+    const CommandLine command = {
+        "clvet init", "[FOLDER]",
+        "Find a repository's kernels, work out how they compile, and write " CONFIG_NAME ".",
+        .entries = entries};
     g_autoptr(GError) error = NULL;
-    g_auto(GStrv) words = g_strdupv(arguments);
-    g_set_prgname("clvet init");
-    g_option_context_add_main_entries(context, entries, NULL);
-    g_option_context_set_summary(
-        context,
-        "Find a repository's kernels, work out how they compile, and write " CONFIG_NAME ".");
-    if (!g_option_context_parse_strv(context, &words, &error))
+    g_auto(GStrv) operands = command_line_parse(&command, arguments, &error);
+    if (!operands)
         return command_fail("%s", error->message);
-    const char *folder = words[1] ? words[1] : ".";
-    g_autofree char *path = g_build_filename(words[1] ? folder : "", CONFIG_NAME, NULL);
+    const char *folder = *operands ? *operands : ".";
+    g_autofree char *path = g_build_filename(*operands ? folder : "", CONFIG_NAME, NULL);
     if (jobs < 1)
         return command_fail("-j takes a number of at least 1");
-    if ((words[1] && words[2]) || !g_file_test(folder, G_FILE_TEST_IS_DIR))
+    if (g_strv_length(operands) > 1)
         return command_fail("'clvet init' takes one folder");
+    if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return command_fail("there is no folder '%s'", folder);
     if (!force && g_file_test(path, G_FILE_TEST_EXISTS))
         return command_fail("%s exists; --force replaces it", path);
     return survey_folder(folder, path, (unsigned)jobs);

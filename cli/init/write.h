@@ -9,7 +9,7 @@ typedef struct {
     Solution solution;
 } Surveyed;
 
-/* `files` is an array of Surveyed, sorted by path. Returns how many guesses the text holds. */
+/* `files` is an array of Surveyed. Returns how many guesses the text holds. */
 guint init_write(const Project *project, const GArray *files, GString *text);
 
 #endif

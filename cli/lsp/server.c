@@ -2,6 +2,7 @@
  * in workers, so the server stays small, a crash costs one analysis, and to cancel is to kill. */
 #include "cli/lsp/server.h"
 
+#include "cli/command_line.h"
 #include "cli/commands.h"
 #include "cli/lsp/rpc.h"
 
@@ -170,17 +171,15 @@ int command_lsp(char **arguments)
     const GOptionEntry entries[] = {{"stdio", 0, 0, G_OPTION_ARG_NONE, &uses_stdio,
                                      "Use standard input and output, as is the default", NULL},
                                     {0}};
-    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    const CommandLine command = {
+        "clvet lsp", NULL,
+        "Serve an editor with the Language Server Protocol. Settings come from .clvet.yaml.",
+        .entries = entries};
     g_autoptr(GError) error = NULL;
-    g_auto(GStrv) words = g_strdupv(arguments);
-    g_set_prgname("clvet lsp");
-    g_option_context_set_summary(
-        context,
-        "Serve an editor with the Language Server Protocol. Settings come from .clvet.yaml.");
-    g_option_context_add_main_entries(context, entries, NULL);
-    if (!g_option_context_parse_strv(context, &words, &error))
+    g_auto(GStrv) operands = command_line_parse(&command, arguments, &error);
+    if (!operands)
         return command_fail("%s", error->message);
-    if (words[1])
+    if (*operands)
         return command_fail("'clvet lsp' takes no files; the editor opens them");
     g_autoptr(GPtrArray) documents = g_ptr_array_new_with_free_func((GDestroyNotify)document_free);
     g_autoptr(GPtrArray) questions = g_ptr_array_new();

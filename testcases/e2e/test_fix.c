@@ -175,6 +175,27 @@ static void leaves_accepted_findings_alone(void **state)
     assert_string_equal(scratch_read(*state, "k.cl"), RACY);
 }
 
+static void fixes_before_it_writes_a_baseline(void **state)
+{
+    scratch_write(*state, "k.cl", RACY);
+    scratch_write(*state, "other.cl", HEAD "    v[0] = i;\n}\n");
+    assert_run(*state, "clvet check --fix --write-baseline b.json", 0, "the baseline's 1 ");
+    assert_string_equal(scratch_read(*state, "k.cl"), CURED);
+    assert_contains(scratch_read(*state, "b.json"), "write-collision");
+}
+
+static void a_diff_comes_with_what_could_not_be_checked(void **state)
+{
+    scratch_write(*state, "k.cl", RACY);
+    scratch_write(*state, "broken.cl", HEAD "    v[i] = ;\n}\n");
+    const Outcome outcome = scratch_run(*state, "clvet check --diff . absent.cl");
+    assert_int_equal(outcome.status, 2);
+    assert_contains(outcome.out, "+    " WAIT);
+    assert_lacks(outcome.out, "error");
+    assert_contains(outcome.err, "broken.cl:4:12: error: expected expression");
+    assert_contains(outcome.err, "absent.cl: error: No such file");
+}
+
 static void satisfies_every_variant(void **state)
 {
     scratch_write(*state, ".clvet.yaml", "version: 1\nmatrix:\n  EARLY: [0, 1]\n");
@@ -245,6 +266,8 @@ int main(void)
         SCRATCH_TEST(gives_no_barrier_to_a_fault_between_groups),
         SCRATCH_TEST(brings_in_no_fault_that_is_turned_off_or_hidden),
         SCRATCH_TEST(leaves_accepted_findings_alone),
+        SCRATCH_TEST(fixes_before_it_writes_a_baseline),
+        SCRATCH_TEST(a_diff_comes_with_what_could_not_be_checked),
         SCRATCH_TEST(satisfies_every_variant),
         SCRATCH_TEST(fixes_kernels_in_strings_that_spell_them_as_they_are),
         SCRATCH_TEST(keeps_line_ends_tabs_and_a_byte_order_mark),

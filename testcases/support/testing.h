@@ -55,4 +55,13 @@ Report *scratch_check(const Scratch *scratch, const char *path, const char *opti
             fail_msg("did not expect \"%s\" in:\n%s", (part), (text));                             \
     } while (0)
 
+/* Runs a command, and expects its exit status and a part of its output or its errors. */
+#define assert_run(scratch, command, expected, part)                                               \
+    do {                                                                                           \
+        const Outcome ran = scratch_run((scratch), "{ %s; } 2>&1", (command));                     \
+        assert_contains(ran.out, (part));                                                          \
+        if (ran.status != (expected))                                                              \
+            fail_msg("status %d, not %d:\n%s", ran.status, (expected), ran.out);                   \
+    } while (0)
+
 #endif
