@@ -1,8 +1,8 @@
 /* `clvet compare`: analyses a file to find a launch for each kernel, runs that on every device, and
  * says why the results differ. */
+#include "cli/check.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
-#include "cli/options.h"
 #include "cli/prepare.h"
 #include "cli/terminal.h"
 #include "cli/verify.h"
@@ -138,7 +138,7 @@ int command_compare(char **arguments)
                                     {0}};
     const CommandLine command = {"clvet compare", "FILE",
                                  "Run each kernel on every device, and explain differing results.",
-                                 entries};
+                                 .entries = entries};
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(Sources) sources = sources_new();
     g_autoptr(GError) error = NULL;

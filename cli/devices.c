@@ -1,4 +1,5 @@
 /* `clvet devices`: lists what --verify and compare would run on. */
+#include "cli/command_line.h"
 #include "cli/commands.h"
 #include "cli/format/format.h"
 #include "cli/terminal.h"
@@ -28,15 +29,14 @@ int command_devices(char **arguments)
                                     {0}};
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GError) error = NULL;
-    g_auto(GStrv) words = g_strdupv(arguments);
-    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    g_set_prgname("clvet devices");
-    g_option_context_set_summary(context, "List the OpenCL devices that clvet can run kernels on.");
-    g_option_context_add_main_entries(context, entries, NULL);
-    if (!g_option_context_parse_strv(context, &words, &error))
+    const CommandLine command = {"clvet devices", NULL,
+                                 "List the OpenCL devices that clvet can run kernels on.",
+                                 .entries = entries};
+    g_auto(GStrv) operands = command_line_parse(&command, arguments, &error);
+    if (!operands)
         return command_fail("%s", error->message);
     const bool is_json = g_strcmp0(format, "json") == 0;
-    if (words[1] || (format && !is_json && strcmp(format, "text") != 0))
+    if (*operands || (format && !is_json && strcmp(format, "text") != 0))
         return command_fail("'clvet devices' takes only --format text or --format json");
     json_t *answer = bench_run(&BENCH_DEFAULT, arena_json(arena, json_array()), arena, &error);
     if (!answer)
@@ -49,6 +49,5 @@ int command_devices(char **arguments)
         format_json_dump(answer, out);
     for (size_t i = 0; i < json_array_size(devices) && !is_json; i++)
         append_device(out, json_array_get(devices, i), arena);
-    return terminal_write(out, NULL, stdout, &error) ? EXIT_CLEAN
-                                                     : command_fail("%s", error->message);
+    return command_print(out);
 }

@@ -19,17 +19,16 @@ static Finding **describe_all(const GPtrArray *observations, Arena *arena)
     Finding **drafts = ARENA_NEW(arena, Finding *, observations->len);
     for (guint i = 0; i < observations->len; i++) {
         const Observation *seen = observations->pdata[i];
-        for (unsigned r = 0; r < RULE_COUNT && !drafts[i] && seen->launch; r++)
-            if (rule_at(r)->claims(seen))
-                rule_at(r)->describe(seen, drafts[i] = finding_new(rule_at(r), seen->at, arena));
+        const Rule *rule = seen->launch ? rule_claiming(seen) : NULL;
+        if (rule)
+            rule->describe(seen, drafts[i] = finding_new(rule, seen->at, arena));
     }
     return drafts;
 }
 
 static bool share_a_cause(const Finding *a, const Finding *b)
 {
-    const bool are_related =
-        a->rule == b->rule || (a->rule->family && !g_strcmp0(a->rule->family, b->rule->family));
+    const bool are_related = strcmp(rule_family(a->rule), rule_family(b->rule)) == 0;
     for (guint c = 0; are_related && c < a->causes->len; c++)
         if (g_ptr_array_find_with_equal_func(b->causes, a->causes->pdata[c], g_str_equal, NULL))
             return true;

@@ -18,7 +18,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Verification, verification_clear)
 // clang-format off
 #define BENCH_OPTIONS(bench)                                                                       \
     {"device", 0, 0, G_OPTION_ARG_STRING_ARRAY, (void *)&(bench)->devices,                         \
-     "Run on this device only: its number, type or part of its name; may be repeated", "NAME"},    \
+     "Use only this device: its number, type or part of its name; repeatable", "NAME"},            \
     {"time-limit", 0, 0, G_OPTION_ARG_INT, &(bench)->seconds,                                      \
      "Give up on a launch after this long; 5 by default", "SECONDS"}
 

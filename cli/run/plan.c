@@ -73,13 +73,8 @@ Plan plan_new(const Options *options, const Recording *recording, Sources *sourc
     static const char untraced[] = "its program came as a binary whose source this run never saw; "
                                    "clear or turn off the program's cache";
     Arena *arena = report->arena;
-    const Plan plan = {
-        workspace_new(options, sources, report),
-        {arena_array(arena, sizeof(Job)),
-         {arena_list(arena), arena_list(arena), arena_list(arena), arena_list(arena)},
-         false},
-        arena_array(arena, sizeof(Analysed)),
-        arena_list(arena)};
+    const Plan plan = {workspace_new(options, sources, report), inputs_new(arena),
+                       arena_array(arena, sizeof(Analysed)), arena_list(arena)};
     const GArray *originals = trace_originals(options->paths, arena);
     FOR_EACH (Launched, kernel, recording->kernels) {
         if (options->kernels &&

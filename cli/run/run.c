@@ -1,5 +1,6 @@
 /* `clvet run`: records a program, then checks each kernel that it launched. */
 #include "cli/baseline.h"
+#include "cli/check.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/replace.h"
@@ -123,7 +124,10 @@ int command_run(char **arguments)
     const CommandLine command = {
         "clvet run", "-- PROGRAM [ARGUMENT...]",
         "Run a program and check the launches that it makes. The report goes to standard error.",
-        entries};
+        entries,
+        .unlisted = (const char *const[]){"global-size", "local-size", "groups", "global-offset",
+                                          "arg", "buffer", "alias", "assume", "stdin-filename",
+                                          "force-exclude", NULL}};
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GError) error = NULL;
     Options options;
