@@ -30,16 +30,22 @@ static const Config *folder_config(const Workspace *workspace, const char *folde
     if (config)
         return config;
     g_autofree char *path = g_build_filename(folder, CONFIG_NAME, NULL);
+    g_autofree char *misnamed = g_build_filename(folder, ".clvet.yml", NULL);
     char *own = arena_strdup(arena, folder);
     if (g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK)) {
         config = config_load(workspace->sources, own, arena);
-        if (config->error.text)
-            report_add_problem(workspace->report, config->error.at, config->error.text);
+    } else if (g_file_test(misnamed, G_FILE_TEST_EXISTS)) {
+        Config *refused = config_new(own, arena);
+        refused->error = (Remark){{.file = arena_strdup(arena, misnamed)},
+                                  "rename this file to " CONFIG_NAME ", which clvet reads"};
+        config = refused;
     } else if (strcmp(folder, "/") == 0) {
         config = config_new(NULL, arena);
     } else {
         config = folder_config(workspace, path_parent(folder, arena));
     }
+    if (config->error.text && config->folder == own)
+        report_add_problem(workspace->report, config->error.at, config->error.text);
     g_hash_table_insert(workspace->configs, own, (void *)config);
     return config;
 }

@@ -61,8 +61,23 @@ static void absorb(Finding *into, const Finding *other)
         finding_relate(into, second, "the same cause also shows here");
 }
 
+/* Each variant of a file, and each file that includes a header, meets the same problem. */
+static void merge_problems(Report *report)
+{
+    GArray *distinct = arena_array(report->arena, sizeof(Remark));
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    FOR_EACH (Remark, problem, report->problems) {
+        const Position at = problem->at;
+        if (g_hash_table_add(seen, g_strdup_printf("%s:%u:%u %s", at.file ? at.file : "", at.line,
+                                                   at.column, problem->text)))
+            g_array_append_vals(distinct, problem, 1);
+    }
+    report->problems = distinct;
+}
+
 void report_merge(Report *report)
 {
+    merge_problems(report);
     suppress_settle(report);
     GPtrArray *all = report->findings, *merged = arena_list(report->arena);
     g_ptr_array_sort(all, compare_claims);

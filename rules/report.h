@@ -47,7 +47,8 @@ const char *verdict_name(Verdict verdict);
 /* check.c: analyses one file in this process, and adds what the selected rules find. */
 void report_check(Report *report, const Request *request, const Selection *selection);
 
-/* merge.c: leaves one finding for each cause, in order of place. Call it once every file is in. */
+/* merge.c: leaves one finding for each cause, in order of place, and no problem twice. Call it once
+ * every file is in. */
 void report_merge(Report *report);
 
 #endif

@@ -46,6 +46,11 @@ static bool take_option(const Reader *reader, const yaml_node_t *node, BuildOpti
 static bool take_macro(const Reader *reader, BuildOptions *build, const char *name,
                        const yaml_node_t *node)
 {
+    /* YAML reads `{N=4}` and `{N:4}` as a name with no value. */
+    const size_t length = strcspn(name, "=:");
+    if (name[length])
+        return document_fail(reader->document, node, "write '%s' as '%.*s: %s'", name, (int)length,
+                             name, name + length + 1);
     const char *value = document_is_empty(node) ? "1" : document_text(reader->document, node, name);
     return value && take_option(reader, node, build, "-D",
                                 arena_printf(reader->arena, "%s=%s", name, value));
@@ -208,6 +213,9 @@ static bool read_launch(const Reader *reader, const yaml_node_t *node)
 
 static bool read_rules(const Reader *reader, const yaml_node_t *node)
 {
+    if (node->type != YAML_MAPPING_NODE && !document_is_empty(node))
+        return document_fail(reader->document, node,
+                             "list rules under 'select', 'extend-select' or 'ignore'");
     return read_keys(*reader, node, IN_RULES);
 }
 
@@ -316,17 +324,33 @@ static const struct Key {
     {"ignore", IN_RULES, read_selectors, NULL},
 };
 
-static bool read_member(const Reader *reader, const Member *member, Level level)
+static const struct Key *key_named(const char *name, Level levels)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if ((keys[i].levels & levels) && strcmp(keys[i].name, name) == 0)
+            return &keys[i];
+    return NULL;
+}
+
+static bool refuse_key(const Reader *reader, const Member *member, Level level)
 {
     const char *known[G_N_ELEMENTS(keys) + 1] = {0};
-    const struct Key *key = NULL;
     for (size_t i = 0, count = 0; i < G_N_ELEMENTS(keys); i++)
-        if (keys[i].levels & level) {
+        if (keys[i].levels & level)
             known[count++] = keys[i].name;
-            key = strcmp(keys[i].name, member->key) == 0 ? &keys[i] : key;
-        }
+    const char *home = key_named(member->key, IN_LAUNCH)  ? "launch"
+                       : key_named(member->key, IN_RULES) ? "rules"
+                                                          : NULL;
+    return home ? document_fail(reader->document, member->key_node, "'%s' belongs under '%s'",
+                                member->key, home)
+                : document_unknown_key(reader->document, member, known);
+}
+
+static bool read_member(const Reader *reader, const Member *member, Level level)
+{
+    const struct Key *key = key_named(member->key, level);
     if (!key)
-        return document_unknown_key(reader->document, member, known);
+        return refuse_key(reader, member, level);
     if (key->read)
         return key->read(reader, member->value);
     const GPtrArray *items = document_items(reader->document, member->value);

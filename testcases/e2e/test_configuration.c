@@ -42,6 +42,10 @@ static void a_matrix_checks_each_variant_and_merges_findings(void **state)
     assert_run(scratch, "clvet check", 1, "variant T=long, STEP=4");
     configure(scratch, "matrix: {A: &v [1, 2, 3, 4, 5], B: *v, C: *v, D: *v}\n");
     assert_run(scratch, "clvet check", 2, "limit of 256 variants");
+    configure(scratch, "matrix: {T: [int, long], STEP: 1}\n");
+    assert_string_equal(
+        scratch_run(scratch, "clvet check --global-size 8 --groups 2 --local-size 8").err,
+        "a.cl:1:13: error: kernel 'k': global size 8 is not 2 groups of local size 8\n");
 }
 
 static void overrides_name_kernels(void **state)
@@ -112,6 +116,11 @@ static const struct {
     {"rules: {zzz: a}\n", "the keys here are select, extend-select, ignore", true},
     {"defines: [A]\n", ":2:10: error: 'defines' takes", true},
     {"defines: {1x: 2}\n", "needs NAME or NAME=VALUE", true},
+    {"defines: {N=4}\n", "write 'N=4' as 'N: 4'", true},
+    {"defines: {N:4}\n", "write 'N:4' as 'N: 4'", true},
+    {"ignore: missing-barrier\n", ":2:1: error: 'ignore' belongs under 'rules'", true},
+    {"overrides: {kernels: a, groups: 1}\n", "'groups' belongs under 'launch'", true},
+    {"rules: [missing-barrier]\n", "list rules under 'select'", true},
     {"language: CL9\n", "unknown language version", true},
     {"launch: {groups: [1, 1, 1, 1]}\n", "groups takes", true},
     {"matrix: {T: []}\n", "needs a list of values", true},
@@ -141,6 +150,8 @@ static void mistakes_are_errors_with_their_place(void **state)
     assert_run(scratch, "clvet check a.cl", 2, "version 2 needs a newer clvet");
     scratch_write(scratch, ".clvet.yaml", "defines: {}\n");
     assert_run(scratch, "clvet check .clvet.yaml", 2, "'version: 1' is missing");
+    assert_run(scratch, "mv .clvet.yaml .clvet.yml; clvet check", 2,
+               ".clvet.yml: error: rename this file to .clvet.yaml");
 }
 
 static void the_documented_configurations_are_valid(void **state)
