@@ -128,7 +128,7 @@ static void read_comment(const Reader *reader, unsigned token)
     const Syntax *syntax = reader->syntax;
     const char *text =
         syntax_string(syntax, clang_getTokenSpelling(syntax->unit, reader->tokens[token]));
-    if (!strstr(text, "clvet:") || is_skipped(reader, token_offset(reader, token)))
+    if (!strstr(text, "clvet") || is_skipped(reader, token_offset(reader, token)))
         return;
     const unsigned brace = next_brace(reader, token);
     Declaration *kernel = kernel_between(reader, token_offset(reader, token), brace);
@@ -155,7 +155,7 @@ static void read_file(CXFile file, G_GNUC_UNUSED CXSourceLocation *stack,
     CXTranslationUnit unit = reader->syntax->unit;
     size_t size = 0;
     const char *text = clang_getFileContents(unit, file, &size);
-    if (!text || !memmem(text, size, "clvet:", strlen("clvet:")))
+    if (!text || !memmem(text, size, "clvet", strlen("clvet")))
         return;
     reader->file = file;
     reader->skipped = clang_getSkippedRanges(unit, file);

@@ -6,11 +6,19 @@
 
 #include <string.h>
 
+static char *replace_all(const char *text, const char *pattern, const char *replacement)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    return g_regex_replace(regex, text, -1, 0, replacement, 0, NULL);
+}
+
+/* Spaces may surround ',' and '=', and a comma may separate facts. All are stated, or none. */
 static bool parse_launch(const char *text, LaunchFacts *facts, Arena *arena, GError **error)
 {
-    g_autoptr(GRegex) commas = g_regex_new("\\s*,\\s*", G_REGEX_RAW, 0, NULL);
-    g_autofree char *tight = g_regex_replace_literal(commas, text, -1, 0, ",", 0, NULL);
-    g_auto(GStrv) words = g_regex_split_simple("\\s+", g_strstrip(tight), G_REGEX_RAW, 0);
+    g_autofree char *tight = replace_all(text, "\\s*([,=])\\s*", "\\1");
+    g_autofree char *apart = replace_all(tight, ",(?=[a-z][\\w-]*=|(arg|buffer|alias) )", " ");
+    g_auto(GStrv) words = g_regex_split_simple("\\s+", g_strstrip(apart), G_REGEX_RAW, 0);
+    LaunchFacts stated = *facts;
     if (!words[0])
         return FAIL(error, "'launch' needs facts, such as 'local-size=256 groups=1'");
     for (char **word = words; *word; word++) {
@@ -22,9 +30,10 @@ static bool parse_launch(const char *text, LaunchFacts *facts, Arena *arena, GEr
             value = *++word;
         else
             return FAIL(error, "'%s' needs a value, as in 'local-size=256'", key);
-        if (!facts_set(facts, key, value, arena, error))
+        if (!facts_set(&stated, key, value, arena, error))
             return false;
     }
+    *facts = stated;
     return true;
 }
 
@@ -41,6 +50,16 @@ static bool parse_ignore(const char *text, GPtrArray *ignored, Arena *arena, GEr
            FAIL(error, "'ignore' needs rules in brackets, as in 'ignore[missing-barrier] reason'");
 }
 
+/* A directive further down a block comment, or one whose colon is missing or misplaced. One that
+ * has been commented out, and so follows a second "//", is meant to have no effect. */
+static bool has_no_stray_directive(const char *comment, GError **error)
+{
+    return !g_regex_match_simple(
+               "(\\A/[/*]+|^[\\s*]*)\\s*clvet\\s*(:\\s*(launch|assume|ignore)\\b|launch\\s.*=)",
+               comment, G_REGEX_RAW | G_REGEX_MULTILINE, 0) ||
+           FAIL(error, "a directive needs a comment of its own that starts with '// clvet:'");
+}
+
 DirectiveKind directive_parse(const char *comment, LaunchFacts *facts, GPtrArray *ignored,
                               Arena *arena, GError **error)
 {
@@ -49,7 +68,7 @@ DirectiveKind directive_parse(const char *comment, LaunchFacts *facts, GPtrArray
                     G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(pattern, comment, 0, &match))
-        return DIRECTIVE_NONE;
+        return has_no_stray_directive(comment, error) ? DIRECTIVE_NONE : DIRECTIVE_INVALID;
     g_autofree char *verb = g_match_info_fetch(match, 1);
     g_autofree char *rest = g_match_info_fetch(match, 2);
     bool valid = false;

@@ -1,4 +1,4 @@
-/* Parses launch facts. Whether they suit a kernel is decided in engine/stated.c. */
+/* Parses launch facts. Whether they suit a kernel is decided in search/stated.c. */
 #include "analyzer/source/facts.h"
 
 #include "analyzer/source/expression.h"

@@ -1,6 +1,8 @@
 /* `clvet check` as a user meets it: the report, exit statuses, and what bad input gets told. */
 #include "testcases/support/testing.h"
 
+#include "testcases/support/samples.h"
+
 static const char racy[] = "kernel void heat(global float *u, int n)\n"
                            "{\n"
                            "    int i = get_global_id(0);\n"
@@ -117,6 +119,30 @@ static void stated_facts_replace_guesses(void **state)
                     "[missing-barrier]");
 }
 
+static void a_slip_in_a_directive_is_forgiven_or_named(void **state)
+{
+    const char *const stray = "needs a comment of its own";
+    const struct {
+        const char *comment;
+        int status;
+        const char *says;
+    } cases[] = {
+        {"// clvet: launch global-size = 1", 0, "no findings"},
+        {"// clvet: launch groups=1, local-size=1, 1", 0, "no findings"},
+        {"/*\n * clvet: launch global-size=1\n */", 2, stray},
+        {"// clvet : launch global-size=1", 2, stray},
+        {"// clvet launch global-size=1", 2, stray},
+        {"// // clvet: launch global-size=1", 1, "[write-collision]"},
+        {"/*\n// clvet: launch global-size=1\n * clvet: a tool */", 1, "[write-collision]"},
+        {"// clvet: launch global-size=1 group=1", 2, "[write-collision]"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text = g_strdup_printf("%s\n" RACY_KERNEL("k"), cases[i].comment);
+        scratch_write(*state, "k.cl", text);
+        assert_run(*state, "clvet check k.cl", cases[i].status, cases[i].says);
+    }
+}
+
 static void build_options_reach_the_compiler(void **state)
 {
     scratch_write(*state, "my headers/step.h", "#define STEP (FLT_DIG - LESS)\n");
@@ -180,6 +206,7 @@ int main(void)
         SCRATCH_TEST(bad_input_names_its_cause),
         SCRATCH_TEST(other_files_are_still_checked),
         SCRATCH_TEST(stated_facts_replace_guesses),
+        SCRATCH_TEST(a_slip_in_a_directive_is_forgiven_or_named),
         SCRATCH_TEST(build_options_reach_the_compiler),
         SCRATCH_TEST(a_shared_header_gives_one_finding),
         SCRATCH_TEST(files_as_people_save_them_give_the_same_report),
