@@ -1,5 +1,5 @@
 /* Part of a kernel was not analysed. */
-#include "rules/witness.h"
+#include "rules/rule.h"
 
 static bool claims(const Observation *seen)
 {

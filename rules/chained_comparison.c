@@ -1,5 +1,5 @@
 /* `a < b < c`, which compares a truth value with c. */
-#include "rules/witness.h"
+#include "rules/rule.h"
 
 static bool claims(const Observation *seen)
 {
@@ -56,7 +56,7 @@ static void propose(const Observation *seen, const Outline *outline, Finding *fi
 
 const Rule rule_chained_comparison = {
     .name = "chained-comparison",
-    .summary = "`a > b >= c`",
+    .summary = "A chain such as `a > b >= c` compares a truth value with `c`",
     .reason = "C reads `a <= x < b` as `(a <= x) < b`. The first comparison gives 0 or 1, and\n"
               "that is what gets compared with `b`, so the test is nearly always true or nearly\n"
               "always false.\n"

@@ -4,7 +4,7 @@
 
 #include "rules/circumstances.h"
 #include "rules/suppress.h"
-#include "rules/witness.h"
+#include "rules/witness_json.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* An error from clang. */
-#include "rules/witness.h"
+#include "rules/rule.h"
 
 static bool claims(const Observation *seen)
 {

@@ -1,5 +1,5 @@
 /* No fault was found, but none was ruled out either. */
-#include "rules/witness.h"
+#include "rules/rule.h"
 
 static bool claims(const Observation *seen)
 {

@@ -1,5 +1,4 @@
-/* The parts that many rules' findings share: work-items, accesses, calls and the launch, in words
- * and as JSON. */
+/* The parts that many rules' findings share: work-items, accesses, calls and the launch. */
 #ifndef CLVET_WITNESS_H
 #define CLVET_WITNESS_H
 
@@ -8,7 +7,7 @@
 /* "work-item 16 (group 1)", for one of the observation's two events. */
 const char *witness_actor(const Observation *seen, unsigned event, Arena *arena);
 
-/* "reads", "writes" or "updates atomically". */
+/* "reads" or "writes", after "atomically" for an atomic access. */
 const char *witness_verb(const Event *event);
 
 /* Relates the calls that lead to both events, notes the launch, and fills in the JSON witness. */
@@ -38,8 +37,5 @@ void witness_note_single_group(const Observation *seen, Finding *finding);
 /* "CLK_LOCAL_MEM_FENCE" and "local". */
 const char *space_fence(Space space);
 const char *space_name(Space space);
-
-/* A new reference. */
-json_t *launch_to_json(const Kernel *kernel, const Launch *launch);
 
 #endif
