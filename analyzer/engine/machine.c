@@ -266,6 +266,7 @@ static Run finish_run(Machine *machine)
                machine->sites->len,
                ARENA_NEW(arena, Fault, machine->faults->len),
                ARENA_NEW(arena, uint8_t, machine->sites->len),
+               ARENA_NEW(arena, uint8_t, machine->sites->len),
                ARENA_NEW(arena, uint32_t, machine->sites->len),
                machine->ways};
     FOR_EACH (Fault, fault, machine->faults)
@@ -273,6 +274,7 @@ static Run finish_run(Machine *machine)
             run.faults[run.fault_count++] = *fault;
     for (uint32_t site = 0; site < run.site_count; site++) {
         run.uses[site] = site_state(machine, site)->use;
+        run.spreads[site] = site_state(machine, site)->spread;
         run.footprints[site] = site_state(machine, site)->footprint;
     }
     return run;

@@ -139,7 +139,8 @@ typedef struct {
 typedef struct {
     uint32_t last_actor, streak; /* how many work-items came in a row, in order */
     uint32_t footprint, unwritten_reads;
-    uint8_t use;
+    uint64_t first_id[2]; /* the column and row of the first work-item to come */
+    uint8_t use, spread;
     bool read_undefined, undefined_used;
     uint32_t undefined; /* its Example among Machine.undefined_examples, plus 1 */
 } SiteState;
@@ -271,6 +272,13 @@ static inline uint32_t site_enter(Machine *machine, Step *step)
             site_intern(machine, (uint32_t)(step->instr - machine->kernel->instrs), context);
     }
     SiteState *state = site_state(machine, step->site);
+    for (unsigned d = 0; state->spread != SPREAD_BOTH && d < 2; d++) {
+        const uint64_t id =
+            machine->group.id[d] * machine->launch->local_size[d] + item->local_id[d];
+        if (!state->use)
+            state->first_id[d] = id;
+        state->spread |= (id != state->first_id[d]) << d;
+    }
     if (!state->use)
         state->use = USED_ONCE;
     else if (state->last_actor < machine->group.first_actor)

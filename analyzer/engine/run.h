@@ -22,6 +22,14 @@ typedef enum {
     USED_WIDELY = USED_BY_HALF | USED_BY_MOST,
 } Use;
 
+/* Whether the work-items that used a site lie in several columns of the launch, and several rows.
+ */
+typedef enum {
+    SPREAD_X = 1,
+    SPREAD_Y = 2,
+    SPREAD_BOTH = SPREAD_X | SPREAD_Y,
+} Spread;
+
 typedef enum {
     WAY_TRUE = 1,
     WAY_FALSE = 2,
@@ -97,6 +105,7 @@ typedef struct {
     uint32_t fault_count, site_count;
     Fault *faults;
     uint8_t *uses;        /* for each site */
+    uint8_t *spreads;     /* for each site */
     uint32_t *footprints; /* for each site: a hash of which work-item touched which address */
     uint8_t *ways;        /* for each block: the Ways of its branch */
 } Run;
@@ -141,6 +150,11 @@ static inline bool fault_key_matches(FaultKey a, FaultKey b)
 static inline unsigned run_use(const Run *run, uint32_t site)
 {
     return site < run->site_count ? run->uses[site] : 0;
+}
+
+static inline unsigned run_spread(const Run *run, uint32_t site)
+{
+    return site < run->site_count ? run->spreads[site] : 0;
 }
 
 #endif

@@ -280,6 +280,15 @@ static bool arguments_guard(const Evidence *evidence, uint32_t site)
            ON_INPUTS;
 }
 
+/* Whether arguments leave one column or row to write where the witness had several. With a width of
+ * 3, a stencil that skips its border has no neighbours to race with. */
+static bool is_narrowed(const Evidence *evidence, const Suspect *suspect, const Trial *trial)
+{
+    const uint32_t write = suspect->fault->example.sites[0];
+    return !(suspect->fault->traits & TRAIT_BOTH_WRITE) && arguments_guard(evidence, write) &&
+           (run_spread(&suspect->witness->run, write) & ~run_spread(&trial->run, write));
+}
+
 unsigned evidence_shortfall(const Evidence *evidence, const Suspect *suspect, const Trial *trial)
 {
     const FaultKey key = suspect->key;
@@ -312,7 +321,7 @@ unsigned evidence_shortfall(const Evidence *evidence, const Suspect *suspect, co
         shortfall += !same_contents(evidence->flow->kernel, trial, suspect->witness);
     if (key.kind != FAULT_RACE || shows(trial, key))
         return shortfall;
-    shortfall += is_shrunken(evidence, suspect, trial);
+    shortfall += is_shrunken(evidence, suspect, trial) + is_narrowed(evidence, suspect, trial);
     /* Only a launch that goes as far can speak for a fault that was found far out. */
     shortfall += suspect->is_far && memcmp(trial->plan.focus, suspect->witness->plan.focus,
                                            sizeof trial->plan.focus) != 0;

@@ -95,3 +95,11 @@ kernel void only_field_is_stated(global int *v, Spacing spacing)
     size_t i = get_global_id(0);
     v[i] = v[i + spacing.gap];
 }
+
+/* A width of 3 leaves one column to write, and so no race. That excuses nothing. */
+kernel void in_rows_that_skip_their_ends(global float *u, int width, int pitch)
+{
+    int x = get_global_id(0), at = get_global_id(1) * pitch + x;
+    if (x > 0 && x < width - 1)
+        u[at] = 0.5f * (u[at - 1] + u[at + 1]); // expect: neighbor-write
+}
