@@ -112,7 +112,7 @@ static void start_run(Machine *machine, const Launch *launch, Effort effort, Are
     machine->effort = effort;
     machine->code = machine->codes[effort.precise];
     machine->slots = machine->slot_arrays[effort.precise];
-    machine->steps = machine->accesses = machine->changes = machine->time = 0;
+    machine->steps = machine->accesses = machine->changes = machine->divisors = machine->time = 0;
     machine->cut = machine->cut_by_data = machine->loops_on_data = machine->gave_up =
         machine->reads_undefined = false;
     machine->exhausted = machine->code->private_words > MAX_PRIVATE_WORDS;
@@ -165,7 +165,7 @@ static GArray *sample_groups(const Machine *machine, uint64_t affordable)
     for (unsigned d = 0; d < 6; d++) {
         GroupId group = {{0}};
         group.id[d % 3] = d < 3 ? 1 : counts[d % 3] - 1;
-        if (counts[d % 3] > 1 && (d < 4 || groups->len < affordable))
+        if (counts[d % 3] > 1)
             g_array_append_val(groups, group);
     }
     for (unsigned f = 0; f < 2; f++) {
@@ -266,9 +266,10 @@ static Run finish_run(Machine *machine)
                machine->sites->len,
                ARENA_NEW(arena, Fault, machine->faults->len),
                ARENA_NEW(arena, uint8_t, machine->sites->len),
-               ARENA_NEW(arena, uint8_t, machine->sites->len),
+               ARENA_NEW(arena, Spread, machine->sites->len),
                ARENA_NEW(arena, uint32_t, machine->sites->len),
-               machine->ways};
+               machine->ways,
+               machine->divisors};
     FOR_EACH (Fault, fault, machine->faults)
         if (fault->count)
             run.faults[run.fault_count++] = *fault;

@@ -105,6 +105,7 @@ typedef struct {
     ItemState state;
     uint32_t actor, linear_id, sub_group;
     uint64_t local_id[3];
+    Spread place;
     uint32_t next, context;
     const Step *step; /* where it is suspended; NULL before it starts */
     uint32_t site, trip;
@@ -139,8 +140,8 @@ typedef struct {
 typedef struct {
     uint32_t last_actor, streak; /* how many work-items came in a row, in order */
     uint32_t footprint, unwritten_reads;
-    uint64_t first_id[2]; /* the column and row of the first work-item to come */
-    uint8_t use, spread;
+    Spread spread;
+    uint8_t use;
     bool read_undefined, undefined_used;
     uint32_t undefined; /* its Example among Machine.undefined_examples, plus 1 */
 } SiteState;
@@ -182,6 +183,7 @@ struct Machine {
     Region *regions;
     Heap global, local;
     uint64_t steps, accesses, changes, affordable;
+    Depends divisors;
     uint32_t time, round, actors_per_group;
     bool cut, cut_by_data, loops_on_data, exhausted, gave_up, reads_undefined;
     Position stopped_at;
@@ -272,13 +274,7 @@ static inline uint32_t site_enter(Machine *machine, Step *step)
             site_intern(machine, (uint32_t)(step->instr - machine->kernel->instrs), context);
     }
     SiteState *state = site_state(machine, step->site);
-    for (unsigned d = 0; state->spread != SPREAD_BOTH && d < 2; d++) {
-        const uint64_t id =
-            machine->group.id[d] * machine->launch->local_size[d] + item->local_id[d];
-        if (!state->use)
-            state->first_id[d] = id;
-        state->spread |= (id != state->first_id[d]) << d;
-    }
+    state->spread |= item->place;
     if (!state->use)
         state->use = USED_ONCE;
     else if (state->last_actor < machine->group.first_actor)

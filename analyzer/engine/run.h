@@ -22,13 +22,20 @@ typedef enum {
     USED_WIDELY = USED_BY_HALF | USED_BY_MOST,
 } Use;
 
-/* Whether the work-items that used a site lie in several columns of the launch, and several rows.
- */
-typedef enum {
-    SPREAD_X = 1,
-    SPREAD_Y = 2,
-    SPREAD_BOTH = SPREAD_X | SPREAD_Y,
-} Spread;
+/* The columns, rows and layers of the launch in which a site was used: for each dimension, a bit
+ * for each global id modulo a prime. */
+typedef uint64_t Spread;
+
+enum {
+    SPREAD_BITS = 19
+};
+
+#define SPREAD_FIRST ((Spread)1 << 63) /* the first work-item of the launch is among them */
+
+static inline Spread spread_of(unsigned dimension, uint64_t global_id)
+{
+    return (Spread)1 << (dimension * SPREAD_BITS + global_id % SPREAD_BITS);
+}
 
 typedef enum {
     WAY_TRUE = 1,
@@ -105,9 +112,10 @@ typedef struct {
     uint32_t fault_count, site_count;
     Fault *faults;
     uint8_t *uses;        /* for each site */
-    uint8_t *spreads;     /* for each site */
+    Spread *spreads;      /* for each site */
     uint32_t *footprints; /* for each site: a hash of which work-item touched which address */
     uint8_t *ways;        /* for each block: the Ways of its branch */
+    Depends divisors;     /* the inputs that were above 1 and divided something as large */
 } Run;
 
 /* The bytes of an object that were touched lie from `low` up to `high`. */
@@ -152,9 +160,17 @@ static inline unsigned run_use(const Run *run, uint32_t site)
     return site < run->site_count ? run->uses[site] : 0;
 }
 
-static inline unsigned run_spread(const Run *run, uint32_t site)
+static inline bool run_first_item_uses(const Run *run, uint32_t site)
 {
-    return site < run->site_count ? run->spreads[site] : 0;
+    return site < run->site_count && (run->spreads[site] & SPREAD_FIRST);
+}
+
+/* How many different global ids in a dimension used a site, up to SPREAD_BITS. */
+static inline unsigned run_breadth(const Run *run, uint32_t site, unsigned dimension)
+{
+    const Spread spread = site < run->site_count ? run->spreads[site] : 0;
+    return (unsigned)__builtin_popcountll(spread >> dimension * SPREAD_BITS &
+                                          ((1U << SPREAD_BITS) - 1));
 }
 
 #endif

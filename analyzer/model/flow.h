@@ -65,6 +65,12 @@ static inline Influence flow_operand(const Flow *flow, const Instr *instr, uint3
     return flow->registers[kernel_operand(flow->kernel, instr, index)];
 }
 
+/* Whether the kernel never asks where in which group it is. */
+static inline bool flow_ignores_groups(const Flow *flow)
+{
+    return !flow->local_ids && !flow->group_ids && !flow->local && !flow->sees_sub_groups;
+}
+
 /* What the branch that ends a block depends on. */
 Depends flow_condition(const Flow *flow, uint32_t block);
 

@@ -1,6 +1,8 @@
 /* The excuse rule. */
 #include "analyzer/search/evidence.h"
 
+#include "analyzer/search/degenerate.h"
+
 #include <string.h>
 
 /* A launch that overruns an array or divides by zero is not plausible. One that reads unwritten
@@ -77,10 +79,16 @@ static Suspect **suspect_slot(const Evidence *evidence, FaultKey key)
 }
 
 /* Of two launches with as many faults, the smaller or else the earlier is the simpler to show. */
-static bool is_better_witness(const Trial *trial, const Trial *than)
+static bool is_better_witness(const Evidence *evidence, const Suspect *suspect, const Trial *trial,
+                              const Fault *fault)
 {
+    const Trial *than = suspect->witness;
     if (trial->run.gambled != than->run.gambled)
         return than->run.gambled;
+    /* Where only luck keeps a race within a group, a barrier would be the wrong advice. */
+    if (flow_ignores_groups(evidence->flow) && trial->rank == than->rank &&
+        ((fault->traits ^ suspect->fault->traits) & TRAIT_ACROSS_GROUPS))
+        return fault->traits & TRAIT_ACROSS_GROUPS;
     if ((uint64_t)trial->cost != (uint64_t)than->cost)
         return trial->cost < than->cost;
     return launch_group_size(&trial->launch) < launch_group_size(&than->launch);
@@ -118,14 +126,13 @@ static Suspect *new_suspect(const Evidence *evidence, Trial *trial, const Fault 
     const unsigned use = relevant_use(fault->key.kind) |
                          (is_local && fault->key.sites[0] != fault->key.sites[1] ? USED_WIDELY : 0);
     Suspect suspect = {
-        fault->key,
-        {use, use},
-        trial,
-        arena_array(evidence->arena, sizeof(uint32_t)),
-        trial,
-        fault,
-        false,
-        memcmp(trial->plan.focus, (uint64_t[2][3]){{0}}, sizeof trial->plan.focus) != 0};
+        .key = fault->key,
+        .needs = {use, use},
+        .likeliest = trial,
+        .loops = arena_array(evidence->arena, sizeof(uint32_t)),
+        .witness = trial,
+        .fault = fault,
+        .is_far = memcmp(trial->plan.focus, (uint64_t[2][3]){{0}}, sizeof trial->plan.focus) != 0};
     if (is_race(fault->key.kind) && !(fault->traits & TRAIT_ACROSS_GROUPS))
         sites_common_loops(evidence, fault->key.sites, suspect.loops, (uint32_t[2]){0});
     return arena_copy(evidence->arena, &suspect, 1, sizeof suspect);
@@ -169,12 +176,15 @@ static void weigh(Evidence *evidence, Trial *trial)
             *slot = new_suspect(evidence, trial, fault);
         Suspect *suspect = *slot;
         suspect->is_confirmed |= trial->run.precise;
+
         lower_bar(suspect, trial, fault);
+        if (fault->key.kind == FAULT_RACE)
+            degenerate_note_witness(evidence, suspect, trial, fault);
         if (trial->rank < suspect->likeliest->rank ||
             (trial->rank == suspect->likeliest->rank &&
              trial->plan.shape < suspect->likeliest->plan.shape))
             suspect->likeliest = trial;
-        if (is_better_witness(trial, suspect->witness)) {
+        if (is_better_witness(evidence, suspect, trial, fault)) {
             suspect->witness = trial;
             suspect->fault = fault;
         }
@@ -280,15 +290,6 @@ static bool arguments_guard(const Evidence *evidence, uint32_t site)
            ON_INPUTS;
 }
 
-/* Whether arguments leave one column or row to write where the witness had several. With a width of
- * 3, a stencil that skips its border has no neighbours to race with. */
-static bool is_narrowed(const Evidence *evidence, const Suspect *suspect, const Trial *trial)
-{
-    const uint32_t write = suspect->fault->example.sites[0];
-    return !(suspect->fault->traits & TRAIT_BOTH_WRITE) && arguments_guard(evidence, write) &&
-           (run_spread(&suspect->witness->run, write) & ~run_spread(&trial->run, write));
-}
-
 unsigned evidence_shortfall(const Evidence *evidence, const Suspect *suspect, const Trial *trial)
 {
     const FaultKey key = suspect->key;
@@ -321,7 +322,10 @@ unsigned evidence_shortfall(const Evidence *evidence, const Suspect *suspect, co
         shortfall += !same_contents(evidence->flow->kernel, trial, suspect->witness);
     if (key.kind != FAULT_RACE || shows(trial, key))
         return shortfall;
-    shortfall += is_shrunken(evidence, suspect, trial) + is_narrowed(evidence, suspect, trial);
+    shortfall +=
+        is_shrunken(evidence, suspect, trial) + degenerate_values(evidence, suspect, trial);
+    shortfall += degenerate_breadth(evidence, suspect, trial) &&
+                 !is_edge_case(evidence, suspect, trial, suspect->fault->example.sites[0]);
     /* Only a launch that goes as far can speak for a fault that was found far out. */
     shortfall += suspect->is_far && memcmp(trial->plan.focus, suspect->witness->plan.focus,
                                            sizeof trial->plan.focus) != 0;

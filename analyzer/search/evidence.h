@@ -22,13 +22,15 @@ typedef struct {
 typedef struct {
     FaultKey key;
     unsigned needs[2];      /* the Use of each site in the weakest witness */
+    unsigned breadths[3];   /* how many columns, rows and layers of its write leave room for it */
+    Depends sound_inputs;   /* those that are not degenerate in some witness */
     const Trial *likeliest; /* the witness whose shape the kernel suggests most */
-    GArray *
-        loops; /* uint32_t: the headers of the loops around both sites that every witness repeats */
-    Trial *witness;     /* the best launch that has the fault */
+    GArray *loops;  /* uint32_t: headers of the loops around both sites that all witnesses repeat */
+    Trial *witness; /* the best launch that has the fault */
     const Fault *fault; /* in that launch */
     bool is_confirmed;  /* a precise run has shown it */
-    bool is_far;        /* it first showed at work-items that the solver chose */
+
+    bool is_far; /* it first showed at work-items that the solver chose */
 } Suspect;
 
 typedef struct {

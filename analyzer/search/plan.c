@@ -51,6 +51,10 @@ static void add_integers(GArray *choices, const Usage *usage, uint32_t input)
                              literal(32),
                              literal(1024),
                              {OF_ALL, 16, 0}};
+    /* Such a table often makes every other row or column take part. */
+    const Choice stripes[] = {literal(0x0f0f0f0f), literal(0x33333333), literal(0x55555555),
+                              literal(0x00ff00ff)};
+    g_array_append_vals(choices, stripes, usage->roles & ROLE_BITS ? G_N_ELEMENTS(stripes) : 0);
     g_array_append_vals(choices, common, G_N_ELEMENTS(common));
 }
 

@@ -57,8 +57,11 @@ typedef enum {
     ROLE_THRESHOLD = 32, /* compared with data */
     ROLE_SWITCH = 64,    /* compared with a constant */
     ROLE_VARIES = 128,   /* contents that differ within a group and matter */
-    ROLE_MARGIN = 512,   /* subtracted from another argument */
     ROLE_COUNTER = 256,  /* contents that atomics change */
+    ROLE_MARGIN = 512,   /* subtracted from another argument */
+    ROLE_EXTENT = 1024,  /* compared with the global id itself */
+    ROLE_PARTNER = 2048, /* flips bits of the global id */
+    ROLE_BITS = 4096,    /* a table of bits that ids pick from */
 } Role;
 
 typedef struct {

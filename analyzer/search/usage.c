@@ -1,8 +1,9 @@
-/* Guesses what each input is for from the sliced instructions that use it. A wrong guess costs a
- * few more launches, never a wrong finding. */
+/* Guesses what each input is for from the sliced instructions that use it. The guesses order the
+ * values that are tried, and say which launches are plausible. */
 #include "analyzer/search/plan.h"
 
 #include "analyzer/model/arithmetic.h"
+#include "analyzer/model/builtins.h"
 
 enum {
     MOST_CONSTANTS = 12
@@ -62,6 +63,26 @@ static double loop_step(const Kernel *kernel, Reg reg)
     return step && step->is_constant ? (double)CLAMP(step->value, 1, 256) : 1;
 }
 
+/* The instruction that makes a value, whatever its width; NULL for an argument or a constant. */
+static const Instr *source_of(const Kernel *kernel, Reg reg)
+{
+    const Instr *source = kernel_definition(kernel, reg);
+    return source && source->op == OP_AND && source->variant == AND_RESIZES
+               ? source_of(kernel, kernel_operand(kernel, source, 0))
+               : source;
+}
+
+/* Whether a comparison is of the global id with an argument, or with one less a constant. */
+static bool limits_global_id(const Kernel *kernel, const Instr *instr, uint32_t id_side)
+{
+    const Instr *id = source_of(kernel, kernel_operand(kernel, instr, id_side)),
+                *limit = source_of(kernel, kernel_operand(kernel, instr, !id_side));
+    if (limit && limit->op == OP_SUB &&
+        kernel->registers[kernel_operand(kernel, limit, 1)].is_constant)
+        limit = source_of(kernel, kernel_operand(kernel, limit, 0));
+    return !limit && id && id->op == OP_QUERY && id->variant == QUERY_GLOBAL_ID;
+}
+
 static Clue clue_from_comparison(const Flow *flow, const Instr *instr, uint32_t other_side)
 {
     const Reg reg = kernel_operand(flow->kernel, instr, other_side);
@@ -76,6 +97,8 @@ static Clue clue_from_comparison(const Flow *flow, const Instr *instr, uint32_t 
                  (depends & ON_DATA ? ROLE_THRESHOLD : 0) | (other->is_constant ? ROLE_SWITCH : 0);
     if (depends & ON_IDS)
         clue.step = 0;
+    if (instr->op <= OP_ULE && limits_global_id(flow->kernel, instr, other_side))
+        clue.roles |= ROLE_EXTENT;
     if (instr->op == OP_EQ ||
         instr->op == OP_NE) /* it picks one id or value out, and bounds nothing */
         clue.roles = clue.roles & ROLE_TRIPS ? clue.roles : ROLE_SWITCH;
@@ -106,6 +129,11 @@ static void read_operand(const Planner *planner, const Instr *instr, uint32_t si
     else if (instr->op == OP_SUB && side == 1 && is_argument(flow, instr, 0) &&
              is_argument(flow, instr, 1))
         apply(planner, depends, (Clue){.roles = ROLE_MARGIN});
+    else if (instr->op == OP_XOR && limits_global_id(flow->kernel, instr, !side))
+        apply(planner, depends, (Clue){.roles = ROLE_PARTNER});
+    else if (shifts && instr->op != OP_SHL && side == 0 &&
+             (flow_operand(flow, instr, 1).depends & ON_IDS))
+        apply(planner, depends, (Clue){.roles = ROLE_BITS});
     else if ((divides || shifts) && side == 1)
         apply(planner, depends, (Clue){.roles = divides ? ROLE_DIVISOR : ROLE_SHIFT});
     else if ((instr->op == OP_SDIV || instr->op == OP_UDIV) && other->is_constant)

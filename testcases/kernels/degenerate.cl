@@ -1,0 +1,153 @@
+// Races that vanish only for arguments that no host would pass, each beside a correct relative.
+
+kernel void one_column(global const float *a, global float *sums, int w, int h)
+{
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x < w && y < h)
+        sums[y] += a[y * w + x]; // expect: write-collision
+}
+
+kernel void one_channel(global const float *in, global float *out, int w, int h, int channels)
+{
+    int x = get_global_id(0), y = get_global_id(1), c = get_global_id(2);
+    if (x < w && y < h && c < channels)
+        out[y * w + x] += in[(c * h + y) * w + x]; // expect: write-collision
+}
+
+kernel void one_layer(global float *u, int w, int h, int d)
+{
+    int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
+    int i = (z * h + y) * w + x;
+    if (x < w && y < h && z > 0 && z < d - 1)
+        u[i] = u[i - w * h] + u[i + w * h]; // expect: neighbor-write
+}
+
+kernel void two_columns(global const float *in, global float *out, int w, int h)
+{
+    int x = get_global_id(0), y = get_global_id(1), i = y * w + x;
+    if (x < 1 || x >= w - 1 || y >= h)
+        return;
+    out[i - 1] += in[i]; // expect: neighbor-write
+    out[i + 1] += in[i];
+}
+
+kernel void halved_column(global const float *in, global float *out, int w, int h)
+{
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x < w && y < h)
+        out[y * w + x / 2] = in[y * w + x]; // expect: write-collision
+}
+
+/* One finding, and no advice to add a barrier, though a tiny grid keeps the race within a group. */
+kernel void five_points(global float *u, int w, int h)
+{
+    int x = get_global_id(0), y = get_global_id(1), i = y * w + x;
+    if (x > 0 && y > 0 && x < w - 1 && y < h - 1)
+        u[i] = u[i - 1] + u[i + 1] + u[i - w] + u[i + w]; // expect: neighbor-write
+}
+
+kernel void red_and_black(global float *u, int w, int h, int colour)
+{
+    int x = get_global_id(0), y = get_global_id(1), i = y * w + x;
+    if (x > 0 && y > 0 && x < w - 1 && y < h - 1 && (x + y) % 2 == colour)
+        u[i] = u[i - 1] + u[i + 1] + u[i - w] + u[i + w];
+}
+
+kernel void rows_by_table(global float *u, int w, int h, uint rows)
+{
+    int x = get_global_id(0), y = get_global_id(1), i = y * w + x;
+    if (x < w && y > 0 && y < h - 1 && (rows >> (y % 8 * 4) & 1))
+        u[i] = u[i - w] + u[i + w];
+}
+
+kernel void half_launched(global int *v, int n)
+{
+    int i = get_global_id(0);
+    if (i < n)
+        v[i] = v[n - 1 - i]; // expect: neighbor-write
+}
+
+kernel void swaps_halves(global int *v, int n)
+{
+    int i = get_global_id(0), kept = v[i];
+    v[i] = v[n - 1 - i];
+    v[n - 1 - i] = kept;
+}
+
+/* The race is between the first and last rows of groups, which a sample must hold. */
+kernel void upside_down(global int *v, int w, int h)
+{
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x < w && y < h)
+        v[y * w + x] = v[(h - 1 - y) * w + x]; // expect: neighbor-write
+}
+
+kernel void last_pass_of_scan(global int *v, int n, int reach)
+{
+    int i = get_global_id(0);
+    if (i < n && i >= reach)
+        v[i] += v[i - reach]; // expect: neighbor-write
+}
+
+kernel void pass_of_reduction(global int *v, int reach)
+{
+    int i = get_global_id(0);
+    if (i < reach)
+        v[i] += v[i + reach];
+}
+
+kernel void periodic_margin(global int *v, int n, int padded)
+{
+    int i = get_global_id(0);
+    if (i >= n && i < padded)
+        v[i] = v[i - n];
+}
+
+kernel void partner_outside(global int *v, int bit)
+{
+    int i = get_global_id(0), partner = i ^ bit;
+    v[i] = i < partner ? min(v[i], v[partner]) : max(v[i], v[partner]); // expect: neighbor-write
+}
+
+kernel void lower_partner_swaps(global int *v, int bit)
+{
+    int i = get_global_id(0), partner = i ^ bit;
+    if (i < partner) {
+        int low = min(v[i], v[partner]), high = max(v[i], v[partner]);
+        v[i] = low;
+        v[partner] = high;
+    }
+}
+
+kernel void pool_of_one(global const float *in, global float *out, int n, int size)
+{
+    int i = get_global_id(0);
+    if (i < n)
+        out[i / size] += in[i]; // expect: write-collision
+}
+
+kernel void more_bins_than_items(global const float *in, global float *out, int n, int bins)
+{
+    int i = get_global_id(0);
+    if (i < n)
+        out[i % bins] += in[i]; // expect: write-collision
+}
+
+kernel void adds_transposed(global const float *in, global float *out, int rows, int columns)
+{
+    int i = get_global_id(0);
+    if (i < rows * columns)
+        out[i % columns * rows + i / columns] += in[i];
+}
+
+kernel void passes_within_a_group(global float *v, int n)
+{
+    int i = get_global_id(0);
+    for (int reach = 1; reach < n; reach *= 2) {
+        int low = i / reach * 2 * reach + i % reach;
+        float a = v[low], b = v[low + reach];
+        v[low] = a + b;
+        v[low + reach] = a - b;
+        barrier(CLK_GLOBAL_MEM_FENCE); // expect: cross-group-barrier
+    }
+}
