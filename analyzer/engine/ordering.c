@@ -9,7 +9,6 @@
 #include "analyzer/engine/machine.h"
 
 enum {
-    MAX_DEPTH = 1000,
     BUFFER_SPACES = 1 << SPACE_LOCAL | 1 << SPACE_GLOBAL
 };
 
@@ -24,7 +23,8 @@ typedef enum {
 
 typedef struct {
     NodeKind kind;
-    uint32_t time, stamp;
+    uint32_t time;
+    uint32_t stamp, below; /* the last Question to reach it, and the next node on its stack */
     uint32_t prior, other;
     uint32_t actor;
     uint32_t fenced[2][FENCED_SPACES]; /* by the barriers of its group, and of its sub-group */
@@ -199,9 +199,8 @@ typedef struct {
     Machine *machine;
     const Record *earlier;
     Space space;
+    uint32_t pending; /* the top of a stack of knowledge that is yet to be searched */
 } Question;
-
-static bool covers(const Question *question, uint32_t index, unsigned depth);
 
 /* Whether the access came before a release in its own work-item, or by a barrier or a wait. */
 static bool precedes(const Question *question, const Node *release)
@@ -227,44 +226,59 @@ static Node *newer(const Question *question, uint32_t index)
     return node->time > question->earlier->time ? node : NULL;
 }
 
-static bool releases_cover(const Question *question, uint32_t index, Breadth apart, unsigned depth)
+static void postpone(Question *question, uint32_t knowledge)
+{
+    Node *node = newer(question, knowledge);
+    if (!node || node->stamp == question->machine->query_stamp)
+        return;
+    node->stamp = question->machine->query_stamp;
+    node->below = question->pending;
+    question->pending = knowledge;
+}
+
+static bool releases_cover(Question *question, uint32_t index, Breadth apart)
 {
     for (const Node *release = newer(question, index); release;
          release = newer(question, release->other)) {
         question->machine->steps += release->other != 0;
-        if (release->breadth >= apart && (release->spaces >> question->space & 1) &&
-            (precedes(question, release) || covers(question, release->prior, depth + 1)))
+        if (release->breadth < apart || !(release->spaces >> question->space & 1))
+            continue;
+        if (precedes(question, release))
             return true;
+        postpone(question, release->prior);
     }
     return false;
 }
 
-static bool acquire_covers(const Question *question, const Node *acquire, unsigned depth)
+static bool acquire_covers(Question *question, const Node *acquire)
 {
     for (const Node *seen = newer(question, acquire->other); seen;
          seen = newer(question, seen->prior))
         for (const Node *link = newer(question, seen->other); link;
              link = newer(question, link->prior)) {
             const Breadth apart = breadth_between(question->machine, link->actor, acquire->actor);
-            question->machine->steps++;
+            if (++question->machine->steps > question->machine->effort.max_steps)
+                return true; /* the run ends here, and no race has been shown */
             if (link->breadth >= apart && seen->breadth >= apart && acquire->breadth >= apart &&
-                releases_cover(question, link->other, apart, depth))
+                releases_cover(question, link->other, apart))
                 return true;
         }
     return false;
 }
 
-static bool covers(const Question *question, uint32_t index, unsigned depth)
+/* Knowledge may pass through any number of work-items, so this does not recurse. */
+static bool covers(Question *question, uint32_t knowledge)
 {
-    for (Node *node = newer(question, index); node; node = newer(question, node->prior)) {
-        if (node->stamp == question->machine->query_stamp)
-            return false;
-        node->stamp = question->machine->query_stamp;
-        if (depth > MAX_DEPTH)
-            return true;
-        if ((node->spaces >> question->space & 1) &&
-            (node->kind == NODE_ACQUIRE ? acquire_covers(question, node, depth)
-                                        : covers(question, node->other, depth + 1)))
+    postpone(question, knowledge);
+    while (question->pending) {
+        const Node *node = node_at(question->machine, question->pending);
+        question->pending = node->below;
+        postpone(question, node->prior);
+        if (!(node->spaces >> question->space & 1))
+            continue;
+        if (node->kind == NODE_JOIN)
+            postpone(question, node->other);
+        else if (acquire_covers(question, node))
             return true;
     }
     return false;
@@ -276,5 +290,5 @@ bool ordering_covers(Machine *machine, const Record *earlier, Space space)
     if (!machine->releases_widely && !in_this_group(machine, earlier->actor))
         return false;
     machine->query_stamp++;
-    return covers(&(Question){machine, earlier, space}, machine->item->knowledge, 0);
+    return covers(&(Question){machine, earlier, space, 0}, machine->item->knowledge);
 }

@@ -311,3 +311,43 @@ kernel void old_lock_is_only_for_one_group(global int *lock, global int *totals)
         atomic_xchg(lock, 0);
     }
 }
+
+/* Two work-items pass a turn to and fro, so that what each knows has come a long way. */
+void rally(global atomic_int *turn)
+{
+    for (int k = get_local_id(0); k < 3000; k += 2) {
+        while (atomic_load(turn) != k)
+            continue;
+        atomic_store(turn, k + 1);
+    }
+}
+
+// clvet: launch local-size=3 groups=1
+kernel void long_rally_orders_no_bystander(global int *message, global atomic_int *turn, global int *out)
+{
+    if (get_local_id(0) == 0)
+        atomic_store(turn, 0);
+    barrier(GLOBAL);
+    if (get_local_id(0) == 2)
+        *message = out[1]; // expect: missing-barrier
+    else
+        rally(turn);
+    if (get_local_id(0) == 0)
+        out[0] = *message;
+}
+
+// clvet: launch local-size=3 groups=1
+kernel void long_rally_passes_order_on(global int *message, global atomic_int *turn, global int *out)
+{
+    if (get_local_id(0) == 0)
+        atomic_store(turn, -1);
+    barrier(GLOBAL);
+    if (get_local_id(0) == 2) {
+        *message = out[1];
+        atomic_store(turn, 0);
+    } else {
+        rally(turn);
+    }
+    if (get_local_id(0) == 1)
+        out[0] = *message;
+}
