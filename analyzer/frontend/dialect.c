@@ -2,6 +2,7 @@
 #include "analyzer/frontend/dialect.h"
 
 #include "analyzer/frontend/dependencies.h"
+#include "analyzer/frontend/line_marks.h"
 #include "analyzer/model/builtins.h"
 
 /* Whether an error is about a vendor's builtin that only the full header declares. */
@@ -34,6 +35,10 @@ Compilation *dialect_compile(const Program *program, Syntax *syntax, Dialect *di
             GPtrArray *found = arena_list(syntax->arena);
             syntax->unit = compilation_unit(compilation);
             dependencies_trace(syntax, program);
+            if (line_marks_remove(syntax, program)) {
+                compilation_free(compilation);
+                continue;
+            }
             syntax_errors(syntax, found);
             if (!found->len)
                 return compilation;

@@ -198,6 +198,26 @@ static void an_endless_kernel_is_incomplete(void **state)
                     "\"verdict\": \"incomplete\"");
 }
 
+static void line_directives_move_no_finding(void **state)
+{
+    scratch_write(*state, "a.cl", "#line 100 \"gen.in\" /* two\nlines */\n" RACY_KERNEL("a"));
+    assert_run(*state, "clvet check a.cl", 1, "a.cl:3:37: error: ");
+    assert_run(*state, "clvet check a.cl", 1, "    3 | kernel void a");
+    assert_run(*state, "clvet check --stdin-filename b.cl - < a.cl", 1, "b.cl:3:37: error: ");
+    scratch_write(*state, "lib/h.h", "\xef\xbb\xbf # 7 \"x\" 1\r\n#include \"i.h\"\r\n");
+    scratch_write(*state, "lib/i.h", "#line __LINE__ \\\n \"y\"\n" RACY_KERNEL("b"));
+    scratch_write(*state, "b.cl", "#include \"lib/../lib/h.h\"\n");
+    assert_run(*state, "clvet check b.cl", 1, "lib/i.h:3:37: error: ");
+    scratch_write(*state, "c.cl", "#line 9 \"z\"\nconstant int c = MISSING;\n");
+    assert_run(*state, "clvet check c.cl", 2, "c.cl:2:18: error: ");
+    scratch_write(*state, "d.py", "source = \"\"\"\n#line 50\n" RACY_KERNEL("d") "\"\"\"\n");
+    assert_run(*state, "clvet check d.py", 1, "d.py:3:37: error: ");
+    scratch_write(*state, "e.cl",
+                  "#define NAME(line, rest) \\\n #line rest\n"
+                  "constant char name[] = NAME(a, \"b\");\n" SOUND_KERNEL("e"));
+    assert_run(*state, "clvet check e.cl", 0, "no findings");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -211,6 +231,7 @@ int main(void)
         SCRATCH_TEST(a_shared_header_gives_one_finding),
         SCRATCH_TEST(files_as_people_save_them_give_the_same_report),
         SCRATCH_TEST(an_endless_kernel_is_incomplete),
+        SCRATCH_TEST(line_directives_move_no_finding),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
