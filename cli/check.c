@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/fix/apply.h"
 #include "cli/inputs.h"
+#include "cli/overrides.h"
 #include "cli/terminal.h"
 #include "cli/verify.h"
 
@@ -79,6 +80,7 @@ static Run check_files(const Options *options, const Baseline *baseline, const C
     const Inputs inputs = inputs_find(options, sources, report);
     cache_run(cache, inputs.jobs, (unsigned)options->jobs, report);
     check_names(options, report);
+    overrides_review(&inputs);
     report->is_whole = inputs.is_whole;
     baseline_apply(baseline, report, sources);
     jobs_merge_kernels(report);

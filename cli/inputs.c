@@ -8,7 +8,6 @@
 #include "cli/includes.h"
 #include "cli/path.h"
 #include "cli/walk.h"
-#include "cli/workspace.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -231,6 +230,7 @@ Inputs inputs_find(const Options *options, Sources *sources, Report *report)
     Arena *arena = report->arena;
     Finder finder = {workspace_new(options, sources, report), arena, inputs_new(arena),
                      includes_new(arena), arena_table(arena, g_str_hash, g_str_equal)};
+    finder.inputs.workspace = finder.workspace;
     finder.inputs.is_whole = names_whole_folders(options);
     finder.inputs.account.is_by_name = options->kernels != NULL;
     const char *input = options->stdin_filename ? options->stdin_filename : STDIN_NAME;

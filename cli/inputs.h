@@ -2,16 +2,16 @@
 #ifndef CLVET_INPUTS_H
 #define CLVET_INPUTS_H
 
-#include "cli/job.h"
-#include "cli/options.h"
+#include "cli/workspace.h"
 
 /* The name under which standard input is checked, in the current folder. */
 #define STDIN_NAME "<stdin>"
 
 typedef struct {
-    GArray *jobs;    /* in the order given; a folder's are sorted */
-    Account account; /* so far, of the files that have no job */
-    bool is_whole;   /* only folders were named, and no --exclude */
+    GArray *jobs;        /* in the order given; a folder's are sorted */
+    Account account;     /* so far, of the files that have no job */
+    bool is_whole;       /* only folders were named, and no --exclude */
+    Workspace workspace; /* that made the jobs; set by inputs_find() */
 } Inputs;
 
 /* With no job and no file. */

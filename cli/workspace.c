@@ -72,14 +72,6 @@ static bool lists(const GPtrArray *texts, const char *text)
     return g_ptr_array_find_with_equal_func((GPtrArray *)texts, text, g_str_equal, NULL);
 }
 
-static bool matches_any(const Section *section, const GPtrArray *files)
-{
-    for (guint i = 0; i < files->len; i++)
-        if (globs_match(section->files, files->pdata[i]))
-            return true;
-    return !section->files->len;
-}
-
 static bool any_mentions(Sources *sources, const GPtrArray *files, const char *name)
 {
     for (guint i = 0; i < files->len; i++) {
@@ -97,7 +89,7 @@ static GPtrArray *named_kernels(const Workspace *workspace, const Config *config
 {
     GPtrArray *names = arena_list(workspace->report->arena);
     FOR_EACH (Section, section, config->overrides)
-        for (guint i = 0; i < section->kernels->len && matches_any(section, files); i++) {
+        for (guint i = 0; i < section->kernels->len && section_matches(section, files); i++) {
             char *name = section->kernels->pdata[i];
             if (!lists(names, name) &&
                 (section->files->len || any_mentions(workspace->sources, files, name)))
@@ -182,7 +174,7 @@ static bool add_variants(const Workspace *workspace, const Section *program, con
         push(&stack, program, arena);
     FOR_EACH (Section, section, config->overrides)
         if ((!section->kernels->len || (kernel && lists(section->kernels, kernel))) &&
-            matches_any(section, base->files))
+            section_matches(section, base->files))
             push(&stack, section, arena);
     Section flags = config_new(NULL, arena)->top;
     flags.build = options->build;

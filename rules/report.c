@@ -8,6 +8,7 @@ Report *report_new(Arena *arena)
                            .observed = arena_list(arena),
                            .kernels = arena_list(arena),
                            .problems = arena_array(arena, sizeof(Remark)),
+                           .warnings = arena_array(arena, sizeof(Remark)),
                            .needed_ignores = arena_list(arena)};
     return arena_copy(arena, &report, 1, sizeof report);
 }

@@ -28,6 +28,7 @@ typedef struct {
     GPtrArray *findings;       /* Finding */
     GPtrArray *kernels;        /* KernelReport */
     GArray *problems;          /* Remark: what could not be done. A file's has line 0. */
+    GArray *warnings;          /* Remark: likely mistakes of the user's, which fail nothing */
     GPtrArray *needed_ignores; /* strings: causes for which `unused-suppression` must not stand */
     bool is_whole;             /* whole folders were checked, and so all users of their headers */
     guint baselined;           /* how many findings a baseline took out */

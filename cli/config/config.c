@@ -219,11 +219,20 @@ static bool read_rules(const Reader *reader, const yaml_node_t *node)
     return read_keys(*reader, node, IN_RULES);
 }
 
+static void note_written(const Reader *reader, GArray *list, const yaml_node_t *node,
+                         const char *text)
+{
+    const Remark written = {document_position(reader->document, node->start_mark), text};
+    g_array_append_val(list, written);
+}
+
 static bool take_glob(const Reader *reader, const yaml_node_t *node, const char *text)
 {
     GArray *globs = strcmp(reader->key, "files") == 0     ? reader->section->files
                     : strcmp(reader->key, "exclude") == 0 ? reader->config->exclude
                                                           : reader->config->embedded;
+    if (globs == reader->section->files)
+        note_written(reader, reader->section->written_files, node, text);
     return globs_add(globs, reader->config->folder, text, reader->arena) ||
            document_fail(reader->document, node, "'%s' is not a valid pattern", text);
 }
@@ -231,6 +240,7 @@ static bool take_glob(const Reader *reader, const yaml_node_t *node, const char 
 static bool take_kernel(const Reader *reader, const yaml_node_t *node, const char *text)
 {
     g_ptr_array_add(reader->section->kernels, (void *)text);
+    note_written(reader, reader->section->written_kernels, node, text);
     return g_regex_match_simple("^[^\\s*?,]+\\z", text, G_REGEX_RAW, 0) ||
            document_fail(reader->document, node, "'%s' is not the name of one kernel", text);
 }
@@ -257,6 +267,8 @@ static Section section_new(Arena *arena)
     return (Section){.files = arena_array(arena, sizeof(Glob)),
                      .kernels = arena_list(arena),
                      .parts = arena_list(arena),
+                     .written_files = arena_array(arena, sizeof(Remark)),
+                     .written_kernels = arena_array(arena, sizeof(Remark)),
                      .build = build_options_new(arena),
                      .axes = arena_array(arena, sizeof(Axis))};
 }
@@ -401,6 +413,14 @@ static bool read_keys(Reader reader, const yaml_node_t *node, Level level)
             return false;
     }
     return true;
+}
+
+bool section_matches(const Section *section, const GPtrArray *files)
+{
+    for (guint i = 0; i < files->len; i++)
+        if (globs_match(section->files, files->pdata[i]))
+            return true;
+    return !section->files->len;
 }
 
 Config *config_new(const char *folder, Arena *arena)

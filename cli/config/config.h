@@ -21,9 +21,10 @@ typedef struct {
 
 /* What the top level, an override or a program sets, and for what. */
 typedef struct {
-    GArray *files;      /* Glob; empty for all */
-    GPtrArray *kernels; /* names; empty for all */
-    GPtrArray *parts;   /* of a program: absolute paths, in order */
+    GArray *files;                           /* Glob; empty for all */
+    GPtrArray *kernels;                      /* names; empty for all */
+    GPtrArray *parts;                        /* of a program: absolute paths, in order */
+    GArray *written_files, *written_kernels; /* Remark: each of those as typed, and where */
     bool is_excluded;
     BuildOptions *build;
     GArray *axes;
@@ -38,6 +39,9 @@ typedef struct {
     Section top;
     GArray *overrides, *programs; /* Section */
 } Config;
+
+/* Whether a section's `files` let it apply to a program of these paths. */
+bool section_matches(const Section *section, const GPtrArray *files);
 
 /* A configuration that sets nothing. */
 Config *config_new(const char *folder, Arena *arena);

@@ -13,12 +13,16 @@ enum {
     MAX_DEPTH = 16
 };
 
+Position document_position(const Document *document, yaml_mark_t mark)
+{
+    return (Position){document->path, (uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
+}
+
 static bool fail_at(Document *document, yaml_mark_t mark, const char *message)
 {
     if (!document->error.text)
         document->error =
-            (Remark){{document->path, (uint32_t)mark.line + 1, (uint32_t)mark.column + 1},
-                     arena_strdup(document->arena, message)};
+            (Remark){document_position(document, mark), arena_strdup(document->arena, message)};
     return false;
 }
 

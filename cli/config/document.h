@@ -16,6 +16,8 @@ typedef struct {
 /* Returns the root, which is a mapping, or NULL with an error. */
 yaml_node_t *document_load(Document *document, GBytes *text);
 
+Position document_position(const Document *document, yaml_mark_t mark);
+
 /* Records an error at a node, and returns false. */
 bool document_fail(Document *document, const yaml_node_t *node, const char *format, ...)
     G_GNUC_PRINTF(3, 4);

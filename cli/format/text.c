@@ -165,13 +165,20 @@ void format_text(const Report *report, const Presentation *how, GString *out)
     append_summary(out, report);
 }
 
-void format_problems(const Report *report, const Presentation *how, GString *out)
+static void append_remarks(GString *out, const Presentation *how, const GArray *remarks,
+                           const char *label, const char *colour)
 {
-    FOR_EACH (Remark, problem, report->problems) {
-        append_heading(out, how, problem->at, "error", RED);
-        terminal_append(out, problem->text, -1);
+    FOR_EACH (Remark, remark, remarks) {
+        append_heading(out, how, remark->at, label, colour);
+        terminal_append(out, remark->text, -1);
         g_string_append_c(out, '\n');
     }
+}
+
+void format_problems(const Report *report, const Presentation *how, GString *out)
+{
+    append_remarks(out, how, report->warnings, "warning", MAGENTA);
+    append_remarks(out, how, report->problems, "error", RED);
 }
 
 void format_compile_errors(const Report *report, const Presentation *how, GString *out)

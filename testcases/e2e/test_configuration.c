@@ -217,6 +217,49 @@ static void files_as_people_save_them_give_the_same_findings(void **state)
                "[write-collision]");
 }
 
+static void an_override_that_matches_nothing_gets_a_warning(void **state)
+{
+    const Scratch *scratch = *state;
+    scratch_write(scratch, "src/a.cl", "#include \"h.h\"\n" SOUND_KERNEL("scan_up"));
+    scratch_write(scratch, "src/h.h", SOUND_KERNEL("inner"));
+    scratch_write(scratch, "b.cl", SOUND_KERNEL("other"));
+    configure(scratch, "overrides:\n"
+                       "- {files: [src, scr], defines: {N: 1}}\n"
+                       "- {kernels: [scan, scan_up, inner], defines: {N: 2}}\n"
+                       "- {files: b.cl, kernels: scan_up, defines: {N: 3}}\n");
+    const Outcome whole = scratch_run(scratch, "clvet check");
+    assert_int_equal(whole.status, 0);
+    assert_string_equal(
+        whole.err,
+        ".clvet.yaml:3:17: warning: 'scr' matches no kernel file under this configuration\n"
+        ".clvet.yaml:4:14: warning: 'scan' names no kernel under this configuration\n"
+        ".clvet.yaml:4:29: warning: 'inner' is in no checked file's own text, so this override "
+        "needs 'files' too\n"
+        ".clvet.yaml:5:26: warning: 'scan_up' names no kernel in this override's files\n");
+    assert_string_equal(scratch_run(scratch, "clvet check --cache .c; clvet check --cache .c").err,
+                        arena_printf(scratch->arena, "%s%s", whole.err, whole.err));
+    static const char *const parts[] = {"src", "b.cl src/a.cl", "--force-exclude .clvet.yaml b.cl",
+                                        "--kernel other", "--exclude b.cl"};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        assert_string_equal(scratch_run(scratch, "clvet check %s", parts[i]).err, "");
+}
+
+static void an_override_for_what_was_not_analysed_gets_none(void **state)
+{
+    const Scratch *scratch = *state;
+    scratch_write(scratch, "a.cl",
+                  "#define K(n) kernel void made_##n(global int *v) {}\nK(1) K(2)\n"
+                  "#if 0\n" SOUND_KERNEL("off") "#endif\n");
+    scratch_write(scratch, "old.cl", SOUND_KERNEL("old"));
+    scratch_write(scratch, "broken.cl", "HEAD(broken) { return MISSING; }\n");
+    configure(scratch, "overrides:\n"
+                       "- {files: old.cl, exclude: true}\n"
+                       "- {files: ['*.cl', '!old.cl'], kernels: made_1, exclude: true}\n"
+                       "- {files: a.cl, kernels: made_2, defines: {N: 1}}\n"
+                       "- {kernels: [off, old, broken], defines: {N: 1}}\n");
+    assert_string_equal(scratch_run(scratch, "clvet check").err, "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -230,6 +273,8 @@ int main(void)
         SCRATCH_TEST(the_documented_configurations_are_valid),
         SCRATCH_TEST(the_schema_has_the_same_keys),
         SCRATCH_TEST(files_as_people_save_them_give_the_same_findings),
+        SCRATCH_TEST(an_override_that_matches_nothing_gets_a_warning),
+        SCRATCH_TEST(an_override_for_what_was_not_analysed_gets_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
