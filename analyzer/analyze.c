@@ -212,6 +212,20 @@ static void analyze_functions(const Analysis *analysis)
     analysis->listener->file(chains, analysis->listener->context);
 }
 
+/* A prelude is named on no line of the source, so its absence is a problem and no finding. */
+static void report_errors(const Analysis *analysis, const GPtrArray *errors, Arena *arena)
+{
+    const Request *request = analysis->request;
+    const char *name =
+        missing_include(((Observation *)errors->pdata[errors->len - 1])->text, arena);
+    if (name && g_ptr_array_find_with_equal_func(request->build->preludes, name, g_str_equal, NULL))
+        complain(analysis, (Position){0},
+                 arena_printf(arena, "cannot find '%s', which -include or 'preludes' names", name));
+    else
+        analysis->listener->file(missing_condense(errors, request->sources, arena),
+                                 analysis->listener->context);
+}
+
 static void analyze_program(const Request *request, const Listener *listener,
                             const Program *program)
 {
@@ -230,7 +244,7 @@ static void analyze_program(const Request *request, const Listener *listener,
     else if (error)
         complain(&analysis, program->at, error->message);
     else if (!program->is_template)
-        listener->file(missing_condense(errors, request->sources, arena), listener->context);
+        report_errors(&analysis, errors, arena);
     else if (!request->build->skips_templates)
         complain(&analysis, program->at,
                  arena_printf(arena,

@@ -218,6 +218,18 @@ static void line_directives_move_no_finding(void **state)
     assert_run(*state, "clvet check e.cl", 0, "no findings");
 }
 
+static void a_missing_prelude_is_named_as_one(void **state)
+{
+    scratch_write(*state, "k.cl", clean);
+    const Outcome outcome = scratch_run(*state, "clvet check -include gone.h k.cl");
+    assert_int_equal(outcome.status, 2);
+    assert_string_equal(outcome.err,
+                        "k.cl: error: cannot find 'gone.h', which -include or 'preludes' names\n");
+    assert_lacks(outcome.out, "-I");
+    scratch_write(*state, "lib/gone.h", "\n");
+    assert_run(*state, "clvet check -include gone.h -I lib k.cl", 0, "no findings");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -232,6 +244,7 @@ int main(void)
         SCRATCH_TEST(files_as_people_save_them_give_the_same_report),
         SCRATCH_TEST(an_endless_kernel_is_incomplete),
         SCRATCH_TEST(line_directives_move_no_finding),
+        SCRATCH_TEST(a_missing_prelude_is_named_as_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
