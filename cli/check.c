@@ -89,8 +89,10 @@ static Run check_files(const Options *options, const Baseline *baseline, const C
 }
 
 static bool is_coherent(const Options *options, const Fixing *fixing, const Baseline *baseline,
-                        GError **error)
+                        const Verification *verification, GError **error)
 {
+    if (verification->bench.devices && !verification->runs)
+        return FAIL(error, "--device needs --verify");
     if (g_strv_contains((const char *const *)options->paths, ""))
         return FAIL(error, "a path is empty");
     if (fixing->writes && !fixing->shows && options_read_stdin(options))
@@ -131,8 +133,8 @@ int command_check(char **arguments)
     g_autoptr(GError) error = NULL;
     Options options;
     if (!options_parse(&options, &command, arguments, arena, &error) ||
-        !is_coherent(&options, &fixing, &baseline, &error) || !baseline_load(&baseline, &error) ||
-        !cache_open(&cache, &error))
+        !is_coherent(&options, &fixing, &baseline, &verification, &error) ||
+        !baseline_load(&baseline, &error) || !cache_open(&cache, &error))
         return command_fail("%s", error->message);
 
     /* A new baseline would accept the findings before they could be fixed. */

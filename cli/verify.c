@@ -193,9 +193,7 @@ static bool verify(const Verification *verification, const GArray *jobs, Report 
 void verify_report(const Verification *verification, const GArray *jobs, Report *report)
 {
     g_autoptr(GError) error = NULL;
-    if (verification->bench.devices && !verification->runs)
-        report_add_problem(report, (Position){0}, "--device needs --verify");
-    else if ((verification->runs || verification->save_folder || verification->results_folder) &&
-             !verify(verification, jobs, report, &error))
+    if ((verification->runs || verification->save_folder || verification->results_folder) &&
+        !verify(verification, jobs, report, &error))
         report_add_problem(report, (Position){0}, error->message);
 }

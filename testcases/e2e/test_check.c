@@ -230,6 +230,15 @@ static void a_missing_prelude_is_named_as_one(void **state)
     assert_run(*state, "clvet check -include gone.h -I lib k.cl", 0, "no findings");
 }
 
+static void a_device_without_verify_is_refused_at_once(void **state)
+{
+    scratch_write(*state, "k.cl", racy);
+    const Outcome outcome = scratch_run(*state, "clvet check --device pocl k.cl");
+    assert_int_equal(outcome.status, 2);
+    assert_contains(outcome.err, "--device needs --verify");
+    assert_string_equal(outcome.out, "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -245,6 +254,7 @@ int main(void)
         SCRATCH_TEST(an_endless_kernel_is_incomplete),
         SCRATCH_TEST(line_directives_move_no_finding),
         SCRATCH_TEST(a_missing_prelude_is_named_as_one),
+        SCRATCH_TEST(a_device_without_verify_is_refused_at_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
