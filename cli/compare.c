@@ -88,9 +88,8 @@ static void append_comparison(GString *out, const Presentation *how, const Kerne
                    : "finished on no device";
     if (!comparison)
         return;
-    append_line(out, arena_printf(arena, "%s:%u:%u: kernel '%s' %s",
-                                  display_path(how->display, kernel->at.file), kernel->at.line,
-                                  kernel->at.column, kernel->name, verdict));
+    format_place(out, how, kernel->at);
+    append_line(out, arena_printf(arena, "kernel '%s' %s", kernel->name, verdict));
     const GPtrArray *table = cells_table(json_object_get(comparison, "devices"), arena);
     for (guint i = 0; i < table->len; i++)
         append_line(out, table->pdata[i]);
@@ -104,14 +103,16 @@ static int present(const Options *options, const Report *report, Sources *source
 {
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
-    const Presentation how = {.sources = sources,
-                              .display = display_new(options->paths, options->arena),
-                              .account = account};
+    Presentation how = {.sources = sources,
+                        .display = display_new(options->paths, options->arena),
+                        .account = account,
+                        .colour = options_want_colour(options, stderr)};
     const bool is_table = options->format->write == format_text && report->kernels->len;
     bool differs = false;
     format_problems(report, &how, out);
     terminal_write(out, NULL, stderr, NULL);
     g_string_truncate(out, 0);
+    how.colour = options_want_colour(options, options->output ? NULL : stdout);
     for (guint k = 0; k < report->kernels->len; k++) {
         const KernelReport *kernel = report->kernels->pdata[k];
         differs |= json_is_false(

@@ -32,6 +32,9 @@ void format_gitlab(const Report *report, const Presentation *how, GString *out);
 void format_problems(const Report *report, const Presentation *how, GString *out);
 void format_compile_errors(const Report *report, const Presentation *how, GString *out);
 
+/* Appends the "path:line:column: " that starts a line of text. */
+void format_place(GString *out, const Presentation *how, Position at);
+
 /* A JSON string, with bytes that are not UTF-8 replaced. */
 json_t *format_json_text(const char *text);
 void format_json_dump(const json_t *json, GString *out);

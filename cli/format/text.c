@@ -25,18 +25,23 @@ static void paint(GString *out, const Presentation *how, const char *colour, con
         g_string_append(out, "\033[0m");
 }
 
-static void append_heading(GString *out, const Presentation *how, Position at, const char *label,
-                           const char *colour)
+void format_place(GString *out, const Presentation *how, Position at)
 {
     const char *path = at.file ? display_path(how->display, at.file) : "clvet";
     g_autofree char *place = at.line ? g_strdup_printf("%s:%u:%u:", path, at.line, at.column)
                                      : g_strdup_printf("%s:", path);
-    g_autofree char *tag = g_strdup_printf("%s:", label);
     /* GitHub's runner obeys a line that starts with "::", even after spaces. */
     if (path[0] != '/' && strstr(place, "::"))
         g_string_append(out, "./");
     paint(out, how, BOLD, place);
     g_string_append_c(out, ' ');
+}
+
+static void append_heading(GString *out, const Presentation *how, Position at, const char *label,
+                           const char *colour)
+{
+    g_autofree char *tag = g_strdup_printf("%s:", label);
+    format_place(out, how, at);
     paint(out, how, colour, tag);
     g_string_append_c(out, ' ');
 }

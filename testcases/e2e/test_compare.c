@@ -129,6 +129,15 @@ static void what_did_not_run_is_not_identical(void **state)
     assert_contains(outcome.err, "pocl-opencl-icd");
 }
 
+static void colour_follows_the_option(void **state)
+{
+    scratch_write(*state, "k.cl", EACH("y[i] = x[i];"));
+    assert_run(*state, "clvet compare --device pocl --color always k.cl", 0, "\033[1mk.cl:1:13:");
+    assert_run(*state, "clvet compare --color always gone.cl", 2, "\033[1;31merror:");
+    assert_lacks(scratch_run(*state, "FORCE_COLOR=1 clvet compare --color never gone.cl").err,
+                 "\033");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -141,6 +150,7 @@ int main(void)
         SCRATCH_TEST(each_configured_variant_is_compared),
         SCRATCH_TEST(kernels_of_one_name_are_each_compared),
         SCRATCH_TEST(what_did_not_run_is_not_identical),
+        SCRATCH_TEST(colour_follows_the_option),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
