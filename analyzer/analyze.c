@@ -134,8 +134,9 @@ static void search_kernel(const Analysis *analysis, const Stated *stated, Kernel
         analysis->host->has_choice &=
             search->flow->sees_groups || search->flow->synchronises || search->flow->local;
     }
-    floating_observe(search->flow, &analysis->syntax, analysis->request->build,
-                     outcome->observations, arena);
+    if (!analysis->request->skips_rounding)
+        floating_observe(search->flow, &analysis->syntax, analysis->request->build,
+                         outcome->observations, arena);
 }
 
 static void analyze_kernel(const Analysis *analysis, const Declaration *declaration)

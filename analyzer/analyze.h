@@ -19,6 +19,7 @@ typedef struct {
     LaunchFacts facts;           /* these override comments */
     const char *const *kernels;  /* the names to analyse, NULL-terminated; NULL for all */
     bool same_values;            /* observe racing writes that store the same value */
+    bool skips_rounding;         /* observe nothing about floating point */
     bool proves;                 /* try to prove the kernels in which no fault is found */
     const char *const *left_out; /* names not to analyse, NULL-terminated, or NULL */
     /* Comments override these. A kernel must have all that `kernel_facts` names. */

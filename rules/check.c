@@ -134,6 +134,9 @@ void report_check(Report *report, const Request *request, const Selection *selec
 {
     Request complete = *request;
     complete.same_values = selection_has(selection, &rule_same_value_write);
+    complete.skips_rounding = !selection_has(selection, &rule_fp_contraction) &&
+                              !selection_has(selection, &rule_fp_inexact) &&
+                              !selection_has(selection, &rule_fp_order);
     complete.proves |= selection_has(selection, &rule_unproved);
     Check check = {report,
                    &complete,
