@@ -6,7 +6,7 @@
 #include "analyzer/frontend/dialect.h"
 #include "analyzer/frontend/ir.h"
 #include "analyzer/frontend/missing.h"
-#include "analyzer/host/alias.h"
+#include "analyzer/model/alias.h"
 #include "analyzer/search/observe.h"
 #include "analyzer/solver/solver.h"
 

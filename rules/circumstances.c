@@ -1,7 +1,7 @@
 /* The notes go before a finding's last one, which is its cure. */
 #include "rules/circumstances.h"
 
-#include "analyzer/host/alias.h"
+#include "analyzer/model/alias.h"
 
 static json_t *from_extent(Extent extent)
 {

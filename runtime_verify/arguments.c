@@ -3,7 +3,7 @@
 #include "runtime_verify/subject.h"
 
 #include "analyzer/engine/contents.h"
-#include "analyzer/host/alias.h"
+#include "analyzer/model/alias.h"
 #include "analyzer/model/builtins.h"
 #include "analyzer/support/error.h"
 

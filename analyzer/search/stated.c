@@ -1,7 +1,7 @@
 /* Matches names to arguments, and checks sizes against each other. */
 #include "analyzer/search/stated.h"
 
-#include "analyzer/host/alias.h"
+#include "analyzer/model/alias.h"
 #include "analyzer/support/error.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 /* An alias takes its base's object and an offset, before any flow is computed, so that the rest of
  * the analysis sees one buffer. The alias's own object stays, unused. */
-#include "analyzer/host/alias.h"
+#include "analyzer/model/alias.h"
 
 #include <inttypes.h>
 #include <string.h>
