@@ -231,14 +231,13 @@ static void add_function(Outline *outline, const Syntax *syntax, const Declarati
     g_ptr_array_add(outline->functions, node);
 }
 
-Outline *outline_new(const Request *request, Arena *arena)
+Outline *outline_new(Sources *sources, const char *path, const BuildOptions *build, Arena *arena)
 {
     Outline *outline = ARENA_NEW(arena, Outline, 1);
-    *outline = (Outline){request->sources, arena_list(arena)};
-    const GArray *programs =
-        programs_of(request->sources, request->path, request->build, arena, NULL);
+    *outline = (Outline){sources, arena_list(arena)};
+    const GArray *programs = programs_of(sources, path, build, arena, NULL);
     for (guint i = 0; programs && i < programs->len; i++) {
-        Syntax syntax = {NULL, request->sources, request->path, arena};
+        Syntax syntax = {NULL, sources, path, arena};
         g_autoptr(Compilation) compilation =
             dialect_compile(&g_array_index(programs, Program, i), &syntax,
                             &(Dialect){.parse_only = true}, arena_list(arena), NULL);

@@ -3,7 +3,8 @@
 #ifndef CLVET_OUTLINE_H
 #define CLVET_OUTLINE_H
 
-#include "analyzer/analyze.h"
+#include "analyzer/source/build_options.h"
+#include "analyzer/source/sources.h"
 
 typedef enum {
     NODE_OTHER,
@@ -52,7 +53,7 @@ typedef struct {
 
 /* Leaves out what does not compile, and functions that their file does not spell as the compiler
  * sees them, such as those in strings with escapes. */
-Outline *outline_new(const Request *request, Arena *arena);
+Outline *outline_new(Sources *sources, const char *path, const BuildOptions *build, Arena *arena);
 
 /* The innermost node at a place, or NULL. */
 const Node *outline_at(const Outline *outline, Position at);

@@ -23,7 +23,8 @@ static void run_job(Revision *revision, Job job, const char *kernel)
     job.request.sources = revision->sources;
     job.request.kernels = kernel ? only : job.request.kernels;
     alarm(WORKER_SECONDS); /* the limit is for each analysis */
-    revision->report->outline = outline_new(&job.request, revision->arena);
+    revision->report->outline =
+        outline_new(revision->sources, job.request.path, job.request.build, revision->arena);
     g_ptr_array_add(revision->outlines, (void *)revision->report->outline);
     report_check(revision->report, &job.request, &job.selection);
 }
