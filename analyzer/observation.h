@@ -27,6 +27,15 @@ typedef enum {
     OBSERVED_UNFETCHED, /* a write to the host's memory that the host never maps */
 } ObservationKind;
 
+/* The `text` of an OBSERVED_INEXACT is one of these, a builtin's name, or a build switch. */
+#define INEXACT_DIVISION "division"
+#define INEXACT_ROOT "sqrt"
+
+/* The `text` of an OBSERVED_SUM_ORDER. */
+#define SUM_BY_ATOMICS "the order of atomics"
+#define SUM_BY_DEVICE "how the device adds up a group"
+#define SUM_BY_LAUNCH "the size of the launch"
+
 /* What an `ignore` comment applies to. */
 typedef enum {
     SCOPE_NEXT_LINE, /* it stands on a line of its own */

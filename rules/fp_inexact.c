@@ -1,5 +1,4 @@
 /* An operation whose result the specification leaves to the device. */
-#include "analyzer/floating/floating.h"
 #include "rules/rule.h"
 
 #include <string.h>

@@ -1,5 +1,4 @@
 /* A floating-point sum whose terms are not always added in the same order. */
-#include "analyzer/floating/floating.h"
 #include "rules/rule.h"
 
 #include <string.h>

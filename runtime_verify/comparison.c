@@ -6,7 +6,6 @@
  *   unfused, exact, strict    as `written`, without contraction, approximations, or either */
 #include "runtime_verify/subject.h"
 
-#include "analyzer/floating/floating.h"
 #include "analyzer/model/builtins.h"
 #include "analyzer/support/error.h"
 

@@ -6,8 +6,6 @@
  * launch states. */
 #include "runtime_verify/subject.h"
 
-#include "analyzer/floating/floating.h"
-
 #include <inttypes.h>
 
 enum {
@@ -104,7 +102,7 @@ json_t *draft_program(const Draft *draft, const char *name, const char *prelude,
     g_string_printf(all, "-cl-std=%s%s", draft->subject->outcome->standard, options);
     for (guint i = 0; i < switches->len; i++)
         if (g_str_has_prefix(switches->pdata[i], "-cl-") &&
-            (loose || !floating_switch_is_loose(switches->pdata[i])))
+            (loose || !build_switch_is_loose(switches->pdata[i])))
             g_string_append_printf(all, " %s", (char *)switches->pdata[i]);
     json_t *program = json_pack("{ss ss}", "prelude", prelude, "options", all->str);
     json_object_set_new(json_object_get(draft->json, "programs"), name, program);

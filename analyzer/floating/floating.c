@@ -19,18 +19,6 @@ typedef struct {
     bool has_pragma, looked_for_pragma;
 } Walk;
 
-bool floating_switch_is_loose(const char *name)
-{
-    static const char *const loose[] = {"-cl-fast-relaxed-math",
-                                        "-cl-unsafe-math-optimizations",
-                                        "-cl-mad-enable",
-                                        "-cl-finite-math-only",
-                                        "-cl-no-signed-zeros",
-                                        "-cl-denorms-are-zero",
-                                        NULL};
-    return g_strv_contains(loose, name);
-}
-
 /* A vector's lanes, and a macro's operations, share one place. */
 static void observe(const Walk *walk, ObservationKind kind, Position at, const char *text)
 {
@@ -198,7 +186,7 @@ void floating_observe(const Flow *flow, const Syntax *syntax, const BuildOptions
                  observations, arena,  .seen = arena_table(arena, g_str_hash, g_str_equal)};
     for (guint i = 0; i < build->switches->len; i++) {
         const char *name = build->switches->pdata[i];
-        walk.loose_switch = floating_switch_is_loose(name) ? name : walk.loose_switch;
+        walk.loose_switch = build_switch_is_loose(name) ? name : walk.loose_switch;
         walk.divides_exactly |= strcmp(name, "-cl-fp32-correctly-rounded-divide-sqrt") == 0;
     }
     const Slice *slice = NULL;

@@ -110,6 +110,18 @@ int build_options_take(BuildOptions *options, const char *const *words, const ch
     return word[2] ? 1 : 2;
 }
 
+bool build_switch_is_loose(const char *name)
+{
+    static const char *const loose[] = {"-cl-fast-relaxed-math",
+                                        "-cl-unsafe-math-optimizations",
+                                        "-cl-mad-enable",
+                                        "-cl-finite-math-only",
+                                        "-cl-no-signed-zeros",
+                                        "-cl-denorms-are-zero",
+                                        NULL};
+    return g_strv_contains(loose, name);
+}
+
 void build_options_write_macros(const GPtrArray *macros, GString *text)
 {
     for (guint i = 0; i < macros->len; i++) {

@@ -28,6 +28,9 @@ void build_options_extend(BuildOptions *options, const BuildOptions *stronger);
 int build_options_take(BuildOptions *options, const char *const *words, const char *folder,
                        GError **error);
 
+/* Whether a build switch lets the compiler change floating-point results. */
+bool build_switch_is_loose(const char *name);
+
 /* Appends BuildOptions.macros as #undef and #define lines. */
 void build_options_write_macros(const GPtrArray *macros, GString *text);
 
