@@ -9,7 +9,6 @@ typedef struct {
     GArray *steps, *lists;
     uint32_t *starts; /* for each block, its first step */
     bool *reached;    /* for each block, once dropped branches are bypassed */
-    bool *in_context; /* for each function: it holds shared work */
     uint32_t *exits;  /* for each loop, the block whose branch ends it */
     GArray *jumps;    /* the steps whose `b` is still a block */
     uint32_t block;
@@ -65,8 +64,7 @@ static Step *add_instr(Generator *generator, const Instr *instr)
         step->flags |= slice->registers[r] ? STEP_READS : 0;
     step->flags |= slice->moves[instr - generator->kernel->instrs] ? STEP_MOVES : 0;
     step->flags |= slice->settled[instr - generator->kernel->instrs] ? STEP_SETTLED : 0;
-    if (op_synchronises(instr->op) || slice_watches(slice, instr) ||
-        (instr->op == OP_CALL && generator->in_context[instr->amount]))
+    if (slice_is_work(slice, instr))
         step->flags |= STEP_IN_CONTEXT;
     return step;
 }
@@ -269,19 +267,6 @@ static void find_exits(const Generator *generator)
     }
 }
 
-static void find_contexts(const Generator *generator)
-{
-    const Kernel *kernel = generator->kernel;
-    for (uint32_t f = kernel->function_count; f-- > 0;)
-        FOR_RANGE (b, kernel->functions[kernel->call_order[f]].blocks)
-            FOR_RANGE (i, kernel->blocks[b].instrs) {
-                const Instr *instr = &kernel->instrs[i];
-                generator->in_context[kernel->call_order[f]] |=
-                    op_synchronises(instr->op) || slice_watches(generator->slice, instr) ||
-                    (instr->op == OP_CALL && generator->in_context[instr->amount]);
-            }
-}
-
 static void link_jumps(const Generator *generator)
 {
     FOR_EACH (uint32_t, jump, generator->jumps)
@@ -308,13 +293,11 @@ Code *code_generate(const Slice *slice, Arena *arena)
                            arena_array(arena, sizeof(uint32_t)),
                            ARENA_NEW(scratch, uint32_t, kernel->block_count),
                            ARENA_NEW(scratch, bool, kernel->block_count),
-                           ARENA_NEW(scratch, bool, kernel->function_count),
                            ARENA_NEW(scratch, uint32_t, kernel->loop_count),
                            arena_array(scratch, sizeof(uint32_t)),
                            0};
     find_reached(&generator);
     find_exits(&generator);
-    find_contexts(&generator);
     for (; generator.block < kernel->block_count; generator.block++)
         if (generator.reached[generator.block])
             add_block(&generator);

@@ -141,8 +141,7 @@ static bool is_root(const Slice *slice, const Instr *instr, bool sizes_known)
         return true;
     if (!op_accesses(instr->op) && instr->op != OP_CHECK)
         return false;
-    const bool is_wild = !flow_operand(flow, instr, 0).targets && instr->op != OP_LOAD;
-    return is_wild || may_overrun(flow, instr, 0, sizes_known) ||
+    return flow_writes_wildly(flow, instr) || may_overrun(flow, instr, 0, sizes_known) ||
            (instr->op == OP_COPY && may_overrun(flow, instr, 1, sizes_known));
 }
 
@@ -175,6 +174,15 @@ static Targets *find_controls(const Flow *flow, Arena *arena)
     return controls;
 }
 
+static void find_work(Slice *slice)
+{
+    const Kernel *kernel = slice->flow->kernel;
+    for (uint32_t f = kernel->function_count; f-- > 0;)
+        FOR_RANGE (b, kernel->functions[kernel->call_order[f]].blocks)
+            FOR_RANGE (i, kernel->blocks[b].instrs)
+                slice->has_work[kernel->call_order[f]] |= slice_is_work(slice, &kernel->instrs[i]);
+}
+
 const Slice *slice_kernel(const Flow *flow, bool precise, bool sizes_known, Arena *arena)
 {
     const Kernel *kernel = flow->kernel;
@@ -185,7 +193,9 @@ const Slice *slice_kernel(const Flow *flow, bool precise, bool sizes_known, Aren
                      ARENA_NEW(arena, bool, kernel->register_count),
                      .watched = (flow->shared & flow->written) | flow->local,
                      .settled = settled_loads(flow, arena),
-                     .controls = find_controls(flow, arena)};
+                     .controls = find_controls(flow, arena),
+                     .has_work = ARENA_NEW(arena, bool, kernel->function_count)};
+    find_work(slice);
     slice->needed = precise ? slice->watched : 0;
     g_autoptr(Arena) scratch = arena_new();
     Marker marker = {slice,

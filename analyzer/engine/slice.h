@@ -20,6 +20,7 @@ typedef struct {
     Targets watched;   /* objects on which work-items may conflict */
     bool *settled;     /* for each instruction: a load that no write can race with */
     Targets *controls; /* for each block: the local objects whose writes its branch decides */
+    bool *has_work;    /* for each function: slice_is_work() holds somewhere in it */
 } Slice;
 
 const Slice *slice_kernel(const Flow *flow, bool precise, bool sizes_known, Arena *arena);
@@ -28,6 +29,14 @@ static inline bool slice_watches(const Slice *slice, const Instr *instr)
 {
     return op_accesses(instr->op) &&
            ((flow_reads(slice->flow, instr) | flow_writes(slice->flow, instr)) & slice->watched);
+}
+
+/* Whether other work-items may notice an instruction, or something that it calls. */
+static inline bool slice_is_work(const Slice *slice, const Instr *instr)
+{
+    return op_synchronises(instr->op) || slice_watches(slice, instr) ||
+           flow_writes_wildly(slice->flow, instr) ||
+           (instr->op == OP_CALL && slice->has_work[instr->amount]);
 }
 
 #endif

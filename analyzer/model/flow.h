@@ -75,4 +75,10 @@ Targets flow_pointed_at(const Flow *flow, Targets objects);
 Targets flow_reads(const Flow *flow, const Instr *instr);
 Targets flow_writes(const Flow *flow, const Instr *instr);
 
+/* Whether it writes through a pointer that comes from no known object. */
+static inline bool flow_writes_wildly(const Flow *flow, const Instr *instr)
+{
+    return op_accesses(instr->op) && instr->op != OP_LOAD && !flow_writes(flow, instr);
+}
+
 #endif

@@ -27,7 +27,6 @@ typedef struct {
     const Slice *slice;
     Intervals *intervals;
     GArray *nodes;
-    bool *has_work; /* for each function */
 } Builder;
 
 static Node *node_at(const Builder *builder, uint32_t index)
@@ -130,7 +129,7 @@ static uint32_t add_instr(const Builder *builder, Frame *frame, const Instr *ins
 {
     Encoder *encoder = builder->encoder;
     Work work = {.instr = instr, .frame = frame, .loop = node_at(builder, node)->loop};
-    if (instr->op == OP_CALL && builder->has_work[instr->amount])
+    if (instr->op == OP_CALL && builder->slice->has_work[instr->amount])
         return add_node(builder, expand(builder, encode_frame(encoder, frame, instr), node),
                         work.loop);
     if (op_accesses(instr->op)) {
@@ -263,18 +262,7 @@ const Intervals *intervals_find(Encoder *encoder, const Slice *slice)
     Intervals *intervals = ARENA_NEW(arena, Intervals, 1);
     *intervals = (Intervals){.accesses = arena_array(arena, sizeof(Work)),
                              .meetings = arena_array(arena, sizeof(Work))};
-    const Builder builder = {encoder, slice, intervals, arena_array(arena, sizeof(Node)),
-                             ARENA_NEW(arena, bool, kernel->function_count)};
-    for (uint32_t f = kernel->function_count; f-- > 0;)
-        FOR_RANGE (b, kernel->functions[kernel->call_order[f]].blocks)
-            FOR_RANGE (i, kernel->blocks[b].instrs) {
-                const Instr *instr = &kernel->instrs[i];
-                const bool is_wild = op_accesses(instr->op) && instr->op != OP_LOAD &&
-                                     !flow_writes(encoder->flow, instr);
-                builder.has_work[kernel->call_order[f]] |=
-                    is_wild || op_synchronises(instr->op) || slice_watches(slice, instr) ||
-                    (instr->op == OP_CALL && builder.has_work[instr->amount]);
-            }
+    const Builder builder = {encoder, slice, intervals, arena_array(arena, sizeof(Node))};
     expand(&builder, encoder->root, add_node(&builder, NONE, NULL));
     if (encoder->too_large)
         obstruct(&builder, kernel->instrs, "the kernel is too large for the prover");
