@@ -177,11 +177,10 @@ static void analyze_launches(Analysis analysis, const Declaration *declaration)
     }
 }
 
-static bool is_selected(const Analysis *analysis, const Declaration *kernel)
+bool request_selects(const Request *request, const char *kernel)
 {
-    const Request *request = analysis->request;
-    return (!request->kernels || g_strv_contains(request->kernels, kernel->name)) &&
-           !(request->left_out && g_strv_contains(request->left_out, kernel->name));
+    return (!request->kernels || g_strv_contains(request->kernels, kernel)) &&
+           !(request->left_out && g_strv_contains(request->left_out, kernel));
 }
 
 static void analyze_functions(const Analysis *analysis)
@@ -198,18 +197,21 @@ static void analyze_functions(const Analysis *analysis)
             !analysis->request->kernels && strcmp(function->at.file, syntax->path) == 0;
         if (is_kernel)
             g_array_append_vals(kernels, function, 1);
-        if (is_kernel ? is_selected(analysis, function)
+        if (is_kernel ? request_selects(analysis->request, function->name)
                       : is_here || ir_reaches(analysis->ir, function->name))
             syntax_find_chains(syntax, function, chains);
     }
     syntax_read_comments(syntax, kernels, problems, chains);
     FOR_EACH (Remark, problem, problems)
         complain(analysis, problem->at, problem->text);
-    FOR_EACH (Declaration, kernel, kernels)
-        if (is_selected(analysis, kernel) && analysis->request->launches)
+    FOR_EACH (Declaration, kernel, kernels) {
+        if (!request_selects(analysis->request, kernel->name))
+            continue;
+        if (analysis->request->launches)
             analyze_launches(*analysis, kernel);
-        else if (is_selected(analysis, kernel))
+        else
             analyze_kernel(analysis, kernel);
+    }
     analysis->listener->file(chains, analysis->listener->context);
 }
 

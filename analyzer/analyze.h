@@ -29,6 +29,8 @@ typedef struct {
     const GArray *launches;
 } Request;
 
+bool request_selects(const Request *request, const char *kernel);
+
 typedef struct {
     const Kernel *kernel;
     const Flow *flow; /* these two are NULL if it was not searched */

@@ -6,17 +6,11 @@
 
 #include <unistd.h>
 
-static bool has_kernel(const Request *request, const char *kernel)
-{
-    return (!request->kernels || g_strv_contains(request->kernels, kernel)) &&
-           !(request->left_out && g_strv_contains(request->left_out, kernel));
-}
-
 static void run_job(Revision *revision, Job job, const char *kernel)
 {
     const char *const only[] = {kernel, NULL};
     const Selection usual = selection_default();
-    if (kernel && !has_kernel(&job.request, kernel))
+    if (kernel && !request_selects(&job.request, kernel))
         return;
     for (unsigned i = 0; i < RULE_COUNT; i++)
         job.selection.enabled[i] |= usual.enabled[i];

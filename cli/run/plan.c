@@ -18,8 +18,7 @@ static const Job *configured_job(const Plan *plan, const char *file, const char 
         !workspace_add_jobs(&plan->workspace, file, jobs))
         return NULL;
     FOR_EACH (Job, job, jobs)
-        if ((!job->request.kernels || g_strv_contains(job->request.kernels, name)) &&
-            !(job->request.left_out && g_strv_contains(job->request.left_out, name)))
+        if (request_selects(&job->request, name))
             return job;
     return NULL;
 }
