@@ -1,6 +1,7 @@
 /* Reads .gitignore files itself, so that it works in an unpacked archive and runs no program. */
 #include "cli/walk.h"
 
+#include "analyzer/support/byte_order_mark.h"
 #include "cli/config/glob.h"
 #include "cli/path.h"
 
@@ -19,7 +20,7 @@ static void read_patterns(const Walk *walk, const char *folder, const char *name
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(path, &text, NULL, NULL))
         return;
     g_auto(GStrv) lines =
-        g_strsplit_set(text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0), "\r\n", -1);
+        g_strsplit_set(text + byte_order_mark_length(text, strlen(text)), "\r\n", -1);
     for (char **line = lines; *line; line++) {
         size_t end = strlen(*line);
         while (end && (*line)[end - 1] == ' ' && (end < 2 || (*line)[end - 2] != '\\'))

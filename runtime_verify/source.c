@@ -2,6 +2,7 @@
  * instead of the device. An include that is not found stays, since its branch may be dead. */
 #include "runtime_verify/subject.h"
 
+#include "analyzer/support/byte_order_mark.h"
 #include "analyzer/support/error.h"
 
 #include <string.h>
@@ -70,7 +71,7 @@ static void paste(const Paster *paster, const char *path)
         g_ptr_array_find_with_equal_func(paster->open, path, g_str_equal, NULL))
         return;
     g_autofree char *whole = text_of(paster, path);
-    const char *text = whole + (g_str_has_prefix(whole, "\xef\xbb\xbf") ? 3 : 0),
+    const char *text = whole + byte_order_mark_length(whole, strlen(whole)),
                *label = source_label(path, paster->arena);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA1, text, -1);
     g_autoptr(GMatchInfo) match = NULL;

@@ -3,7 +3,7 @@
  * marks out of its line tables, so they are overwritten with spaces, which moves nothing else. */
 #include "analyzer/frontend/line_marks.h"
 
-#include <string.h>
+#include "analyzer/support/byte_order_mark.h"
 
 /* It ends before any comment. */
 #define MARK "#\\h*(?:line\\h+\\w|\\d)(?:\"(?:\\\\.|[^\"\\\\\\r\\n])*+\"|[\\w\\h(),]|\\\\\\r?\\n)*+"
@@ -20,7 +20,7 @@ static bool starts_line(const char *text, size_t at)
 {
     while (at && (text[at - 1] == ' ' || text[at - 1] == '\t'))
         at--;
-    if (at == 0 || (at == 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0))
+    if (at == byte_order_mark_length(text, at))
         return true;
     const size_t end = at - (at > 1 && text[at - 1] == '\n' && text[at - 2] == '\r' ? 2 : 1);
     return (text[end] == '\n' || text[end] == '\r') && !(end && text[end - 1] == '\\');

@@ -1,6 +1,7 @@
 /* Files are read once, on first use, and indexed by line when a line is first asked for. */
 #include "analyzer/source/sources.h"
 
+#include "analyzer/support/byte_order_mark.h"
 #include "analyzer/support/error.h"
 
 #include <errno.h>
@@ -109,7 +110,7 @@ static gsize mark_length(GBytes *text)
 {
     gsize size = 0;
     const char *data = text ? g_bytes_get_data(text, &size) : NULL;
-    return size >= 3 && memcmp(data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    return byte_order_mark_length(data, size);
 }
 
 static GArray *find_line_starts(GBytes *text)

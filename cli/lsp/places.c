@@ -1,6 +1,7 @@
 /* A range covers the expression that the terminal would underline. */
 #include "cli/lsp/view.h"
 
+#include "analyzer/support/byte_order_mark.h"
 #include "cli/format/display.h"
 
 #include <string.h>
@@ -45,7 +46,8 @@ static Stretch stretch_at(const Client *client, Sources *sources, Position at)
     /* A byte-order mark counts only if the editor sent it. */
     const bool has_mark = at.line == 1 && client_document(client, at.file) &&
                           sources_offset(sources, (Position){at.file, 1, 1});
-    const json_int_t mark = has_mark ? count_units(client, "\xef\xbb\xbf", 3) : 0;
+    const json_int_t mark =
+        has_mark ? count_units(client, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) : 0;
     return (Stretch){at.line - 1, mark + count_units(client, line, span.start),
                      mark + count_units(client, line, span.end)};
 }

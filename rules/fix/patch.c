@@ -2,6 +2,8 @@
  * one, with its indentation and line end, and never between a comment and what it describes. */
 #include "rules/fix/patch.h"
 
+#include "analyzer/support/byte_order_mark.h"
+
 #include <string.h>
 
 Patch *patch_new(Finding *finding, const Page *page, const char *title)
@@ -56,7 +58,7 @@ static size_t line_start(const Page *page, size_t at)
 {
     while (at && !ends_line(page->text[at - 1]))
         at--;
-    return at == 0 && page_matches(page, 0, page->size, "^\\xef\\xbb\\xbf") ? 3 : at;
+    return at ? at : byte_order_mark_length(page->text, page->size);
 }
 
 static size_t blanks_end(const Page *page, size_t at)
