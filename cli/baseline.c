@@ -3,6 +3,7 @@
  * fields are for whoever reviews the file, which is sorted so that it changes little. */
 #include "cli/baseline.h"
 
+#include "analyzer/support/byte_order_mark.h"
 #include "analyzer/support/error.h"
 #include "cli/format/fingerprint.h"
 #include "cli/format/format.h"
@@ -34,7 +35,7 @@ static bool read_fingerprints(const char *path, GHashTable *known, GError **erro
         return false;
     gsize size = 0;
     const char *text = g_bytes_get_data(bytes, &size);
-    const size_t mark = size && g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
+    const size_t mark = byte_order_mark_length(text, size);
     json_error_t why;
     json_auto_t *json = json_loadb(size ? text + mark : "", size - mark, 0, &why);
     if (!json)

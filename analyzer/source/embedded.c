@@ -2,6 +2,8 @@
  * an array), or the argument of a stringify macro. It is OpenCL if it defines a kernel. */
 #include "analyzer/source/embedded.h"
 
+#include "analyzer/support/byte_order_mark.h"
+
 #include <string.h>
 
 /* Also matches the macros that portable kernels use for the keyword, such as KERNEL_FQ. */
@@ -168,7 +170,7 @@ static HostReader reader_of(GBytes *text, bool is_python)
 {
     HostReader host = {.is_python = is_python};
     host.text = g_bytes_get_data(text, &host.size);
-    host.at = host.size >= 3 && memcmp(host.text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    host.at = byte_order_mark_length(host.text, host.size);
     host_skip_blanks(&host, NULL);
     return host;
 }

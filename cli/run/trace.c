@@ -3,6 +3,7 @@
 #include "cli/run/trace.h"
 
 #include "analyzer/source/embedded.h"
+#include "analyzer/support/byte_order_mark.h"
 #include "cli/config/config.h"
 #include "cli/path.h"
 #include "cli/walk.h"
@@ -24,7 +25,7 @@ const char *trace_root(Arena *arena)
 static void add_piece(GArray *originals, const char *file, const Piece *piece, Arena *arena)
 {
     const char *text = piece->text->str;
-    size_t start = g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0, end = strlen(text);
+    size_t end = strlen(text), start = byte_order_mark_length(text, end);
     while (start < end && g_ascii_isspace(text[start]))
         start++;
     while (start < end && g_ascii_isspace(text[end - 1]))
