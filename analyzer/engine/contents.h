@@ -1,5 +1,5 @@
-/* Made-up buffer contents. They are a pure function of place and type, so nothing is stored, and
- * every launch that clvet reports is one that a host could really make. */
+/* Made-up buffer contents. They are a pure function of pattern, place and type, so nothing is
+ * stored. Bytes that a kernel reads as two types may therefore hold two unrelated values. */
 #ifndef CLVET_CONTENTS_H
 #define CLVET_CONTENTS_H
 

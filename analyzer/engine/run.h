@@ -47,7 +47,7 @@ typedef enum {
     FAULT_SPIN,
     FAULT_UNAWAITED,
     FAULT_UNEQUAL,
-    FAULT_DIVISION, /* by zero; it makes a launch implausible, and is never reported */
+    FAULT_DIVISION, /* by zero; a gap in the analysis, unless another launch excuses it */
     FAULT_WILD,     /* a write through a pointer that came from a buffer */
 } FaultKind;
 

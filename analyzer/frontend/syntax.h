@@ -41,7 +41,7 @@ void syntax_find_chains(const Syntax *syntax, const Declaration *function, GPtrA
 /* Where the macro that is expanded at `at` is defined; nowhere if there is none. */
 Position syntax_macro_at(const Syntax *syntax, Position at);
 
-/* Gives each `// clvet:` comment to its kernel among the Declarations, and appends a Problem for
+/* Gives each `// clvet:` comment to its kernel among the Declarations, and appends a Remark for
  * each that is wrong and an OBSERVED_IGNORE for each name that one ignores. */
 void syntax_read_comments(const Syntax *syntax, GArray *kernels, GArray *problems,
                           GPtrArray *observations);

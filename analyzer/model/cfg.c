@@ -100,7 +100,8 @@ static void find_loops(Graph *graph, uint32_t *order, Arena *arena)
     }
 }
 
-/* Appends to `order`, in post-order, the unranked blocks that reach `root`. */
+/* Ranks the unranked blocks that reach `root`. They fill `order` downwards from `*count`, and so
+ * end up in reverse post-order. */
 static void walk_backwards(Graph *graph, uint32_t root, uint32_t *order, uint32_t *count)
 {
     g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(Range));

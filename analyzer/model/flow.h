@@ -1,6 +1,7 @@
-/* What each value can depend on and point to, found without running anything. It is a cheap
- * over-approximation, blind to order and calling context. The slicer uses it to drop code, and the
- * launch search to know which inputs are worth changing. */
+/* What each value depends on and may point to, found without running anything, and blind to order
+ * and calling context. A known pointer has all the Targets that it may have, so the slicer can drop
+ * code by them. Depends are only an estimate, which guides the search and the weighing of faults:
+ * they leave out, for one, the ids behind a value that has passed through shared memory. */
 #ifndef CLVET_FLOW_H
 #define CLVET_FLOW_H
 
