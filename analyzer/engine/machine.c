@@ -249,26 +249,25 @@ static void report_spins(Machine *machine)
 static Run finish_run(Machine *machine)
 {
     Arena *arena = machine->arena;
-    Run run = {machine->steps,
-               machine->accesses,
-               machine->groups->len,
-               machine->affordable,
-               machine->loops_on_data,
-               machine->exhausted,
-               machine->cut,
-               machine->gave_up,
-               machine->reads_undefined,
-               run_was_forced(machine),
-               machine->effort.precise,
-               machine->effort.gambles != NULL,
-               machine->stopped_at,
-               0,
-               machine->sites->len,
-               ARENA_NEW(arena, Fault, machine->faults->len),
-               ARENA_NEW(arena, uint8_t, machine->sites->len),
-               ARENA_NEW(arena, uint8_t, machine->sites->len),
-               ARENA_NEW(arena, uint32_t, machine->sites->len),
-               machine->ways};
+    Run run = {.steps = machine->steps,
+               .accesses = machine->accesses,
+               .groups = machine->groups->len,
+               .affordable = machine->affordable,
+               .loops_on_data = machine->loops_on_data,
+               .exhausted = machine->exhausted,
+               .cut = machine->cut,
+               .gave_up = machine->gave_up,
+               .reads_undefined = machine->reads_undefined,
+               .forced = run_was_forced(machine),
+               .precise = machine->effort.precise,
+               .gambled = machine->effort.gambles != NULL,
+               .stopped_at = machine->stopped_at,
+               .site_count = machine->sites->len,
+               .faults = ARENA_NEW(arena, Fault, machine->faults->len),
+               .uses = ARENA_NEW(arena, uint8_t, machine->sites->len),
+               .spreads = ARENA_NEW(arena, uint8_t, machine->sites->len),
+               .footprints = ARENA_NEW(arena, uint32_t, machine->sites->len),
+               .ways = machine->ways};
     FOR_EACH (Fault, fault, machine->faults)
         if (fault->count)
             run.faults[run.fault_count++] = *fault;

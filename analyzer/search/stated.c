@@ -262,21 +262,20 @@ static void describe_sizes(const Stated *stated, Arena *arena)
 bool stated_resolve(Stated *stated, const Kernel *kernel, const LaunchFacts *facts, Arena *arena,
                     GError **error)
 {
-    *stated = (Stated){kernel,
-                       facts->global_size,
-                       facts->local_size,
-                       facts->groups,
-                       facts->global_offset,
-                       facts->sub_group_size,
-                       facts->lockstep,
-                       ARENA_NEW(arena, bool, kernel->input_count),
-                       ARENA_NEW(arena, bool, kernel->input_count),
-                       ARENA_NEW(arena, int64_t, kernel->input_count),
-                       ARENA_NEW(arena, uint64_t, kernel->object_count),
-                       false,
-                       arena_list(arena),
-                       arena_list(arena),
-                       arena_list(arena)};
+    *stated = (Stated){.kernel = kernel,
+                       .global_size = facts->global_size,
+                       .local_size = facts->local_size,
+                       .groups = facts->groups,
+                       .global_offset = facts->global_offset,
+                       .sub_group_size = facts->sub_group_size,
+                       .lockstep = facts->lockstep,
+                       .fixed = ARENA_NEW(arena, bool, kernel->input_count),
+                       .ranged = ARENA_NEW(arena, bool, kernel->input_count),
+                       .values = ARENA_NEW(arena, int64_t, kernel->input_count),
+                       .sizes = ARENA_NEW(arena, uint64_t, kernel->object_count),
+                       .conditions = arena_list(arena),
+                       .described = arena_list(arena),
+                       .unmatched = arena_list(arena)};
     for (uint32_t o = 0; o < kernel->object_count; o++)
         stated->sizes[o] = kernel->objects[o].size;
     if (!apply_attributes(stated, arena, error) || !check_sizes(stated, arena, error))
