@@ -6,7 +6,7 @@
 #include "analyzer/frontend/dialect.h"
 #include "analyzer/frontend/ir.h"
 #include "analyzer/frontend/missing.h"
-#include "analyzer/host/alias.h"
+#include "analyzer/model/alias.h"
 #include "analyzer/search/observe.h"
 #include "analyzer/solver/solver.h"
 
@@ -134,8 +134,9 @@ static void search_kernel(const Analysis *analysis, const Stated *stated, Kernel
         analysis->host->has_choice &=
             search->flow->sees_groups || search->flow->synchronises || search->flow->local;
     }
-    floating_observe(search->flow, &analysis->syntax, analysis->request->build,
-                     outcome->observations, arena);
+    if (!analysis->request->skips_rounding)
+        floating_observe(search->flow, &analysis->syntax, analysis->request->build,
+                         outcome->observations, arena);
 }
 
 static void analyze_kernel(const Analysis *analysis, const Declaration *declaration)
@@ -176,11 +177,10 @@ static void analyze_launches(Analysis analysis, const Declaration *declaration)
     }
 }
 
-static bool is_selected(const Analysis *analysis, const Declaration *kernel)
+bool request_selects(const Request *request, const char *kernel)
 {
-    const Request *request = analysis->request;
-    return (!request->kernels || g_strv_contains(request->kernels, kernel->name)) &&
-           !(request->left_out && g_strv_contains(request->left_out, kernel->name));
+    return (!request->kernels || g_strv_contains(request->kernels, kernel)) &&
+           !(request->left_out && g_strv_contains(request->left_out, kernel));
 }
 
 static void analyze_functions(const Analysis *analysis)
@@ -197,19 +197,36 @@ static void analyze_functions(const Analysis *analysis)
             !analysis->request->kernels && strcmp(function->at.file, syntax->path) == 0;
         if (is_kernel)
             g_array_append_vals(kernels, function, 1);
-        if (is_kernel ? is_selected(analysis, function)
+        if (is_kernel ? request_selects(analysis->request, function->name)
                       : is_here || ir_reaches(analysis->ir, function->name))
             syntax_find_chains(syntax, function, chains);
     }
     syntax_read_comments(syntax, kernels, problems, chains);
     FOR_EACH (Remark, problem, problems)
         complain(analysis, problem->at, problem->text);
-    FOR_EACH (Declaration, kernel, kernels)
-        if (is_selected(analysis, kernel) && analysis->request->launches)
+    FOR_EACH (Declaration, kernel, kernels) {
+        if (!request_selects(analysis->request, kernel->name))
+            continue;
+        if (analysis->request->launches)
             analyze_launches(*analysis, kernel);
-        else if (is_selected(analysis, kernel))
+        else
             analyze_kernel(analysis, kernel);
+    }
     analysis->listener->file(chains, analysis->listener->context);
+}
+
+/* A prelude is named on no line of the source, so its absence is a problem and no finding. */
+static void report_errors(const Analysis *analysis, const GPtrArray *errors, Arena *arena)
+{
+    const Request *request = analysis->request;
+    const char *name =
+        missing_include(((Observation *)errors->pdata[errors->len - 1])->text, arena);
+    if (name && g_ptr_array_find_with_equal_func(request->build->preludes, name, g_str_equal, NULL))
+        complain(analysis, (Position){0},
+                 arena_printf(arena, "cannot find '%s', which -include or 'preludes' names", name));
+    else
+        analysis->listener->file(missing_condense(errors, request->sources, arena),
+                                 analysis->listener->context);
 }
 
 static void analyze_program(const Request *request, const Listener *listener,
@@ -230,7 +247,7 @@ static void analyze_program(const Request *request, const Listener *listener,
     else if (error)
         complain(&analysis, program->at, error->message);
     else if (!program->is_template)
-        listener->file(missing_condense(errors, request->sources, arena), listener->context);
+        report_errors(&analysis, errors, arena);
     else if (!request->build->skips_templates)
         complain(&analysis, program->at,
                  arena_printf(arena,

@@ -1,6 +1,7 @@
-/* What each value can depend on and point to, found without running anything. It is a cheap
- * over-approximation, blind to order and calling context. The slicer uses it to drop code, and the
- * launch search to know which inputs are worth changing. */
+/* What each value depends on and may point to, found without running anything, and blind to order
+ * and calling context. A known pointer has all the Targets that it may have, so the slicer can drop
+ * code by them. Depends are only an estimate, which guides the search and the weighing of faults:
+ * they leave out, for one, the ids behind a value that has passed through shared memory. */
 #ifndef CLVET_FLOW_H
 #define CLVET_FLOW_H
 
@@ -80,5 +81,11 @@ Targets flow_pointed_at(const Flow *flow, Targets objects);
 /* The objects that an instruction may read or write. */
 Targets flow_reads(const Flow *flow, const Instr *instr);
 Targets flow_writes(const Flow *flow, const Instr *instr);
+
+/* Whether it writes through a pointer that comes from no known object. */
+static inline bool flow_writes_wildly(const Flow *flow, const Instr *instr)
+{
+    return op_accesses(instr->op) && instr->op != OP_LOAD && !flow_writes(flow, instr);
+}
 
 #endif

@@ -6,24 +6,19 @@
 
 #include <unistd.h>
 
-static bool has_kernel(const Request *request, const char *kernel)
-{
-    return (!request->kernels || g_strv_contains(request->kernels, kernel)) &&
-           !(request->left_out && g_strv_contains(request->left_out, kernel));
-}
-
 static void run_job(Revision *revision, Job job, const char *kernel)
 {
     const char *const only[] = {kernel, NULL};
     const Selection usual = selection_default();
-    if (kernel && !has_kernel(&job.request, kernel))
+    if (kernel && !request_selects(&job.request, kernel))
         return;
     for (unsigned i = 0; i < RULE_COUNT; i++)
         job.selection.enabled[i] |= usual.enabled[i];
     job.request.sources = revision->sources;
     job.request.kernels = kernel ? only : job.request.kernels;
     alarm(WORKER_SECONDS); /* the limit is for each analysis */
-    revision->report->outline = outline_new(&job.request, revision->arena);
+    revision->report->outline =
+        outline_new(revision->sources, job.request.path, job.request.build, revision->arena);
     g_ptr_array_add(revision->outlines, (void *)revision->report->outline);
     report_check(revision->report, &job.request, &job.selection);
 }
