@@ -155,8 +155,8 @@ static int compare_groups(const void *left, const void *right)
     return 0;
 }
 
-/* The groups to run, in order. Those that meet the first group at an edge come first, then the last
- * of each dimension, then the corner, and then the rest from the start. */
+/* The groups to run, in order: those that meet the first group at an edge, the last of each
+ * dimension, the far corner, and as many from the start as are affordable. */
 static GArray *sample_groups(const Machine *machine, uint64_t affordable)
 {
     const uint64_t counts[] = {launch_groups(machine->launch, 0), launch_groups(machine->launch, 1),
@@ -176,8 +176,7 @@ static GArray *sample_groups(const Machine *machine, uint64_t affordable)
         g_array_append_val(groups, group);
     }
     GroupId group = {{counts[0] - 1, counts[1] - 1, counts[2] - 1}};
-    if (groups->len < affordable)
-        g_array_append_val(groups, group);
+    g_array_append_val(groups, group);
     group = (GroupId){{0}};
     for (uint64_t taken = 0; taken < affordable && group.id[2] < counts[2]; taken++) {
         g_array_append_val(groups, group);

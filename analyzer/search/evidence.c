@@ -85,9 +85,12 @@ static bool is_better_witness(const Evidence *evidence, const Suspect *suspect, 
     const Trial *than = suspect->witness;
     if (trial->run.gambled != than->run.gambled)
         return than->run.gambled;
-    /* Where only luck keeps a race within a group, a barrier would be the wrong advice. */
-    if (flow_ignores_groups(evidence->flow) && trial->rank == than->rank &&
-        ((fault->traits ^ suspect->fault->traits) & TRAIT_ACROSS_GROUPS))
+    /* Where only luck or sampling keeps a race within a group, a barrier would be the wrong advice.
+     */
+    const bool is_as_good = flow_ignores_groups(evidence->flow)
+                                ? trial->rank == than->rank
+                                : (uint64_t)trial->cost == (uint64_t)than->cost;
+    if (is_as_good && ((fault->traits ^ suspect->fault->traits) & TRAIT_ACROSS_GROUPS))
         return fault->traits & TRAIT_ACROSS_GROUPS;
     if ((uint64_t)trial->cost != (uint64_t)than->cost)
         return trial->cost < than->cost;
@@ -331,6 +334,11 @@ unsigned evidence_shortfall(const Evidence *evidence, const Suspect *suspect, co
                                            sizeof trial->plan.focus) != 0;
     /* Degenerate arguments excuse nothing: with k = 0, `a[i + k]` is no longer a neighbour. */
     shortfall += touch_alike(run, key.sites) && !touch_alike(&suspect->witness->run, key.sites);
+    /* Nor do those that send every work-item to one element, where they only agree. */
+    const uint32_t write = suspect->fault->example.sites[0];
+    const FaultKey merged = {FAULT_SAME_VALUE, {write, write}, NONE};
+    shortfall += !(suspect->fault->traits & TRAIT_BOTH_WRITE) && shows(trial, merged) &&
+                 !shows(suspect->witness, merged);
     /* Nor do lucky contents, for indices that they decide or values that they make equal. */
     const bool is_harmless = find_fault(trial, key, FAULT_SAME_VALUE);
     shortfall += (suspect->fault->traits & TRAIT_DATA_INDEX) &&

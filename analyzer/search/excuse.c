@@ -7,7 +7,8 @@
 enum {
     MAX_LAUNCHES = 600,
     TRIALS_AFFORDED = 150,
-    FEWEST_STEPS = 15 * 1000 * 1000,
+    USUAL_ITEMS = 64,
+    FEWEST_STEPS = 10 * 1000 * 1000,
     MOST_STEPS = 80 * 1000 * 1000,
     STEPS_FOR_ALL = 160 * 1000 * 1000,
 };
@@ -71,6 +72,9 @@ static Moves moves_against(Search *search, const Suspect *suspect, const Trial *
     moves.shapes_first = object == NONE ||
                          search->flow->kernel->objects[object].space == SPACE_LOCAL ||
                          !(flow_operand(search->flow, access, 0).depends & ON_INPUTS);
+    /* Large groups cost the most to run, and seldom cure a race in global memory. */
+    if (object != NONE && search->flow->kernel->objects[object].space != SPACE_LOCAL)
+        moves.most_items = MAX(USUAL_ITEMS, launch_group_size(&trial->launch));
     moves.fault_limit = 2 * trial->run.fault_count + 1;
     return moves;
 }

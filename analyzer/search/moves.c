@@ -45,8 +45,10 @@ static bool choose(const Moves *moves, Plan *plan, uint32_t input, uint32_t rank
 
 static bool reshape(const Moves *moves, Plan *plan, uint32_t shape)
 {
-    const GArray *shapes = moves->search->planner->shapes;
-    if (!moves->reshapes || (g_array_index(shapes, Shape, shape).is_small && !moves->allows_small))
+    const Shape *to = &g_array_index(moves->search->planner->shapes, Shape, shape);
+    if (!moves->reshapes || (to->is_small && !moves->allows_small) ||
+        (moves->most_items && shape_items(to) > moves->most_items &&
+         to->hints[0] + to->hints[1] + to->hints[2] + to->hints[3] <= 0))
         return false;
     plan->shape = shape;
     return true;

@@ -51,6 +51,7 @@ typedef struct {
     Search *search;
     GArray *inputs; /* uint32_t: those worth changing */
     bool reshapes, shapes_first, allows_small, allows_zero, allows_flat, probes;
+    uint64_t most_items;  /* in a group that the kernel does not hint at; 0 for no limit */
     uint32_t fault_limit; /* as in Effort */
     unsigned round, position;
 } Moves;

@@ -146,8 +146,16 @@ kernel void passes_within_a_group(global float *v, int n)
     for (int reach = 1; reach < n; reach *= 2) {
         int low = i / reach * 2 * reach + i % reach;
         float a = v[low], b = v[low + reach];
-        v[low] = a + b;
+        v[low] = a + b; // expect: cross-group-barrier
         v[low + reach] = a - b;
-        barrier(CLK_GLOBAL_MEM_FENCE); // expect: cross-group-barrier
+        barrier(CLK_GLOBAL_MEM_FENCE);
     }
+}
+
+/* A chunk so long that its start overflows sends all work-items to the first. */
+kernel void overflowing_chunks(global float *u, int n, int chunk)
+{
+    int start = get_global_id(0) * chunk;
+    for (int i = max(start, 1); i < min(start + chunk, n - 1); i++)
+        u[i] = u[i - 1] + u[i + 1]; // expect: neighbor-write
 }
