@@ -12,7 +12,7 @@
     "(?:\\w++\\s*+(\\((?:[^()]++|(?1))*\\))?\\s*+|#e.*+\\s*+){0,6}?\\bvoid\\s+"                    \
     "(?:__attribute__\\s*(?1)\\s*)*(?<name>[\\w$%{}@]+\\s*(?=[(#])|\\z)"
 #define DECLARATION                                                                                \
-    "(?m)^\\s*(#\\s*(define|pragma\\s+OPENCL)\\s|typedef\\s[^;]*;|"                                \
+    "(?m)^\\h*(#\\s*(define|pragma\\s+OPENCL)\\s|typedef\\s[^;]{0,999};|"                          \
     "(\\w+[ \\t*]+)+\\w+\\s*\\([^;(){}]*\\)\\s*\\{)"
 /* Metal spells a kernel the same way. */
 #define METAL "\\bmetal(_|::|;)|\\[\\[\\s*(buffer|texture|thread)|\\(\\s*(const\\s+)?device\\s"

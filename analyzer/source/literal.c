@@ -68,9 +68,17 @@ static void skip_comment(HostReader *host, const char *opening, const char *clos
         return;
     piece_add(piece, '/', start);
     piece_add(piece, '*', start);
-    piece_copy(piece, host, body, end);
+    for (size_t at = body; at < end; at++) {
+        const bool would_close = host->text[at] == '/' && host->text[at - 1] == '*';
+        piece_add(piece, (char)(would_close ? '*' : host->text[at]), at);
+    }
     piece_add(piece, '*', end);
     piece_add(piece, '/', end);
+}
+
+static bool ends_line(const HostReader *host, size_t ahead)
+{
+    return host_peek(host, ahead + (host_peek(host, ahead) == '\r')) == '\n';
 }
 
 static size_t continuation_length(const HostReader *host)
@@ -102,14 +110,29 @@ void host_skip_token(HostReader *host)
 {
     const char first = host_peek(host, 0);
     size_t length = 1;
-    if (first == '\'' && host_peek(host, 1) == '\\')
+    const bool is_quote = first == '\'' && !ends_line(host, 1) && !ends_line(host, 2);
+    if (is_quote && host_peek(host, 1) == '\\')
         length = 3 + (host_peek(host, 3) == '\'');
-    else if (first == '\'' && host_peek(host, 2) == '\'')
+    else if (is_quote && host_peek(host, 2) == '\'')
         length = 3;
     while (is_word(first) && (is_word(host_peek(host, length)) ||
                               (g_ascii_isdigit(first) && host_peek(host, length) == '\'')))
         length++;
     advance(host, length);
+}
+
+/* The length of a C++ raw literal's delimiter, which starts `ahead` of the reader; -1 if it has no
+ * valid one. */
+static int delimiter_length(const HostReader *host, size_t ahead)
+{
+    for (int length = 0; length <= LONGEST_DELIMITER; length++) {
+        const char byte = host_peek(host, ahead + length);
+        if (byte == '(')
+            return length;
+        if (!g_ascii_isgraph(byte) || byte == ')' || byte == '\\')
+            break;
+    }
+    return -1;
 }
 
 /* The length of the letters before a literal's quote, or -1 if no literal starts here. */
@@ -121,6 +144,10 @@ static int prefix_length(const HostReader *host)
             return length;
         if (!byte || !strchr(host->is_python ? "rRuUbBfF" : "u8ULR", byte))
             break;
+        if (byte == 'R' && !host->is_python)
+            return host_peek(host, length + 1) == '"' && delimiter_length(host, length + 2) >= 0
+                       ? length + 1
+                       : -1;
     }
     return -1;
 }
@@ -161,9 +188,7 @@ static void read_escape(HostReader *host, Piece *piece)
 /* C++: R"delimiter( ... )delimiter" */
 static void read_raw(HostReader *host, Piece *piece)
 {
-    size_t length = 0;
-    while (length < LONGEST_DELIMITER && host_peek(host, length) && host_peek(host, length) != '(')
-        length++;
+    const size_t length = (size_t)delimiter_length(host, 0);
     g_autofree char *closing = g_strdup_printf(")%.*s\"", (int)length, host->text + host->at);
     advance(host, length + 1);
     const size_t start = host->at;
@@ -173,7 +198,7 @@ static void read_raw(HostReader *host, Piece *piece)
 static void read_quoted(HostReader *host, const char *quote, const char *prefix, Piece *piece)
 {
     const bool is_raw = strpbrk(prefix, "rR"), has_fields = strpbrk(prefix, "fF");
-    while (host->at < host->size && !sees(host, quote) && (quote[1] || !sees(host, "\n"))) {
+    while (host->at < host->size && !sees(host, quote) && (quote[1] || !ends_line(host, 0))) {
         const size_t start = host->at, continuation = continuation_length(host);
         const char byte = host_peek(host, 0);
         if (byte == '\\' && is_raw) {
@@ -192,7 +217,8 @@ static void read_quoted(HostReader *host, const char *quote, const char *prefix,
             advance(host, is_brace && !is_field ? 2 : 1);
         }
     }
-    advance(host, strlen(quote));
+    if (sees(host, quote))
+        advance(host, strlen(quote));
 }
 
 void literal_read(HostReader *host, Piece *piece)

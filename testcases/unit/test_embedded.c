@@ -25,6 +25,10 @@ static const char *const hosts[][2] = {
     {"wrapped.opencl", "// licence\nR\"(\n" HEAD "\n)\"\nR\"(" RACY_BODY ")\"\n"},
     {"wrapped.cl", "STRINGIFY(\n" K "\n);\n"},
     {"quoted.cl", "\"" HEAD "\\n\"\n\"" RACY_BODY "\"\n"},
+    {"not_raw.c", "#define R \"a\"\nchar *a = R\"b\";\nchar *s = \"" K "\";\n"},
+    {"unclosed.py", "s = 'half typed\n'" K "'\n"},
+    {"apostrophe.c", "#warning the users'\n'\"'; char *s = \"" K "\";\n"},
+    {"reason.c", "char *s = \"\" // clvet: ignore[fp-order] see src/*/k.cl\n\"" K "\";\n"},
     {"plain.h", "#define NOTE \"kernel void fake() {}\"\n" K "\n"},
 };
 
