@@ -6,13 +6,18 @@
 #include <math.h>
 
 enum {
-    MAX_MOVES = 200
+    MAX_MOVES = 200,
+    /* The parts whose values are tried, times the size of the conditions that each try evaluates.
+     */
+    MAX_WORK = 1 << 21
 };
 
 typedef struct {
     const Stated *stated;
     Number *slots;
     unsigned *weights;
+    unsigned *varied; /* for each slot: the last move that tried it */
+    unsigned move, parts_left;
     uint32_t keep;
     const Expression *failing;
     uint32_t slot; /* being varied */
@@ -54,8 +59,8 @@ static long double gap(const Repair *repair, const Expression *comparison, long 
     return difference;
 }
 
-/* Tries the roots of the comparisons, taken as linear, and each operand's value and multiples. */
-static void consider_values(Repair *repair, const Expression *part)
+/* Tries the root of a comparison, taken as linear, or an operand's value and multiples. */
+static void consider_part(Repair *repair, const Expression *part)
 {
     const long double now = repair->slots[repair->slot].value,
                       value = expression_evaluate(part, repair->slots).value;
@@ -73,19 +78,36 @@ static void consider_values(Repair *repair, const Expression *part)
         if (part->kind >= EXPR_ADD && value + step > 1)
             consider(repair, (floorl(now / (value + step)) + 1) * (value + step));
     }
+}
+
+static void consider_values(Repair *repair, const Expression *part)
+{
+    if (repair->parts_left && (expression_is_comparison(part) || part->kind >= EXPR_ADD)) {
+        repair->parts_left--;
+        consider_part(repair, part);
+    }
     for (unsigned i = 0; i < 3 && part->operands[i]; i++)
         consider_values(repair, part->operands[i]);
 }
 
 static void consider_names(Repair *repair, const Expression *part)
 {
-    if (part->kind == EXPR_NAME && !repair->stated->fixed[part->slot]) {
+    if (part->kind == EXPR_NAME && !repair->stated->fixed[part->slot] &&
+        repair->varied[part->slot] != repair->move && repair->parts_left) {
+        repair->varied[part->slot] = repair->move;
         repair->slot = part->slot;
         consider_values(repair, repair->failing);
         consider(repair, exp2l(ceill(log2l(fmaxl(repair->slots[part->slot].value, 1)))));
     }
     for (unsigned i = 0; i < 3 && part->operands[i]; i++)
         consider_names(repair, part->operands[i]);
+}
+
+static unsigned count_parts(const Expression *part)
+{
+    return part ? 1 + count_parts(part->operands[0]) + count_parts(part->operands[1]) +
+                      count_parts(part->operands[2])
+                : 0;
 }
 
 bool stated_satisfy(const Stated *stated, int64_t *inputs, uint32_t keep)
@@ -96,19 +118,23 @@ bool stated_satisfy(const Stated *stated, int64_t *inputs, uint32_t keep)
         return true;
     g_autofree Number *slots = g_new0(Number, kernel->input_count + 1);
     g_autofree unsigned *weights = g_new(unsigned, count);
-    for (guint c = 0; c < count; c++)
+    g_autofree unsigned *varied = g_new0(unsigned, kernel->input_count + 1);
+    unsigned parts = 1;
+    for (guint c = 0; c < count; c++) {
         weights[c] = 1;
+        parts += count_parts(stated->conditions->pdata[c]);
+    }
     for (uint32_t i = 0; i < kernel->input_count; i++)
         if (kernel->inputs[i].type)
             slots[i] = input_number(&kernel->inputs[i], inputs[i]);
-    Repair repair = {.stated = stated, .slots = slots, .weights = weights, .keep = keep};
-    for (guint move = 0, c = 0, passed = 0; move < MAX_MOVES; c = (c + 1) % count) {
+    Repair repair = {stated, slots, weights, varied, .parts_left = MAX_WORK / parts, .keep = keep};
+    for (guint c = 0, passed = 0; repair.move < MAX_MOVES; c = (c + 1) % count) {
         passed = holds(&repair, c) ? passed + 1 : 0;
         if (passed == count)
             return true;
         if (passed)
             continue;
-        move++;
+        repair.move++;
         weights[c]++;
         repair.failing = stated->conditions->pdata[c];
         repair.best_cost = INFINITY;
