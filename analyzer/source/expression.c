@@ -3,6 +3,7 @@
 
 #include "analyzer/support/error.h"
 
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 
@@ -60,12 +61,16 @@ static Expression *literal(Parser *parser, long double value, bool is_float)
 static Expression *parse_number(Parser *parser)
 {
     char *whole_end = NULL, *float_end = NULL;
+    errno = 0;
     const guint64 whole = g_ascii_strtoull(parser->at, &whole_end, 0);
+    const bool overflows = errno == ERANGE;
     const double real = g_ascii_strtod(parser->at, &float_end);
     const bool is_float = float_end > whole_end;
     const char *end = is_float ? float_end : whole_end;
     if (end == parser->at)
         return fail(parser, "expected a number, an argument or '('");
+    if (is_float ? !isfinite(real) : overflows)
+        return fail(parser, "a number does not fit in 64 bits");
     parser->at = end + strspn(end, is_float ? "fFhH" : "uUlL");
     return literal(parser, is_float ? (long double)real : (long double)whole, is_float);
 }

@@ -26,7 +26,8 @@ static void malformed_and_oversized_expressions_are_refused(void **state)
     const Scratch *scratch = *state;
     g_autofree char *deep = g_strnfill(MAX_EXPRESSION_DEPTH + 1, '(');
     g_autofree char *huge = g_strnfill(MAX_EXPRESSION_BYTES + 1, '1');
-    const char *const cases[] = {"", "n +", "(n", "n m", "n ? 1", "n @ 2", deep, huge};
+    const char *const cases[] = {
+        "", "n +", "(n", "n m", "n ? 1", "n @ 2", "1e309", "18446744073709551616", deep, huge};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_null(expression_parse(cases[i], scratch->arena, NULL));
 }
@@ -57,11 +58,29 @@ static void launches_meet_their_assumptions(void **state)
     }
 }
 
+/* The search for values once took hours to give up on the first of these. */
+static void long_assumptions_are_settled(void **state)
+{
+    const Scratch *scratch = *state;
+    const char *path = scratch_write(
+        scratch, "k.cl", "kernel void k(global int *v, int a) { v[get_global_id(0)] = a; }\n");
+    g_autoptr(GString) impossible = g_string_new("--assume='0>0"), choice = g_string_new("a==7000");
+    for (int i = 1; i < 1000; i++) {
+        g_string_append(impossible, "+a*a");
+        g_string_append_printf(choice, "||a==%d", 7000 + i);
+    }
+    const Report *report = scratch_check(scratch, path, g_string_append_c(impossible, '\'')->str);
+    assert_int_equal(report->problems->len, 1);
+    assert_contains(g_array_index(report->problems, Remark, 0).text, "found no argument values");
+    assert_false(report_failed(
+        scratch_check(scratch, path, arena_printf(scratch->arena, "--assume='%s'", choice->str))));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(expressions_follow_c),
         SCRATCH_TEST(malformed_and_oversized_expressions_are_refused),
-        SCRATCH_TEST(launches_meet_their_assumptions)};
+        SCRATCH_TEST(launches_meet_their_assumptions), SCRATCH_TEST(long_assumptions_are_settled)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
