@@ -210,6 +210,6 @@ void cfg_analyze(Kernel *kernel, GArray *edges, Arena *arena)
     find_loops(&graph, order, arena);
     find_post_dominators(&graph, order);
     find_controllers(&graph);
-    kernel->edges = (uint32_t *)(void *)edges->data;
+    kernel->edges = arena_copy(arena, edges->data, edges->len, sizeof(uint32_t)); /* never NULL */
     order_calls(kernel, arena);
 }
