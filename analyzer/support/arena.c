@@ -5,7 +5,12 @@
 #include <string.h>
 
 enum {
-    CHUNK_BYTES = 32 * 1024
+    CHUNK_BYTES = 32 * 1024,
+#ifdef CLVET_SANITIZE
+    LARGEST_IN_CHUNK = 0 /* AddressSanitizer sees no overrun inside a chunk */
+#else
+    LARGEST_IN_CHUNK = CHUNK_BYTES / 4
+#endif
 };
 
 typedef struct {
@@ -49,7 +54,7 @@ void *arena_adopt(Arena *arena, void *object, GDestroyNotify destroy)
 void *arena_alloc(Arena *arena, size_t count, size_t size)
 {
     size_t bytes = 0;
-    if (!g_size_checked_mul(&bytes, count, size) || bytes > CHUNK_BYTES / 4)
+    if (!g_size_checked_mul(&bytes, count, size) || bytes > LARGEST_IN_CHUNK)
         return arena_adopt(arena, g_malloc0_n(count, size), g_free);
     const size_t alignment = _Alignof(max_align_t);
     bytes = (MAX(bytes, 1) + alignment - 1) / alignment * alignment;
