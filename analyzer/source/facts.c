@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-#define MAX_EXTENT (UINT64_C(1) << 40)
-
 static bool parse_extent(Extent *extent, const char *key, const char *text, uint64_t least,
                          GError **error)
 {

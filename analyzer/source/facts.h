@@ -4,6 +4,8 @@
 
 #include "analyzer/support/arena.h"
 
+#define MAX_EXTENT (UINT64_C(1) << 40)
+
 enum {
     MAX_GROUP_ITEMS = 1 << 20,
     MAX_SUB_GROUP_SIZE = 128

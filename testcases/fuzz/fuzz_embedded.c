@@ -1,0 +1,75 @@
+/* Kernels in host source. The input is read as Python, as C++ and as a kernel file. Each byte of a
+ * piece must have a place in the host, and a byte-order mark or CRLF must change nothing. */
+#include "testcases/fuzz/fuzz.h"
+
+#include "analyzer/source/embedded.h"
+#include "analyzer/source/program.h"
+
+static void check_pieces(const GArray *pieces, const char *host, size_t size)
+{
+    FOR_EACH (Piece, piece, pieces) {
+        REQUIRE(piece->text->len && piece->text->len == piece->offsets->len);
+        const uint32_t *offsets = (const uint32_t *)piece->offsets->data;
+        for (size_t i = 0; i < piece->text->len; i++) {
+            REQUIRE(offsets[i] <= size && (i == 0 || offsets[i - 1] <= offsets[i]));
+            /* Only escapes, fields and the delimiters of comments are spelt otherwise. */
+            const char byte = piece->text->str[i];
+            REQUIRE(strchr("/*@\n", byte) || host[offsets[i]] == byte || host[offsets[i]] == '\\');
+        }
+    }
+}
+
+static void check_unwrapping(GBytes *text, const char *host, size_t size, Arena *arena)
+{
+    GBytes *unwrapped = embedded_unwrap(text, arena);
+    if (!unwrapped)
+        return;
+    REQUIRE(g_bytes_get_size(unwrapped) == size);
+    const char *plain = g_bytes_get_data(unwrapped, NULL);
+    for (size_t i = 0; i < size; i++)
+        REQUIRE(plain[i] == host[i] || (plain[i] == ' ' && host[i] != '\n'));
+}
+
+static void check_places(const char *path, GBytes *text, Arena *arena)
+{
+    g_autoptr(Sources) sources = sources_new();
+    sources_overlay(sources, path, text);
+    const GArray *programs = programs_of(sources, path, build_options_new(arena), arena, NULL);
+    FOR_EACH (Program, program, programs) {
+        const Program *last = program->with_helpers ? program->with_helpers : program;
+        for (uint32_t line = 1; program->at.file && line < 100; line *= 3) {
+            const Position at = sources_position(sources, "/", last->path, line, line);
+            REQUIRE(g_str_equal(at.file, path));
+            REQUIRE(sources_offset(sources, at) <= g_bytes_get_size(text));
+        }
+    }
+}
+
+static GBytes *as_saved_on_windows(const char *host, size_t size, Arena *arena)
+{
+    g_autoptr(GString) text = g_string_new(size && host[0] == '\xef' ? "" : "\xef\xbb\xbf");
+    for (size_t i = 0; i < size; i++)
+        g_string_append_c(host[i] == '\n' ? g_string_append_c(text, '\r') : text, host[i]);
+    return fuzz_bytes(text->str, text->len, arena);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autoptr(Arena) arena = arena_new();
+    const char *host = (const char *)data;
+    GBytes *text = fuzz_bytes(data, size, arena), *windows = as_saved_on_windows(host, size, arena);
+    static const char *const paths[] = {"/host.py", "/host.cpp", "/host.cl"};
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        const Embedded found = embedded_find(paths[i], text, arena);
+        check_pieces(found.kernels, host, size);
+        check_pieces(found.helpers, host, size);
+        if (found.kernels->len)
+            check_places(paths[i], text, arena);
+        if (memchr(host, '\r', size))
+            continue;
+        const Embedded again = embedded_find(paths[i], windows, arena);
+        REQUIRE(again.kernels->len == found.kernels->len && again.is_source == found.is_source);
+    }
+    check_unwrapping(text, host, size, arena);
+    return 0;
+}
