@@ -5,6 +5,7 @@ project(clvet VERSION 0.1.0 LANGUAGES C
 option(BUILD_TESTING "Build the tests" ON)
 option(CLVET_WERROR "Treat warnings as errors" OFF)
 option(CLVET_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(CLVET_FUZZ "Build the fuzzers with libFuzzer and the sanitizers; needs clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -18,11 +19,15 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options(-Wall -Wextra $<$<BOOL:${CLVET_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE CLVET_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR})
-if(CLVET_SANITIZE)
+if(CLVET_SANITIZE OR CLVET_FUZZ)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
   add_compile_definitions(CLVET_SANITIZE)
+endif()
+if(CLVET_FUZZ)
+  # GLib has destructors cast to GDestroyNotify, which clang's check of function types forbids.
+  add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize=function)
 endif()
 
 find_package(PkgConfig REQUIRED)

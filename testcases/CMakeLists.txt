@@ -20,6 +20,7 @@ foreach(source ${programs})
   add_dependencies(${name} clvet)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+add_subdirectory(fuzz)
 add_subdirectory(hosts)
 
 # The quick, seeded forms of the checks against Oclgrind.
