@@ -57,9 +57,10 @@ static GBytes *decode_text(const json_t *hex, Arena *arena)
 
 static Unit *read_unit(const json_t *event, Arena *arena)
 {
+    const char *folder = decode(json_object_get(event, "folder"), NULL, arena);
     const Unit unit = {decode_text(json_object_get(event, "text"), arena),
                        decode(json_object_get(event, "options"), NULL, arena),
-                       decode(json_object_get(event, "folder"), NULL, arena),
+                       arena_adopt(arena, g_canonicalize_filename(folder, "/"), g_free),
                        arena_array(arena, sizeof(Header))};
     const json_t *headers = json_object_get(event, "headers");
     for (size_t i = 0; json_is_array(json_array_get(headers, i)); i++) {
@@ -97,7 +98,7 @@ static HostArgument read_argument(const json_t *about, uint32_t index, size_t co
     const int64_t flags = field_number(about, "flags");
     const size_t base = (size_t)field_number(about, "base");
     HostArgument argument = {
-        .size = (uint64_t)(field_number(about, "size") + field_number(about, "local")),
+        .size = (uint64_t)field_number(about, json_object_get(about, "local") ? "local" : "size"),
         .base = json_object_get(about, "base") && base < count ? (uint32_t)base : index,
         .offset = (uint64_t)field_number(about, "at"),
         .lead = (uint64_t)field_number(about, "lead"),
@@ -106,9 +107,10 @@ static HostArgument read_argument(const json_t *about, uint32_t index, size_t co
         .is_read_only = flags & CL_MEM_READ_ONLY,
         .is_write_only = flags & CL_MEM_WRITE_ONLY};
     size_t size = 0;
-    if (json_object_get(about, "value"))
+    if (json_object_get(about, "value")) {
         argument.value = (const uint8_t *)decode(json_object_get(about, "value"), &size, arena);
-    argument.size += size;
+        argument.size = size;
+    }
     return argument;
 }
 
