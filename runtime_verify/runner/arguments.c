@@ -177,8 +177,9 @@ void argument_collect(const Session *session, Argument *argument)
 bool argument_zone_changed(const Argument *argument, uint8_t poison)
 {
     size_t size = 0;
-    const uint8_t *zone =
-        field_flag(argument->about, "zone_written") ? zone_of(argument, &size) : NULL;
+    const uint8_t *zone = argument->bytes && field_flag(argument->about, "zone_written")
+                              ? zone_of(argument, &size)
+                              : NULL;
     for (size_t i = 0; i < size; i++)
         if (zone[i] != poison)
             return true;
