@@ -34,8 +34,10 @@ static _Noreturn void fail_to_build(const Session *session, cl_program program)
     char *error = strstr(log, "error");
     error = error ? error : log;
     error[strcspn(error, "\n")] = '\0';
-    child_fail(session->child,
-               json_sprintf("cannot build: %s", json_string_value(driver_text(error))));
+    json_t *words = driver_text(error),
+           *detail = json_sprintf("cannot build: %s", json_string_value(words));
+    json_decref(words);
+    child_fail(session->child, detail);
 }
 
 static Program build(const Session *session, const json_t *about)
