@@ -137,6 +137,7 @@ Plan planner_preset(const Planner *planner, uint32_t shape, unsigned preset)
     const Kernel *kernel = planner->flow->kernel;
     const Plan plan = {.shape = shape,
                        .choices = ARENA_NEW(planner->arena, Choice, kernel->input_count)};
+    unsigned thresholds = 0; /* two are usually the ends of a range */
     for (uint32_t i = 0; i < kernel->input_count; i++) {
         const Usage *usage = &planner->usages[i];
         const Type *type = kernel->inputs[i].type;
@@ -146,7 +147,8 @@ Plan planner_preset(const Planner *planner, uint32_t shape, unsigned preset)
                  kernel->params[kernel->inputs[i].param].kind == PARAM_IMAGE)
             plan.choices[i] = (Choice){OF_WIDEST, usage->scale, 0}; /* it covers the launch */
         else if (type->scalar.is_float)
-            plan.choices[i] = literal(usage->roles & ROLE_THRESHOLD ? 0.5 : 1);
+            plan.choices[i] =
+                literal((usage->roles & ROLE_THRESHOLD) && thresholds++ % 2 == 0 ? 0.5 : 1);
         else
             plan.choices[i] = preset_integer(usage, i, preset);
     }
