@@ -1,7 +1,4 @@
-/* The launches tried so far, and the excuse rule: which of the faults that they showed stand.
- *
- * A fault is excused by a plausible launch that exercises its sites as much as its weakest witness
- * does, and has neither that fault nor a new one in its place. */
+/* The launches tried so far, and the faults that they showed. */
 #ifndef CLVET_EVIDENCE_H
 #define CLVET_EVIDENCE_H
 
@@ -42,10 +39,25 @@ typedef struct {
     IndexMap *suspect_index;
 } Evidence;
 
+/* A launch that overruns an array or divides by zero is not plausible. One that reads unwritten
+ * memory is probably of the wrong size, and so proves little about races. */
+enum {
+    RANK_DOUBTFUL = 1 << 10,
+    RANK_IMPLAUSIBLE = 1 << 20
+};
+
+uint64_t fault_rank(FaultKind kind);
+
+/* The trial's fault of this kind at the key's sites, or NULL. */
+const Fault *trial_fault(const Trial *trial, FaultKey key, FaultKind kind);
+
 void evidence_add(Evidence *evidence, Trial *trial);
 
 /* Draws the suspects up anew, after a trial's run was replaced. */
 void evidence_review(Evidence *evidence);
+
+/* The suspect of a fault that some trial has. */
+const Suspect *evidence_exact_suspect(const Evidence *evidence, FaultKey key);
 
 /* The suspect of this kind at these sites, or NULL. */
 const Suspect *evidence_suspect(const Evidence *evidence, FaultKey key);
@@ -53,22 +65,9 @@ const Suspect *evidence_suspect(const Evidence *evidence, FaultKey key);
 /* Whether two sites have been seen to race with values that matter. */
 bool evidence_knows_race(const Evidence *evidence, FaultKey key);
 
-/* How many things keep a trial from exercising a suspect enough to speak for it. */
-unsigned evidence_shortfall(const Evidence *evidence, const Suspect *suspect, const Trial *trial);
-
-bool evidence_excuses(const Evidence *evidence, const Suspect *suspect, const Trial *trial);
-bool evidence_stands(const Evidence *evidence, const Suspect *suspect);
-
-/* Whether the suspect is just the read of a read-modify-write whose writes collide. */
-bool evidence_is_part_of_update(const Suspect *suspect);
-
 /* Appends the headers of the loops that hold both sites, innermost first. `lifted` receives, for
  * the innermost, the two sites or the calls in its function that lead to them. */
 void sites_common_loops(const Evidence *evidence, const uint32_t sites[2], GArray *headers,
                         uint32_t lifted[2]);
-
-/* Whether a branch compares an id with an argument, or tests data: a kernel that does so expects
- * the test to split a group. */
-bool guard_is_evidence(const Flow *flow, uint32_t block);
 
 #endif

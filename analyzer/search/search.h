@@ -4,7 +4,7 @@
 #ifndef CLVET_SEARCH_H
 #define CLVET_SEARCH_H
 
-#include "analyzer/search/evidence.h"
+#include "analyzer/search/judge.h"
 
 typedef struct {
     const Flow *flow;

@@ -78,27 +78,33 @@ class Bench:
         return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - start,
                     usage.ru_maxrss * 1024 / 1e6)
 
-    def run(self, command: Sequence[str], folder: Path) -> Cost:
-        costs = [self.once(command, folder) for _ in range(self.repeats)]
-        return Cost(min(cost.cpu for cost in costs), min(cost.wall for cost in costs),
-                    max(cost.megabytes for cost in costs))
+    def race(self, folder: Path, *commands: Sequence[str]) -> list[Cost]:
+        """The commands take turns, so that a machine's slow spell falls on them all."""
+        rounds = [[self.once(command, folder) for command in commands]
+                  for _ in range(self.repeats)]
+        return [Cost(min(cost.cpu for cost in costs), min(cost.wall for cost in costs),
+                     max(cost.megabytes for cost in costs)) for costs in zip(*rounds)]
+
+    def command(self, *options: str) -> list[str]:
+        return [self.clvet, "check", "--exit-zero", *options]
 
     def check(self, folder: Path, *options: str) -> Cost:
-        return self.run([self.clvet, "check", "--exit-zero", *options], folder)
+        return self.race(folder, self.command(*options))[0]
 
 
 def darktable(bench: Bench) -> Iterator[Row]:
     folder = subjects.source_root("deb:darktable") / "usr/share/darktable/kernels"
     files = sorted(path.name for path in folder.glob("*.cl"))
-    one = bench.check(folder, "-j1", *files)
-    syntax = bench.run([f"clang-{bench.llvm}", *OPENCL, "-fsyntax-only", *files], folder)
+    one, two, syntax = bench.race(folder, bench.command("-j1", *files),
+                                  bench.command("-j2", *files),
+                                  [f"clang-{bench.llvm}", *OPENCL, "-fsyntax-only", *files])
     yield Row("darktable: `-j1` / `clang -fsyntax-only`", one.cpu, syntax.cpu, most=2.5)
+    yield Row("darktable: the same, wall", one.wall, syntax.wall, most=2.5)
     tidy = bench.once([f"clang-tidy-{bench.llvm}",
                        "--config={Checks: 'clang-analyzer-*,bugprone-*'}", *files, "--", *OPENCL],
                       folder)
     yield Row("darktable: clang-tidy / `-j1`", tidy.cpu, one.cpu, least=2.5)
-    yield Row("darktable: `-j1` / `-j2`, wall", one.wall, bench.check(folder, "-j2", *files).wall,
-              least=1.7)
+    yield Row("darktable: `-j1` / `-j2`, wall", one.wall, two.wall, least=1.7)
     cached = ["-j1", "--cache", str(bench.scratch / "cache"), *files]
     bench.check(folder, *cached)
     yield Row("darktable: no cache / cached rerun", one.cpu, bench.check(folder, *cached).cpu,
@@ -108,9 +114,9 @@ def darktable(bench: Bench) -> Iterator[Row]:
 def hashcat(bench: Bench) -> Iterator[Row]:
     folder = subjects.source_root("deb:hashcat-data") / "usr/share/hashcat/OpenCL"
     build = ["-I.", *(f"-D{macro}" for macro in HASHCAT_MACROS), HASHCAT_FILE]
-    own = bench.check(folder, "-cl-std=CL1.2", *build)
-    emit = bench.run([f"clang-{bench.llvm}", *OPENCL, "-O0", "-gline-tables-only", "-emit-llvm",
-                      "-c", "-o", "-", *build], folder)
+    own, emit = bench.race(folder, bench.command("-cl-std=CL1.2", *build),
+                           [f"clang-{bench.llvm}", *OPENCL, "-O0", "-gline-tables-only",
+                            "-emit-llvm", "-c", "-o", "-", *build])
     yield Row("hashcat: clvet / `clang -emit-llvm`", own.cpu, emit.cpu, most=2)
     yield Row("hashcat: memory / 1 GB", own.megabytes, 1000, most=1, unit="MB")
 
@@ -168,7 +174,7 @@ def main() -> int:
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--clvet", required=True, type=checker.executable, metavar="PATH")
     parser.add_argument("--llvm", default="19", metavar="VERSION")
-    parser.add_argument("--repeats", type=int, default=3, metavar="N",
+    parser.add_argument("--repeats", type=int, default=5, metavar="N",
                         help="take the best of N; clang-tidy and Oclgrind run once")
     options = parser.parse_args()
     if options.repeats < 1:
