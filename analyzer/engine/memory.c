@@ -128,7 +128,7 @@ bool memory_write(Machine *machine, const Access *access, int64_t offset, uint32
                   Value value)
 {
     bool same = true;
-    for (uint32_t done = 0; done < bytes && is_stored(access);) {
+    for (uint32_t done = 0; done < MIN(bytes, sizeof value.bits) && is_stored(access);) {
         const uint32_t skip = (uint32_t)(offset + done) & 3, count = MIN(4 - skip, bytes - done);
         const unsigned wanted = ((1U << count) - 1) << skip;
         const uint32_t mask = byte_mask(wanted),

@@ -34,7 +34,7 @@ enum {
 
 static inline Spread spread_of(unsigned dimension, uint64_t global_id)
 {
-    return (Spread)1 << (dimension * SPREAD_BITS + global_id % SPREAD_BITS);
+    return (Spread)1 << (dimension * SPREAD_BITS + (unsigned)(global_id % SPREAD_BITS));
 }
 
 typedef enum {
