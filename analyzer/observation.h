@@ -16,7 +16,8 @@ typedef enum {
     OBSERVED_UNDEFINED,  /* a read of unwritten local memory, and then the value's use */
     OBSERVED_SPIN,       /* a loop that waits for another group, and then that group's write */
     OBSERVED_UNAWAITED,  /* an asynchronous copy that is never waited for */
-    OBSERVED_UNEQUAL,    /* a copy or a broadcast whose arguments differ within the group */
+    OBSERVED_UNEQUAL,    /* a call by a whole group whose arguments differ within it */
+    OBSERVED_PARTIAL,    /* a block access by a sub-group that is not full */
     OBSERVED_IGNORE,     /* one name, `text`, in an `ignore` comment in or above `function` */
 
     OBSERVED_CONTRACTION, /* a multiply-add that may be fused */
@@ -56,6 +57,8 @@ typedef enum {
     TRAIT_DATA_INDEX = 1 << 7,   /* the accesses meet because of what a buffer holds */
     TRAIT_NARROW_SCOPE = 1 << 8, /* two atomics, one of which does not reach the other */
     TRAIT_ONE_ATOMIC = 1 << 9,
+    TRAIT_HANDED_OVER = 1 << 10, /* atomics would order the two, if they had fences */
+    TRAIT_SCRATCH = 1 << 11,     /* local memory that each work-item uses as if it were its own */
 } Trait;
 
 typedef struct {
@@ -70,8 +73,10 @@ typedef struct {
     Op op;
     const char *builtin; /* its name, if a builtin does it */
     bool writes, is_volatile, of_sub_group;
-    GArray *calls;  /* Remark: each call that leads here with its callee's name, innermost first */
-    Position macro; /* the definition of the macro that is expanded here, or nowhere */
+    bool is_swizzle; /* it assigns several lanes of a vector, and writes the others back */
+    bool is_block;   /* a sub-group's block read or write */
+    GArray *calls;   /* Remark: each call that leads here with its callee's name, innermost first */
+    Position macro;  /* the definition of the macro that is expanded here, or nowhere */
 } Event;
 
 /* A test that decides whether a fault shows. */
@@ -116,8 +121,9 @@ typedef struct {
     Position loop;   /* the innermost that holds both accesses, or nowhere */
     bool next_trip;  /* the accesses meet around the end of that loop */
     bool same_statement;
-    uint32_t width;   /* the narrowest aligned block of work-items that holds every racing pair */
-    Position barrier; /* one between the accesses, or else the last one before them */
+    uint32_t width;    /* the narrowest aligned block of work-items that holds every racing pair */
+    uint32_t lockstep; /* as stated, or 0 */
+    Position barrier;  /* one between the accesses, or else the last one before them */
     bool barrier_is_narrow; /* its scope is less than the group */
 } Observation;
 

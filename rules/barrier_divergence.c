@@ -4,25 +4,47 @@
 
 static bool claims(const Observation *seen)
 {
-    return seen->kind == OBSERVED_DIVERGENCE || seen->kind == OBSERVED_UNEQUAL;
+    return seen->kind == OBSERVED_DIVERGENCE || seen->kind == OBSERVED_UNEQUAL ||
+           seen->kind == OBSERVED_PARTIAL;
 }
 
 static void describe_unequal(const Observation *seen, Finding *finding)
 {
     const Event *call = &seen->events[0];
-    finding_say(finding, "'%s' needs the same index from every work-item of a %s", call->builtin,
+    const bool is_barrier = call->op == OP_BARRIER;
+    finding_say(finding, "'%s' needs the same %s from every work-item of a %s", call->builtin,
+                is_barrier       ? "flags and scope"
+                : call->is_block ? "address"
+                                 : "index",
                 call->of_sub_group ? "sub-group" : "work-group");
     finding_relate(finding, seen->at, "%s and %s differ here",
                    witness_actor(seen, 0, finding->arena), witness_actor(seen, 1, finding->arena));
+    finding_blame(finding, "arguments", seen->at, "");
     witness_attach(seen, finding);
-    finding_note(finding, "to give each work-item a source of its own, use %s",
-                 call->of_sub_group ? "sub_group_shuffle()" : "local memory and a barrier");
+    if (is_barrier)
+        finding_note(finding, "pass every flag, and the widest scope, that any work-item needs");
+    else if (call->is_block)
+        finding_note(finding, "pass the start of the sub-group's block; the function adds each "
+                              "work-item's place in it");
+    else
+        finding_note(finding, "to give each work-item a source of its own, use %s",
+                     call->of_sub_group ? "sub_group_shuffle()" : "local memory and a barrier");
+}
+
+static void describe_partial(const Observation *seen, Finding *finding)
+{
+    finding_say(finding, "'%s' is called by a sub-group that is not full", seen->events[0].builtin);
+    finding_relate(finding, seen->at, "the sub-group of %s has fewer than %u work-items",
+                   witness_actor(seen, 0, finding->arena), seen->launch->sub_group_size);
+    finding_blame(finding, "size", seen->kernel->at, "");
+    witness_attach(seen, finding);
+    finding_note(finding, "make the group's size a multiple of the sub-group's");
 }
 
 static void describe(const Observation *seen, Finding *finding)
 {
-    if (seen->kind == OBSERVED_UNEQUAL) {
-        describe_unequal(seen, finding);
+    if (seen->kind != OBSERVED_DIVERGENCE) {
+        (seen->kind == OBSERVED_UNEQUAL ? describe_unequal : describe_partial)(seen, finding);
         return;
     }
     const Event *waiting = &seen->events[0], *other = &seen->events[1];
@@ -57,6 +79,8 @@ static void describe(const Observation *seen, Finding *finding)
 /* The barrier under the test may be the one that either work-item waits at. */
 static void propose(const Observation *seen, const Outline *outline, Finding *finding)
 {
+    if (seen->kind != OBSERVED_DIVERGENCE)
+        return;
     const Node *first = node_statement(outline_at(outline, seen->events[0].at));
     const Node *second = node_statement(outline_at(outline, seen->events[1].at));
     if (node_is_barrier(first))
@@ -72,8 +96,9 @@ const Rule rule_barrier_divergence = {
               "they must all reach it on every trip. Otherwise the behaviour is undefined: some\n"
               "devices hang, some let the others go on too early, and some happen to do what\n"
               "was meant. The same holds for work-group functions, and for sub-group barriers\n"
-              "and functions within a sub-group. All who call a broadcast must also name the\n"
-              "same source.\n"
+              "and functions within a sub-group. All must also pass a barrier the same flags\n"
+              "and scope, a broadcast the same source, and a block read or write the same\n"
+              "address. A block read or write needs a full sub-group.\n"
               "\n"
               "The usual causes are an early `return` for work-items past the end of the data,\n"
               "a `continue`, a barrier inside a test of an id, and a loop whose trip count\n"

@@ -33,6 +33,8 @@ static void describe(const Observation *seen, Finding *finding)
                        "this barrier orders only the work-items of one group");
     }
     witness_blame_array(seen, finding);
+    if (witness_note_special_cure(seen, finding))
+        return;
     finding_note(finding, "only the end of a kernel orders work-groups; split the kernel in two, "
                           "or write to a second buffer");
     witness_note_single_group(seen, finding);

@@ -14,6 +14,8 @@ static void describe(const Observation *seen, Finding *finding)
                 seen->events[1].writes ? "write" : "read");
     witness_conflict(seen, finding);
     witness_blame_interval(seen, finding);
+    if (witness_note_special_cure(seen, finding))
+        return;
     if (witness_is_one_statement(seen))
         finding_note(finding,
                      "read into a private variable, call barrier(%s) where the whole group reaches "

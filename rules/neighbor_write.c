@@ -13,6 +13,8 @@ static void describe(const Observation *seen, Finding *finding)
                 both_write ? "write" : "read");
     witness_conflict(seen, finding);
     witness_blame_array(seen, finding);
+    if (witness_note_special_cure(seen, finding))
+        return;
     if (seen->traits & TRAIT_NARROW_SCOPE)
         finding_note(
             finding,

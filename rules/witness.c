@@ -155,6 +155,32 @@ void witness_conflict(const Observation *seen, Finding *finding)
                 by_pair ? arena_printf(arena, "with %u:%u", places[!e].line, places[!e].column)
                         : "");
     witness_attach(seen, finding);
+    if (seen->width <= seen->lockstep && !(seen->events[0].is_volatile && second->is_volatile) &&
+        !(seen->same_statement && (seen->traits & TRAIT_SAME_TRIP)))
+        finding_note(finding,
+                     "lock-step orders these accesses only if '%s' is volatile; otherwise the "
+                     "compiler may keep its elements in registers",
+                     seen->array);
+}
+
+bool witness_note_special_cure(const Observation *seen, Finding *finding)
+{
+    const Event *events = seen->events;
+    if ((seen->traits & TRAIT_HANDED_OVER) && !(seen->traits & TRAIT_NARROW_SCOPE))
+        finding_note(
+            finding,
+            "an atomic orders no other memory, and mem_fence() and barrier() reach only one group; "
+            "call atomic_work_item_fence(%s, memory_order_acq_rel, memory_scope_device) "
+            "before the writer's atomic and after the reader's (OpenCL 2.0), or split the kernel "
+            "in two",
+            space_fence(seen->space));
+    else if (events[1].writes && !seen->same_statement &&
+             (events[0].is_swizzle || events[1].is_swizzle))
+        finding_note(finding, "assigning several lanes stores the whole vector, old lanes too; "
+                              "assign one lane at a time, or use vstore through a scalar pointer");
+    else
+        return false;
+    return true;
 }
 
 void witness_guard(const Observation *seen, Finding *finding)

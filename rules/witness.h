@@ -31,6 +31,10 @@ void witness_guard(const Observation *seen, Finding *finding);
 void witness_blame_interval(const Observation *seen, Finding *finding);
 void witness_blame_array(const Observation *seen, Finding *finding);
 
+/* Notes the cure for a conflict of swizzles, or of data that an atomic hands over. Returns whether
+ * it is one. */
+bool witness_note_special_cure(const Observation *seen, Finding *finding);
+
 /* Says how to declare a single group, unless the number of groups was stated. */
 void witness_note_single_group(const Observation *seen, Finding *finding);
 

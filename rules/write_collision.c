@@ -3,14 +3,33 @@
 
 static bool claims(const Observation *seen)
 {
+    if (seen->traits & TRAIT_SCRATCH)
+        return true;
     /* Within a group, writes from different trips of a loop can be kept apart by a barrier. */
     return seen->kind == OBSERVED_CONFLICT && seen->same_statement &&
            (seen->traits & TRAIT_BOTH_WRITE) &&
            (seen->traits & (TRAIT_ACROSS_GROUPS | TRAIT_SAME_TRIP));
 }
 
+static void describe_scratch(const Observation *seen, Finding *finding)
+{
+    finding_say(finding, "every work-item uses '%s' as its own, but the whole group shares it",
+                seen->array);
+    witness_conflict(seen, finding);
+    witness_blame_array(seen, finding);
+    finding->weight = seen->same_statement;
+    finding_note(finding,
+                 "make '%s' private, by declaring it without 'local', or give each work-item a "
+                 "part of its own",
+                 seen->array);
+}
+
 static void describe(const Observation *seen, Finding *finding)
 {
+    if (seen->traits & TRAIT_SCRATCH) {
+        describe_scratch(seen, finding);
+        return;
+    }
     const bool updates = seen->traits & TRAIT_UPDATE, is_atomic = seen->traits & TRAIT_NARROW_SCOPE;
     const bool across = seen->traits & TRAIT_ACROSS_GROUPS;
     if (is_atomic)
@@ -24,6 +43,8 @@ static void describe(const Observation *seen, Finding *finding)
                     seen->array);
     witness_conflict(seen, finding);
     witness_blame_array(seen, finding);
+    if (witness_note_special_cure(seen, finding))
+        return;
     if (is_atomic && !across)
         finding_note(finding, "an atomic with sub-group scope does not reach the rest of the "
                               "group; use memory_scope_work_group");

@@ -5,6 +5,8 @@
 #include "analyzer/support/error.h"
 #include "analyzer/support/index_map.h"
 
+#include "analyzer/search/trust.h"
+
 #include <math.h>
 
 enum {
@@ -38,7 +40,7 @@ static Machine *measuring_machine(const Subject *subject, Reach *reach)
         }
     }
     return machine_new(
-        flow, (Device){stated->sizes, stated->any_size, stated->lockstep, reach, NULL}, arena);
+        flow, (Device){stated->sizes, stated->any_size, stated->lockstep, .reach = reach}, arena);
 }
 
 static bool measure(const Subject *subject, Setup *setup)
@@ -50,6 +52,7 @@ static bool measure(const Subject *subject, Setup *setup)
     setup->run =
         machine_run(setup->machine, &setup->launch,
                     (Effort){.sample_steps = 1 << 21, .max_steps = 1 << 26, .data_trips = 1 << 16});
+    trust_contents(setup->machine, &setup->run);
     for (uint32_t o = 0; o < kernel->object_count; o++)
         if (kernel->objects[o].param != NONE && kernel->objects[o].space != SPACE_IMAGE)
             total += (uint64_t)(setup->reach[o].high - setup->reach[o].low);

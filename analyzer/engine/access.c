@@ -16,50 +16,31 @@ static int64_t unwrap(const Machine *machine, uint32_t object, int64_t offset)
     return wrapped < 0 && wrapped >= -size * WRAP_SLACK ? wrapped : offset;
 }
 
-static bool is_in_data_loop(const Machine *machine, const Instr *instr)
-{
-    const Kernel *kernel = machine->kernel;
-    for (uint32_t loop = kernel->blocks[instr->block].loop; loop != NONE;
-         loop = kernel->loops[loop].parent)
-        if (flow_condition(machine->flow, kernel->loops[loop].header) & ON_DATA)
-            return true;
-    return false;
-}
-
 static void note_bounds(Machine *machine, FaultKind kind, uint32_t site, Value pointer,
-                        int64_t offset, uint64_t bytes)
+                        int64_t offset, uint64_t bytes, bool writes)
 {
-    /* What buffers hold is the host's business: an index or a length from them is taken to be
-     * valid. */
-    if (pointer.origin || machine->effort.gambles ||
-        is_in_data_loop(machine, site_instr(machine, site)))
-        return;
-    if (kind == FAULT_NEGATIVE &&
-        (machine->flow->guards[site_instr(machine, site)->block] & ON_VARYING))
-        return;
-    const uint32_t shown = fault_get(machine, (FaultKey){kind, {site, NONE}, NONE})->count
-                               ? site
-                               : site_with_calls(machine, site);
-    Example *example = fault_note(machine, kind, site, NONE, machine->item->actor);
-    if (example) {
-        example->sites[0] = shown;
-        example->object = pointer_object(pointer.bits);
-        example->offset = offset;
-        example->bytes = bytes;
-        example->writes[0] = site_instr(machine, site)->op != OP_LOAD;
-    }
+    Fault *fault = fault_get(machine, (FaultKey){kind, {site, NONE}, NONE}, 0,
+                             pointer.origin ? TAG_FIRST_FROM_DATA : 0);
+    if (!fault->count++)
+        fault->example = (Example){.sites = {site_with_calls(machine, site), NONE},
+                                   .items[0] = actor_identity(machine, machine->item->actor),
+                                   .writes[0] = writes,
+                                   .object = pointer_object(pointer.bits),
+                                   .offset = offset,
+                                   .bytes = bytes,
+                                   .barrier = NONE};
 }
 
 /* The access covers `bytes` from `start` past the pointer. Returns false if it points nowhere. */
 bool access_locate(Machine *machine, uint32_t site, Value pointer, int64_t start, uint64_t bytes,
-                   Access *access)
+                   bool writes, Access *access)
 {
     const uint32_t object = pointer_object(pointer.bits);
     const Instr *instr = site_instr(machine, site);
     if (pointer.undefined)
         undefined_use(machine, pointer, instr);
     if (object >= machine->kernel->object_count) {
-        if (pointer.origin && instr->op != OP_LOAD)
+        if (pointer.origin && writes)
             fault_note(machine, FAULT_WILD, site, NONE, machine->item->actor);
         return false;
     }
@@ -77,7 +58,8 @@ bool access_locate(Machine *machine, uint32_t site, Value pointer, int64_t start
                         .origin = pointer.origin,
                         .barriers = machine->group.barrier_count,
                         .flags = (instr->flags & INSTR_VOLATILE ? RECORD_VOLATILE : 0) |
-                                 (instr->flags & INSTR_GUESSES ? RECORD_ATOMIC : 0)},
+                                 (instr->flags & INSTR_GUESSES ? RECORD_ATOMIC : 0) |
+                                 (machine->item->has_matched ? RECORD_MATCHED : 0)},
                        false};
     if (machine->device.reach) {
         Reach *reach = &machine->device.reach[object];
@@ -85,7 +67,7 @@ bool access_locate(Machine *machine, uint32_t site, Value pointer, int64_t start
     }
     if (!access->in_bounds && region->space != SPACE_IMAGE)
         note_bounds(machine, region->size ? FAULT_OVERRUN : FAULT_NEGATIVE, site, pointer, first,
-                    bytes);
+                    bytes, writes);
     if (region->watched) {
         site_state(machine, site)->footprint +=
             (uint32_t)hash_mix(machine->item->actor, (uint64_t)pointer.bits);
@@ -136,8 +118,9 @@ static bool locate_lanes(Machine *machine, Step *step, Access *access)
     const uint64_t lanes = (uint64_t)step->instr->amount, size = scalar_bytes(step->instr->type);
     const uint64_t low = lanes ? (uint64_t)__builtin_ctzll(lanes) : 0,
                    high = lanes ? 64 - (uint64_t)__builtin_clzll(lanes) : 0;
-    if (!lanes || !access_locate(machine, site_enter(machine, step), machine->slots[step->a],
-                                 (int64_t)(low * size), (high - low) * size, access))
+    if (!lanes ||
+        !access_locate(machine, site_enter(machine, step), machine->slots[step->a],
+                       (int64_t)(low * size), (high - low) * size, step->op == OP_STORE, access))
         return false;
     access->record.trip = trip_hash(machine->slots[step->trip]);
     access->is_settled = step->flags & STEP_SETTLED;
@@ -170,6 +153,15 @@ static void load(Machine *machine, Step *step)
         note_poll(machine, step, &access);
 }
 
+/* Stores a lane as it was loaded a moment ago. That undoes another work-item's write, but shows a
+ * reader nothing new. */
+static void write_back(Machine *machine, Access *access, int64_t at, uint32_t bytes)
+{
+    const Value unchanged = {.origin = 1};
+    access->record.flags |= RECORD_WRITES | RECORD_SILENT;
+    shadow_access(machine, access, access->offset + at, bytes, unchanged);
+}
+
 static void store(Machine *machine, Step *step)
 {
     const Instr *instr = step->instr;
@@ -182,6 +174,8 @@ static void store(Machine *machine, Step *step)
         if ((uint64_t)instr->amount >> l & 1)
             write_part(machine, &access, (int64_t)l * size, size, machine->slots[lanes[l]],
                        step->flags & STEP_MOVES);
+        else if ((instr->flags & INSTR_WHOLE_VECTOR) && access.region->watched)
+            write_back(machine, &access, (int64_t)l * size, size);
 }
 
 static void atomic(Machine *machine, Step *step)
@@ -189,13 +183,15 @@ static void atomic(Machine *machine, Step *step)
     const Instr *instr = step->instr;
     const Slot *operands = &machine->code->lists[step->list];
     const Value pointer = machine->slots[step->a], operand = machine->slots[step->b];
-    const int64_t order = machine->slots[operands[3]].bits,
-                  scope = machine->slots[operands[4]].bits;
+    const bool orders = machine->effort.atomics_order;
+    const int64_t order = orders ? ORDER_SEQ_CST : machine->slots[operands[3]].bits,
+                  scope = orders ? SCOPE_DEVICE : machine->slots[operands[4]].bits;
     const AtomicOp op = instr->variant;
     const uint32_t bytes = scalar_bytes(instr->type);
     Access access;
     Value old = {0};
-    if (access_locate(machine, site_enter(machine, step), pointer, 0, bytes, &access)) {
+    if (access_locate(machine, site_enter(machine, step), pointer, 0, bytes, op != ATOMIC_LOAD,
+                      &access)) {
         access.record.flags |= RECORD_ATOMIC | (scope_is_wide(scope) ? 0 : RECORD_NARROW) |
                                (scope == SCOPE_SUB_GROUP ? RECORD_SUB_GROUP : 0);
         old = op == ATOMIC_STORE ? old : memory_read(machine, &access, access.offset, instr->type);
@@ -204,8 +200,8 @@ static void atomic(Machine *machine, Step *step)
                                   old.bits == machine->slots[step->c].bits);
         if (op != ATOMIC_STORE) {
             note_touch(machine, &access, false);
-            ordering_read(machine, pointer.bits, writes ? order : machine->slots[operands[5]].bits,
-                          scope);
+            ordering_read(machine, pointer.bits,
+                          writes || orders ? order : machine->slots[operands[5]].bits, scope);
         }
         if (writes)
             write_part(machine, &access, 0, bytes,
@@ -258,10 +254,10 @@ static void copy_or_fill(Machine *machine, Step *step)
     const uint32_t site = site_enter(machine, step);
     const bool moves = step->flags & STEP_MOVES;
     Access to, from;
-    if (!bytes || !access_locate(machine, site, machine->slots[step->a], 0, bytes, &to))
+    if (!bytes || !access_locate(machine, site, machine->slots[step->a], 0, bytes, true, &to))
         return;
     to.record.trip = trip_hash(machine->slots[step->trip]);
-    if (step->op == OP_COPY && access_locate(machine, site, source, 0, bytes, &from))
+    if (step->op == OP_COPY && access_locate(machine, site, source, 0, bytes, false, &from))
         access_transfer(machine, &to, &from, bytes, moves);
     if (step->op == OP_COPY || (!moves && !to.region->watched))
         return;
@@ -280,7 +276,8 @@ static void check_member(Machine *machine, Step *step)
     const uint32_t site = site_enter(machine, step);
     if (pointer_object(pointer.bits) < machine->kernel->object_count &&
         (offset < 0 || offset + bytes > step->instr->amount))
-        note_bounds(machine, FAULT_OVERRUN, site, pointer, offset, (uint64_t)bytes);
+        note_bounds(machine, FAULT_OVERRUN, site, pointer, offset, (uint64_t)bytes,
+                    step->instr->variant);
 }
 
 void access_execute(Machine *machine, Step *step)

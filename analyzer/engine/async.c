@@ -3,14 +3,6 @@
  * has waited for its event. */
 #include "analyzer/engine/machine.h"
 
-static void check_alike(Machine *machine, Item *const *members, uint32_t count, unsigned arguments)
-{
-    for (uint32_t i = 1; i < count; i++)
-        for (unsigned a = 0; a < arguments; a++)
-            if (members[i]->arguments[a].bits != members[0]->arguments[a].bits)
-                fault_note_unequal(machine, members[0], members[i]);
-}
-
 static void transfer(Machine *machine, const Item *item, uint32_t actor)
 {
     const Value *arguments = item->arguments;
@@ -27,8 +19,8 @@ static void transfer(Machine *machine, const Item *item, uint32_t actor)
             value_from(pointer_add(arguments[1].bits, i * size * (gathers ? stride : 1)),
                        arguments[1], arguments[1]);
         Access to, from;
-        if (!access_locate(machine, item->site, target, 0, size, &to) ||
-            !access_locate(machine, item->site, source, 0, size, &from))
+        if (!access_locate(machine, item->site, target, 0, size, true, &to) ||
+            !access_locate(machine, item->site, source, 0, size, false, &from))
             return;
         to.record.actor = from.record.actor = actor;
         access_transfer(machine, &to, &from, size, item->step->flags & STEP_MOVES);
@@ -42,7 +34,6 @@ void async_start(Machine *machine, Item *const *members, uint32_t count)
     const AsyncCopy copy = {members[0]->site, machine->groups->len - 1,
                             shared_event ? shared_event : index + 1, false};
     g_array_append_val(machine->copies, copy);
-    check_alike(machine, members, count, 4);
     machine->item = members[0];
     transfer(machine, members[0], ACTOR_COPY | index);
     for (uint32_t i = 0; i < count; i++)
@@ -53,25 +44,23 @@ void async_wait(Machine *machine, Item *const *members, uint32_t count)
 {
     machine->item = members[0];
     const Value *arguments = members[0]->arguments;
-    check_alike(machine, members, count, 2);
     Access events;
     if (arguments[0].bits <= 0 || !access_locate(machine, members[0]->site, arguments[1], 0,
-                                                 8 * (uint64_t)arguments[0].bits, &events))
+                                                 8 * (uint64_t)arguments[0].bits, false, &events))
         return;
     for (int64_t e = 0; e < arguments[0].bits && events.in_bounds; e++) {
-        const int64_t event =
-            memory_read(machine, &events, events.offset + 8 * e, SCALAR_INT(64)).bits;
+        const Value event = memory_read(machine, &events, events.offset + 8 * e, SCALAR_INT(64));
         for (guint c = machine->copies->len; c > 0 && in_this_group(machine, ACTOR_COPY | (c - 1));
              c--) {
             AsyncCopy *copy = &g_array_index(machine->copies, AsyncCopy, c - 1);
-            if (copy->event == event && !copy->awaited)
+            if (copy->event == event.bits && !copy->awaited)
                 copy->awaited = ++machine->time;
             machine->steps++;
         }
         for (uint32_t i = 1; i < count; i++) {
             machine->item = members[i];
-            if (memory_read(machine, &events, events.offset + 8 * e, SCALAR_INT(64)).bits != event)
-                fault_note_unequal(machine, members[0], members[i]);
+            fault_compare(machine, members[0], members[i], event,
+                          memory_read(machine, &events, events.offset + 8 * e, SCALAR_INT(64)));
         }
         machine->item = members[0];
     }

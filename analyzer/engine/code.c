@@ -11,6 +11,8 @@ typedef struct {
     bool *reached;    /* for each block, once dropped branches are bypassed */
     uint32_t *exits;  /* for each loop, the block whose branch ends it */
     GArray *jumps;    /* the steps whose `b` is still a block */
+    const Slice *lean;
+    Depends made_up; /* the arguments that are, apart from those in addresses */
     uint32_t block;
 } Generator;
 
@@ -67,6 +69,25 @@ static Step *add_instr(Generator *generator, const Instr *instr)
     if (slice_is_work(slice, instr))
         step->flags |= STEP_IN_CONTEXT;
     return step;
+}
+
+/* Adds an instruction that transfers no control, and the steps that watch its operands. */
+static void add_plain(Generator *generator, const Instr *instr)
+{
+    const Flow *flow = generator->slice->flow;
+    Step step = *add_instr(generator, instr);
+    if (flow_is_match(flow, instr)) {
+        step.op = STEP_MATCH;
+        g_array_append_val(generator->steps, step);
+    }
+    if (!generator->lean || instr->op > OP_MATH || instr->op == OP_OFFSET ||
+        generator->lean->instrs[instr - generator->kernel->instrs])
+        return;
+    const Depends depends = flow->registers[instr->results.first].depends;
+    step.op = STEP_TRACE;
+    step.bits = (depends & generator->made_up) != 0;
+    if (step.bits || (depends & ON_DATA))
+        g_array_append_val(generator->steps, step);
 }
 
 static void add_call(Generator *generator, const Instr *instr)
@@ -212,7 +233,7 @@ static void add_block(Generator *generator)
         else if (kept && instr->op == OP_CALL)
             add_call(generator, instr);
         else if (kept && instr->op != OP_PHI)
-            add_instr(generator, instr);
+            add_plain(generator, instr);
     }
 }
 
@@ -279,7 +300,7 @@ static void link_jumps(const Generator *generator)
     }
 }
 
-Code *code_generate(const Slice *slice, Arena *arena)
+Code *code_generate(const Slice *slice, const Slice *lean, Depends made_up, Arena *arena)
 {
     const Kernel *kernel = slice->flow->kernel;
     Code *code = ARENA_NEW(arena, Code, 1);
@@ -295,6 +316,8 @@ Code *code_generate(const Slice *slice, Arena *arena)
                            ARENA_NEW(scratch, bool, kernel->block_count),
                            ARENA_NEW(scratch, uint32_t, kernel->loop_count),
                            arena_array(scratch, sizeof(uint32_t)),
+                           lean,
+                           lean ? made_up & ~slice_address_inputs(lean) : 0,
                            0};
     find_reached(&generator);
     find_exits(&generator);

@@ -15,6 +15,8 @@ enum {
     STEP_MOVE = OP_RETURN + 1,
     STEP_ENTER_LOOP,
     STEP_NEXT_TRIP,
+    STEP_MATCH, /* follows a test of whether data equal what is sought */
+    STEP_TRACE, /* follows arithmetic on made-up values that are only stored */
     STEP_FINISH
 };
 
@@ -37,7 +39,8 @@ typedef enum {
 } StepFlag;
 
 typedef struct {
-    uint8_t op, bits, flags;
+    uint8_t op, flags;
+    uint8_t bits;     /* of a STEP_TRACE: whether a made-up argument has a part in it */
     Slot to, a, b, c; /* a branch goes to `b` or `c`, and a jump or a call to `b` */
     Slot trip;        /* of the innermost loop or the frame */
     uint32_t list;    /* in Code.lists: all operands; for a switch, pairs of case and target */
@@ -57,7 +60,8 @@ typedef struct {
     uint64_t private_words;
 } Code;
 
-Code *code_generate(const Slice *slice, Arena *arena);
+/* For a precise slice, `lean` is the lean one and `made_up` as in Device. Otherwise it is NULL. */
+Code *code_generate(const Slice *slice, const Slice *lean, Depends made_up, Arena *arena);
 
 /* layout.c: gives out slots and private memory. The caller fills in the rest of `code`. */
 typedef struct {

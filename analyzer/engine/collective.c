@@ -70,16 +70,6 @@ static Value fetch(const Machine *machine, const Item *item)
     return value_from(value.bits, value, item->arguments[2]);
 }
 
-/* All must name the same source. Made-up contents differ where real ones may not. */
-static void check_index(Machine *machine, Item *const *members, uint32_t count)
-{
-    const Value first = members[0]->arguments[2];
-    for (uint32_t i = 1; i < count; i++)
-        if (members[i]->arguments[2].bits != first.bits && !members[i]->arguments[2].origin &&
-            !first.origin)
-            fault_note_unequal(machine, members[0], members[i]);
-}
-
 void collective_complete(Machine *machine, Item *const *members, uint32_t count)
 {
     const Collective which = members[0]->step->instr->variant;
@@ -87,8 +77,6 @@ void collective_complete(Machine *machine, Item *const *members, uint32_t count)
         combine_clusters(machine, members, count);
         return;
     }
-    if (members[0]->step->instr->flags & INSTR_ALIKE)
-        check_index(machine, members, count);
     const Value shared =
         which == COLLECTIVE_BALLOT ? ballot(machine, members, count) : members[0]->arguments[0];
     for (uint32_t i = 0; i < count; i++)

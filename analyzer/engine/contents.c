@@ -80,7 +80,8 @@ int64_t contents_value(const Palette *palette, int64_t contents, uint32_t object
     if (contents == CONTENTS_ASCENDING && !type.is_float)
         return sign_extend(index + 2, type.bits);
     if (contents == CONTENTS_ASCENDING)
-        value = (double)((index * 379 + (uint64_t)object * 101) % 1021 + 1) / 1024;
+        value = (double)((index * 379 + (uint64_t)object * 101) % 1021 + 1) / 1024 +
+                (double)(index / 1021 % 1024) * 0x1p-20;
     else if (contents < 0)
         value =
             mixed(palette, hash_mix(hash_mix(object, (uint64_t)contents), index), type.is_float);

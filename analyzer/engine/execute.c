@@ -42,10 +42,16 @@ static bool decide(Machine *machine, const Step *step, Value condition, bool *yi
         const int64_t trips = machine->slots[step->trip].bits;
         const bool polls = step->flags & STEP_POLLS;
         const bool gives_up = polls && poll_in_vain(machine);
-        const bool by_data = gives_up || (condition.origin && trips >= machine->effort.data_trips &&
+        const bool on_data =
+            condition.origin &&
+            (machine_slice(machine)->instrs[step->instr - machine->kernel->instrs] ||
+             (flow_condition(machine->flow, block) & ON_DATA));
+        const bool by_data = gives_up || (on_data && trips >= machine->effort.data_trips &&
                                           !(polls && machine->item->idle_polls));
-        const bool by_limit = machine->effort.trip_limit && trips >= machine->effort.trip_limit;
-        machine->loops_on_data |= condition.origin != 0;
+        const bool by_limit = machine->effort.trip_limit && trips >= machine->effort.trip_limit &&
+                              (trips >= machine->effort.fixed_trips ||
+                               (flow_condition(machine->flow, block) & (ON_INPUTS | ON_DATA)));
+        machine->loops_on_data |= on_data;
         machine->cut_by_data |= by_data;
         machine->cut |= by_limit;
         taken ^= by_data || by_limit;
@@ -66,6 +72,7 @@ static uint32_t choose_case(Machine *machine, const Step *step)
             target = pairs[2 * s + 1];
     if (step->flags & STEP_WATCHED)
         watch_branch(machine, step, target);
+    machine->ways[step->instr->block] |= target == pairs[1] ? WAY_FALSE : WAY_TRUE;
     return target;
 }
 
@@ -102,6 +109,25 @@ static void compute_unknown(Machine *machine, const Step *step)
             *memory_cell(machine, region, at) =
                 (Cell){.bits = (uint32_t)all.bits & 0xff, .origin = all.origin};
     }
+}
+
+static uint32_t identity_of(Value value)
+{
+    return (uint32_t)hash_mix(value.origin ? value.origin : (uint64_t)value.bits, 1);
+}
+
+/* Made-up values can make results equal that real ones would not: with `by` at 1, `x * by` is `x`.
+ * So a result's origin also records how it was computed. The operands' order is left out, since
+ * `(a - b) * (a - b)` is `(b - a) * (b - a)`; where it matters, the bits tell the results apart. */
+static void trace(const Step *step, Value *slots)
+{
+    Value *result = &slots[step->to];
+    const Instr *instr = step->instr;
+    /* A function of two has its second operand twice. */
+    const uint32_t operands = identity_of(slots[step->a]) + identity_of(slots[step->b]) +
+                              (step->c == step->b ? 0 : identity_of(slots[step->c]));
+    if (result->origin || step->bits)
+        result->origin = (uint32_t)hash_mix(operands, instr->op << 8 | instr->variant) | 1;
 }
 
 static void enter_call(Machine *machine, Step *step)
@@ -159,7 +185,12 @@ static void execute_other(Machine *machine, Step *step)
     case OP_FENCE:
         ordering_fence(machine, machine->item, a.bits, b.bits, c.bits);
         break;
-
+    case STEP_MATCH:
+        machine->item->has_matched |= a.bits == b.bits;
+        break;
+    case STEP_TRACE:
+        trace(step, slots);
+        break;
     default:
         slots[step->to] = divide(machine, step, a, b);
         break;

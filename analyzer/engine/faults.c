@@ -45,14 +45,15 @@ WorkItem actor_identity(const Machine *machine, uint32_t actor)
     return item;
 }
 
-Fault *fault_get(Machine *machine, FaultKey key)
+Fault *fault_get(Machine *machine, FaultKey key, unsigned traits, unsigned tags)
 {
-    const uint64_t sites = (uint64_t)key.sites[0] << 32 | key.sites[1];
     uint32_t *slot =
-        index_map_slot(machine->fault_index, hash_mix(sites, (uint64_t)key.guard << 8 | key.kind));
+        index_map_slot(machine->fault_index, fault_key_hash(key) + (traits << 8 | tags));
     if (!*slot) {
         const Fault fault = {
             .key = key,
+            .traits = traits,
+            .tags = tags,
             .example = {.sites = {key.sites[0], key.sites[1]}, .object = NONE, .barrier = NONE}};
         g_array_append_val(machine->faults, fault);
         *slot = machine->faults->len;
@@ -62,20 +63,25 @@ Fault *fault_get(Machine *machine, FaultKey key)
 
 Example *fault_note(Machine *machine, FaultKind kind, uint32_t site, uint32_t guard, uint32_t actor)
 {
-    Fault *fault = fault_get(machine, (FaultKey){kind, {site, NONE}, guard});
+    Fault *fault = fault_get(machine, (FaultKey){kind, {site, NONE}, guard}, 0, 0);
     if (fault->count++)
         return NULL;
     fault->example.items[0] = actor_identity(machine, actor);
     return &fault->example;
 }
 
-void fault_note_unequal(Machine *machine, const Item *first, const Item *other)
+void fault_compare(Machine *machine, const Item *first, const Item *other, Value a, Value b)
 {
-    Example *example = fault_note(machine, FAULT_UNEQUAL, first->site, NONE, first->actor);
-    if (example) {
-        example->sites[1] = first->site;
-        example->items[1] = actor_identity(machine, other->actor);
-    }
+    if (a.bits == b.bits)
+        return;
+    Fault *fault =
+        fault_get(machine, (FaultKey){FAULT_UNEQUAL, {first->site, NONE}, NONE}, 0,
+                  (a.origin ? TAG_FIRST_FROM_DATA : 0) | (b.origin ? TAG_SECOND_FROM_DATA : 0));
+    if (fault->count++)
+        return;
+    fault->example.sites[1] = first->site;
+    fault->example.items[0] = actor_identity(machine, first->actor);
+    fault->example.items[1] = actor_identity(machine, other->actor);
 }
 
 void faults_settle(Machine *machine, bool keep)

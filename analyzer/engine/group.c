@@ -114,6 +114,22 @@ static bool waits_with(const Item *item, const Item *leader)
     return item->state == ITEM_WAITING && item->site == leader->site && item->trip == leader->trip;
 }
 
+static void check_arguments(Machine *machine, Item *const *members, uint32_t count)
+{
+    const Item *first = members[0];
+    const Instr *instr = first->step->instr;
+    FOR_RANGE (a, instr_uniform_operands(instr)) {
+        if (machine->kernel->registers[kernel_operand(machine->kernel, instr, a)].is_constant)
+            continue;
+        for (uint32_t i = 1; i < count; i++)
+            fault_compare(machine, first, members[i], first->arguments[a],
+                          members[i]->arguments[a]);
+    }
+    const uint32_t width = machine->launch->sub_group_size;
+    if ((instr->flags & INSTR_BLOCK) && machine->group.item_count / width == first->sub_group)
+        fault_note(machine, FAULT_PARTIAL, first->site, NONE, first->actor);
+}
+
 /* Lets `leader`, and those of `range` that wait with it, go on. */
 static void release(Machine *machine, Range range, const Item *leader)
 {
@@ -123,6 +139,7 @@ static void release(Machine *machine, Range range, const Item *leader)
     FOR_RANGE (i, range)
         if (waits_with(&machine->items[i], leader))
             members[count++] = &machine->items[i];
+    check_arguments(machine, members, count);
     if (instr->op == OP_BARRIER)
         pass_barrier(machine, members, count,
                      instr->flags & INSTR_SUB_GROUP ? &machine->group.sub_groups[leader->sub_group]

@@ -14,7 +14,7 @@ static void prepare(Machine *machine, bool precise)
     const Kernel *kernel = machine->kernel;
     Code *code = code_generate(
         slice_kernel(machine->flow, precise, machine->device.sizes_stated, machine->arena),
-        machine->arena);
+        precise ? machine_slice(machine) : NULL, machine->device.made_up, machine->arena);
     Value *slots = ARENA_NEW(machine->arena, Value, code->slot_count);
     for (Reg r = 0; r < kernel->register_count; r++)
         if (kernel->registers[r].is_constant && code->slots[r])
@@ -189,10 +189,13 @@ static GArray *sample_groups(const Machine *machine, uint64_t affordable)
 
 static bool has_too_many_faults(const Machine *machine)
 {
-    uint32_t count = 0;
+    if (!machine->effort.fault_limit || machine->faults->len <= machine->effort.fault_limit)
+        return false;
+    g_autoptr(GHashTable) keys = g_hash_table_new(NULL, NULL);
     FOR_EACH (Fault, fault, machine->faults)
-        count += fault->count && fault->key.kind != FAULT_SAME_VALUE;
-    return machine->effort.fault_limit && count > machine->effort.fault_limit;
+        if (fault->count && !fault->tags && fault->key.kind != FAULT_SAME_VALUE)
+            g_hash_table_add(keys, GSIZE_TO_POINTER(fault_key_hash(fault->key)));
+    return g_hash_table_size(keys) > machine->effort.fault_limit;
 }
 
 static void run_groups(Machine *machine)

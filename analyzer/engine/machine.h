@@ -44,7 +44,8 @@ enum {
     RECORD_SILENT = 8,
     RECORD_WRITES = 16,
     RECORD_FROM_DATA = 32,
-    RECORD_SUB_GROUP = 64 /* a narrow atomic whose scope is less than its group */
+    RECORD_SUB_GROUP = 64, /* a narrow atomic whose scope is less than its group */
+    RECORD_MATCHED = 128   /* Item.has_matched */
 };
 
 /* An access to a cell, kept to be compared with later ones. */
@@ -119,6 +120,7 @@ typedef struct {
     uint32_t knowledge, released, observed; /* see ordering.c */
     int64_t observed_address;
     uint32_t image_fenced; /* it can read back the pixels that it wrote before this time */
+    bool has_matched;      /* a STEP_MATCH has found its operands equal */
 } Item;
 
 /* What barriers have done for a group or a sub-group. */
@@ -255,12 +257,12 @@ static inline bool in_this_group(const Machine *machine, uint32_t actor)
 uint32_t site_intern(Machine *machine, uint32_t instr, uint32_t caller);
 uint32_t site_with_calls(Machine *machine, uint32_t site);
 WorkItem actor_identity(const Machine *machine, uint32_t actor);
-Fault *fault_get(Machine *machine, FaultKey key);
+Fault *fault_get(Machine *machine, FaultKey key, unsigned traits, unsigned tags);
 /* Counts a fault of one site. Returns its example, to be completed, if it is the first. */
 Example *fault_note(Machine *machine, FaultKind kind, uint32_t site, uint32_t guard,
                     uint32_t actor);
-/* Two work-items pass different arguments to a call that they make together. */
-void fault_note_unequal(Machine *machine, const Item *first, const Item *other);
+/* Notes a fault if two work-items pass different values to a call that they make together. */
+void fault_compare(Machine *machine, const Item *first, const Item *other, Value a, Value b);
 void faults_settle(Machine *machine, bool keep);
 
 /* The site that the running work-item is at, whose use is counted. */
@@ -331,7 +333,7 @@ static inline Cell *memory_cell(Machine *machine, Region *region, int64_t offset
 
 /* access.c */
 bool access_locate(Machine *machine, uint32_t site, Value pointer, int64_t start, uint64_t bytes,
-                   Access *access);
+                   bool writes, Access *access);
 void access_transfer(Machine *machine, Access *to, Access *from, uint64_t bytes, bool moves);
 void access_execute(Machine *machine, Step *step);
 

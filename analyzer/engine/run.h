@@ -4,6 +4,7 @@
 
 #include "analyzer/engine/slice.h"
 #include "analyzer/observation.h"
+#include "analyzer/support/index_map.h"
 
 /* An instruction, as reached through one chain of calls. Numbers stay the same from run to run. */
 typedef struct {
@@ -54,6 +55,7 @@ typedef enum {
     FAULT_SPIN,
     FAULT_UNAWAITED,
     FAULT_UNEQUAL,
+    FAULT_PARTIAL,  /* a block access by a sub-group that is not full */
     FAULT_DIVISION, /* by zero; a gap in the analysis, unless another launch excuses it */
     FAULT_WILD,     /* a write through a pointer that came from a buffer */
 } FaultKind;
@@ -64,6 +66,14 @@ typedef struct {
     uint32_t sites[2]; /* the second may be NONE */
     uint32_t guard;    /* the block whose branch split the group, or NONE */
 } FaultKey;
+
+/* How made-up contents had a hand in a fault. What follows from that is for the caller to judge. */
+typedef enum {
+    TAG_FIRST_FROM_DATA = 1,  /* its address or argument was read from a buffer */
+    TAG_SECOND_FROM_DATA = 2, /* a conflict has these two only if the elements read differ */
+    TAG_MATCHED = 4,          /* both work-items had found their data equal to what they sought */
+    TAG_NO_DATA_STORED = 8,   /* a same-value write stored nothing that came from a buffer */
+} Tag;
 
 /* One occurrence. */
 typedef struct {
@@ -76,10 +86,11 @@ typedef struct {
     uint32_t barrier; /* a site, or NONE */
 } Example;
 
+/* The occurrences that agree in their key, traits and tags. */
 typedef struct {
     FaultKey key;
     Example example;
-    unsigned traits;
+    unsigned traits, tags;
     uint32_t width;
     uint64_t count;
     uint64_t tentative; /* occurrences that a divergence may yet explain */
@@ -90,11 +101,13 @@ typedef struct {
     uint64_t groups; /* how many to sample instead, as in an earlier run; 0 to go by the steps */
     uint64_t focus[2][3]; /* global ids, less the offset, whose groups are always run */
     uint64_t max_steps;
-    uint32_t data_trips;    /* after which a loop that data controls is taken to end */
-    uint32_t fault_limit;   /* the run is given up once it has more faults; 0 for no limit */
+    uint32_t data_trips;  /* after which a loop that data controls is taken to end */
+    uint32_t fault_limit; /* the run is given up once more keys have untagged faults; 0 for never */
     const uint8_t *gambles; /* for each block: a Way that data is made to take; or NULL */
     uint32_t trip_limit;    /* loops are left after this many trips; 0 for no limit */
+    uint32_t fixed_trips;   /* but those that no argument or buffer bounds may make this many */
     bool precise;
+    bool atomics_order; /* as if each had a fence of device scope on both sides */
 } Effort;
 
 typedef struct {
@@ -132,8 +145,9 @@ typedef struct {
     const uint64_t *sizes; /* for each object, in bytes; 0 if unknown */
     bool sizes_stated;
     uint32_t lockstep;
-    Reach *reach;   /* for each object, widened by every access; may be NULL */
-    Touch *touches; /* for each object; may be NULL */
+    Reach *reach;    /* for each object, widened by every access; may be NULL */
+    Touch *touches;  /* for each object; may be NULL */
+    Depends made_up; /* the scalar arguments that a host may pass otherwise */
 } Device;
 
 enum {
@@ -153,6 +167,12 @@ bool machine_is_too_small(const Machine *machine); /* for the kernel's private m
 static inline bool fault_key_matches(FaultKey a, FaultKey b)
 {
     return a.kind == b.kind && a.sites[0] == b.sites[0] && a.sites[1] == b.sites[1];
+}
+
+static inline uint64_t fault_key_hash(FaultKey key)
+{
+    return hash_mix((uint64_t)key.sites[0] << 32 | key.sites[1],
+                    (uint64_t)key.guard << 8 | key.kind);
 }
 
 static inline unsigned run_use(const Run *run, uint32_t site)

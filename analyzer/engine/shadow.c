@@ -95,32 +95,12 @@ static bool is_harmless(const Heap *heap, const Cell *cell, const Record *earlie
         (earlier->actor | later->actor) & ACTOR_COPY || earlier->actor == later->actor)
         return false;
     if (later->flags & RECORD_WRITES)
-        return equal || (earlier->bytes != later->bytes && (later->flags & RECORD_SILENT));
+        return equal || ((later->flags & RECORD_SILENT) &&
+                         (earlier->bytes != later->bytes || !(earlier->flags & RECORD_WRITES)));
     if (earlier->flags & RECORD_SILENT)
         return true;
     /* The reader wrote the same value itself, so it cannot see an older one. */
     return equal && own_record(heap, cell->writes, later);
-}
-
-/* Whether a store that could have stored data happened to store a constant instead. */
-static bool is_lucky(const Machine *machine, const Record *write)
-{
-    const Instr *store = site_instr(machine, write->site);
-    Depends depends = 0;
-    for (uint32_t i = 1; store->op == OP_STORE && i < store->operands.count; i++)
-        depends |= flow_operand(machine->flow, store, i).depends;
-    return (depends & ON_VARYING) && !(write->flags & RECORD_FROM_DATA);
-}
-
-/* `x + constant`, where x was just loaded: a store that counts. */
-static bool counts(const Kernel *kernel, const Instr *store)
-{
-    const Instr *sum =
-        store->op == OP_STORE ? kernel_definition(kernel, kernel_operand(kernel, store, 1)) : NULL;
-    if (sum && sum->op == OP_AND && sum->variant == AND_RESIZES)
-        sum = kernel_definition(kernel, kernel_operand(kernel, sum, 0));
-    return sum && (sum->op == OP_ADD || sum->op == OP_SUB) &&
-           kernel->registers[kernel_operand(kernel, sum, 1)].is_constant;
 }
 
 static Depends address_depends(const Machine *machine, const Record *record)
@@ -129,27 +109,6 @@ static Depends address_depends(const Machine *machine, const Record *record)
     const bool is_source =
         (instr->op == OP_COPY || instr->op == OP_ASYNC_COPY) && !(record->flags & RECORD_WRITES);
     return flow_operand(machine->flow, instr, is_source).depends;
-}
-
-/* Two addresses that were made from different buffer elements meet only by the luck of made-up
- * contents: real ones may be a permutation, or the offsets of rows. Returns whether the meeting
- * is to be expected all the same. */
-static bool data_will_meet(const Machine *machine, const Record *earlier, const Record *later,
-                           unsigned traits)
-{
-    const bool gathers = !earlier->origin || !later->origin; /* from what is written by id */
-    const Depends depends = address_depends(machine, later->origin ? later : earlier);
-    if (!(depends & ON_VARYING))
-        return gathers;
-    /* An id beside the data gives each work-item or group a range that valid data stays in. That is
-     * not so where the kernel masks the data, or uses an atomic. */
-    const bool is_meant_for_all = gathers && (traits & TRAIT_WITHIN_GROUP) &&
-                                  ((depends & ON_MASKED) || (traits & TRAIT_ONE_ATOMIC));
-    if (!is_meant_for_all && (depends & (traits & TRAIT_WITHIN_GROUP ? ON_ITEM : ON_IDS)))
-        return false;
-    return gathers ||
-           ((traits & TRAIT_UPDATE) && earlier->site == later->site &&
-            ((depends & ON_COARSE) || counts(machine->kernel, site_instr(machine, later->site))));
 }
 
 static unsigned traits_of(const Machine *machine, const Access *access, const Cell *cell,
@@ -194,38 +153,36 @@ static Example example_of(const Machine *machine, const Access *access, int64_t 
         between ? between->site : machine->group.barriers.site};
 }
 
+/* The first of the two records writes. */
+static unsigned tags_of(const Record *first, const Record *second, bool is_same_value)
+{
+    unsigned tags = first->flags & second->flags & RECORD_MATCHED ? TAG_MATCHED : 0;
+    if (first->origin != second->origin)
+        tags |=
+            (first->origin ? TAG_FIRST_FROM_DATA : 0) | (second->origin ? TAG_SECOND_FROM_DATA : 0);
+    return tags | (is_same_value && !(first->flags & RECORD_FROM_DATA) ? TAG_NO_DATA_STORED : 0);
+}
+
 static void note_conflict(Machine *machine, const Access *access, int64_t offset, uint32_t bytes,
                           const Cell *cell, const Record *earlier, const Record *later)
 {
     const unsigned traits = traits_of(machine, access, cell, earlier, later);
     const bool within = traits & TRAIT_WITHIN_GROUP;
     machine->steps += 2;
-    if ((within && machine->group.derailed) ||
-        (earlier->origin != later->origin && !data_will_meet(machine, earlier, later, traits)))
+    if (within && machine->group.derailed)
         return;
-    /* `if (key[i] == wanted) *found = i`: different elements differ, so only one matches. */
-    if (earlier->site == later->site && !(traits & TRAIT_UPDATE) &&
-        (machine->effort.gambles ||
-         (machine->flow->guards[site_instr(machine, later->site)->block] & ON_MATCH)))
-        return;
-    const bool harmless = machine->effort.precise &&
-                          is_harmless(access->region->heap, cell, earlier, later) &&
-                          ((traits & TRAIT_BOTH_WRITE) ||
-                           !is_lucky(machine, earlier->flags & RECORD_WRITES ? earlier : later));
-    Fault *fault = fault_get(
-        machine, (FaultKey){harmless ? FAULT_SAME_VALUE : FAULT_RACE,
-                            {MIN(earlier->site, later->site), MAX(earlier->site, later->site)},
-                            NONE});
-    /* The example is one of the kind that decides the rule. */
-    const unsigned decisive = fault->traits & TRAIT_ACROSS_GROUPS
-                                  ? TRAIT_ACROSS_IN_STEP
-                                  : TRAIT_ACROSS_GROUPS | TRAIT_NO_BARRIER |
-                                        (earlier->site == later->site ? TRAIT_SAME_TRIP : 0);
-    if (!fault->traits || (traits & decisive & ~fault->traits))
+    const bool harmless =
+        machine->effort.precise && is_harmless(access->region->heap, cell, earlier, later);
+    const FaultKey key = {harmless ? FAULT_SAME_VALUE : FAULT_RACE,
+                          {MIN(earlier->site, later->site), MAX(earlier->site, later->site)},
+                          NONE};
+    Fault *fault = fault_get(machine, key, traits,
+                             earlier->flags & RECORD_WRITES ? tags_of(earlier, later, harmless)
+                                                            : tags_of(later, earlier, harmless));
+    if (!fault->count && !fault->tentative)
         fault->example = example_of(machine, access, offset, bytes, earlier, later);
-    if (fault->example.barrier == NONE) /* then the barrier comes later in this group */
-        fault->example.barrier = within ? NONE : machine->last_barrier;
-    fault->traits |= traits;
+    if (fault->example.barrier == NONE && !within) /* then the barrier comes later in this group */
+        fault->example.barrier = machine->last_barrier;
     fault->width = MAX(fault->width, within ? width_of(machine, earlier, later) : UINT32_MAX);
     *(within ? &fault->tentative : &fault->count) += 1;
 }

@@ -216,3 +216,13 @@ const Slice *slice_kernel(const Flow *flow, bool precise, bool sizes_known, Aren
     } while (mark_moves(&marker));
     return slice;
 }
+
+Depends slice_address_inputs(const Slice *slice)
+{
+    const Kernel *kernel = slice->flow->kernel;
+    Depends depends = 0;
+    for (const Instr *instr = kernel->instrs; instr < kernel->instrs + kernel->instr_count; instr++)
+        if (slice_watches(slice, instr))
+            depends |= flow_operand(slice->flow, instr, 0).depends;
+    return depends & ON_INPUTS;
+}

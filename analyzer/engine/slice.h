@@ -25,6 +25,9 @@ typedef struct {
 
 const Slice *slice_kernel(const Flow *flow, bool precise, bool sizes_known, Arena *arena);
 
+/* The inputs that bear on the address of a watched access. */
+Depends slice_address_inputs(const Slice *slice);
+
 static inline bool slice_watches(const Slice *slice, const Instr *instr)
 {
     return op_accesses(instr->op) &&

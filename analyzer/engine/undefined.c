@@ -82,7 +82,7 @@ static uint32_t guard_of(const Machine *machine, uint32_t object)
 static bool was_overrun(const Machine *machine, uint32_t object)
 {
     FOR_EACH (Fault, fault, machine->faults)
-        if (fault->key.kind == FAULT_OVERRUN && fault->example.object == object)
+        if (fault->key.kind == FAULT_OVERRUN && !fault->tags && fault->example.object == object)
             return true;
     return false;
 }
@@ -97,9 +97,11 @@ void undefined_report(Machine *machine)
         if (!state->read_undefined || !state->undefined_used ||
             was_overrun(machine, example->object))
             continue;
-        Fault *fault = fault_get(machine, (FaultKey){FAULT_UNDEFINED,
-                                                     {example->sites[0], NONE},
-                                                     guard_of(machine, example->object)});
+        Fault *fault = fault_get(machine,
+                                 (FaultKey){FAULT_UNDEFINED,
+                                            {example->sites[0], NONE},
+                                            guard_of(machine, example->object)},
+                                 0, 0);
         fault->example = *example;
         fault->count = state->unwritten_reads;
     }

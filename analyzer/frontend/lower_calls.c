@@ -19,7 +19,9 @@ const Lanes *lower_unknown(Lowering *lowering, LLVMValueRef call, Op op, const c
 {
     Instr *instr = emit_with_arguments(lowering, call, op);
     instr->name = name;
-    instr->variant = instr->builtin && instr->builtin->kind == BUILTIN_VARYING;
+    if (instr->builtin)
+        instr->variant =
+            op == OP_UNKNOWN ? UNKNOWN_BUILTIN : instr->builtin->kind == BUILTIN_VARYING;
     return lanes_in(lowering, instr->results);
 }
 
@@ -51,6 +53,28 @@ static const Lanes *lower_multiply_add(Lowering *lowering, LLVMValueRef call)
     return result;
 }
 
+/* The OpenCL builtin that computes the same as an intrinsic, or NULL. `__builtin_popcount` becomes
+ * `llvm.ctpop.i32`, for one. Most intrinsics of floats have the builtin's name already. */
+static const Callee *builtin_like(const Lowering *lowering, const char *intrinsic)
+{
+    static const char *const renamed[][2] = {{"ctpop", "popcount"}, {"ctlz", "clz"},
+                                             {"cttz", "ctz"},       {"bitreverse", "bit_reverse"},
+                                             {"smin", "min"},       {"smax", "max"},
+                                             {"umin", "min"},       {"umax", "max"},
+                                             {"minnum", "fmin"},    {"maxnum", "fmax"},
+                                             {"nearbyint", "rint"}};
+    const char *start = intrinsic + strlen("llvm.");
+    Callee like = {arena_printf(lowering->arena, "%.*s", (int)strcspn(start, "."), start),
+                   .is_unsigned = start[0] == 'u'};
+    for (size_t i = 0; i < G_N_ELEMENTS(renamed); i++)
+        if (strcmp(like.name, renamed[i][0]) == 0)
+            like.name = renamed[i][1];
+    like.builtin = builtin_find(like.name);
+    return like.builtin && like.builtin->kind == BUILTIN_MATH
+               ? arena_copy(lowering->scratch, &like, 1, sizeof like)
+               : NULL;
+}
+
 static const Lanes *lower_intrinsic(Lowering *lowering, LLVMValueRef call, const char *name)
 {
     if (g_str_has_prefix(name, "llvm.fmuladd."))
@@ -64,16 +88,41 @@ static const Lanes *lower_intrinsic(Lowering *lowering, LLVMValueRef call, const
              operands, 3);
         return NULL;
     }
-    return lane_count(LLVMTypeOf(call)) ? lower_unknown(lowering, call, OP_OPAQUE, name) : NULL;
+    const Callee *like = builtin_like(lowering, name);
+    if (!like)
+        return lane_count(LLVMTypeOf(call)) ? lower_unknown(lowering, call, OP_OPAQUE, name) : NULL;
+    lowering->callee = like;
+    const Lanes *result = lower_pure_builtin(lowering, call);
+    lowering->callee = NULL;
+    return result;
+}
+
+/* Assembly is not followed. Where it names a barrier or a fence of PTX or GCN it counts as one, so
+ * that the code around it gets no false race. */
+static const Lanes *lower_assembly(Lowering *lowering, LLVMValueRef call, LLVMValueRef assembly)
+{
+    size_t length = 0;
+    const char *start = LLVMGetInlineAsmAsmString(assembly, &length);
+    const char *text = arena_printf(lowering->scratch, "%.*s", (int)length, start);
+    const Reg spaces = constant(lowering, (1 << FENCED_SPACES) - 1);
+    if (g_regex_match_simple("\\b(bar\\.(?!warp)|barrier\\b|s_barrier)", text, G_REGEX_RAW, 0))
+        EMIT(lowering, OP_BARRIER, SCALAR_INT(64), 0, spaces, constant(lowering, SCOPE_WORK_GROUP));
+    if (g_regex_match_simple("\\b(membar|fence)\\.", text, G_REGEX_RAW, 0))
+        EMIT(lowering, OP_FENCE, SCALAR_INT(64), 0, spaces, constant(lowering, ORDER_ACQ_REL),
+             constant(lowering, SCOPE_DEVICE));
+    Instr *instr = emit_with_arguments(lowering, call, OP_UNKNOWN);
+    instr->variant = UNKNOWN_ASSEMBLY;
+    instr->name = "asm";
+    return lanes_in(lowering, instr->results);
 }
 
 const Lanes *lower_call(Lowering *lowering, LLVMValueRef call)
 {
     LLVMValueRef function = LLVMGetCalledValue(call);
+    if (LLVMIsAInlineAsm(function))
+        return lower_assembly(lowering, call, function);
     if (!LLVMIsAFunction(function)) {
-        unsupported(lowering, LLVMIsAInlineAsm(function)
-                                  ? "inline assembly is not modelled"
-                                  : "a call through a pointer is not modelled");
+        unsupported(lowering, "a call through a pointer is not modelled");
         return NULL;
     }
     if (!LLVMIsDeclaration(function))

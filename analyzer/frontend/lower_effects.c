@@ -183,13 +183,6 @@ static const Lanes *lower_space_test(Lowering *lowering, LLVMValueRef call)
                                         constant(lowering, casts ? 0 : 1 << SPACE_GLOBAL)));
 }
 
-static void refuse(Lowering *lowering, const char *name)
-{
-    unsupported(lowering,
-                arena_printf(lowering->arena, "'%s' is not modelled",
-                             g_str_has_prefix(name, "__enqueue_kernel") ? "enqueue_kernel" : name));
-}
-
 const Lanes *lower_builtin(Lowering *lowering, LLVMValueRef call)
 {
     const Callee *callee = lowering->callee;
@@ -242,8 +235,9 @@ const Lanes *lower_builtin(Lowering *lowering, LLVMValueRef call)
     case BUILTIN_ASYNC_COPY:
         return lower_async_copy(lowering, call);
     case BUILTIN_UNMODELLED:
-        refuse(lowering, callee->name);
-        return NULL;
+        return lower_unknown(lowering, call, OP_UNKNOWN,
+                             g_str_has_prefix(callee->name, "__enqueue_kernel") ? "enqueue_kernel"
+                                                                                : callee->name);
     default:
         return lower_pure_builtin(lowering, call);
     }

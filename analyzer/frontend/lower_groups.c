@@ -163,6 +163,14 @@ static const Lanes *lower_ballot_part(Lowering *lowering, LLVMValueRef call)
     return single(lowering, result);
 }
 
+/* A full sub-group must call, and agree on `place`. */
+static void meet_for_block(Lowering *lowering, Reg place)
+{
+    collective(lowering, COLLECTIVE_FIRST, ATOMIC_LOAD, ADDRESS, (const Reg[4]){[2] = place});
+    g_array_index(lowering->instrs, Instr, lowering->instrs->len - 1).flags |=
+        INSTR_ALIKE | INSTR_BLOCK;
+}
+
 /* Lane k of a sub-group's block belongs at element k * (sub-group size) + (sub-group local id) of a
  * buffer, or in row k of an image. An image's x counts bytes, and its pixels are taken to have four
  * of them, the most that these functions allow. */
@@ -183,7 +191,9 @@ static const Lanes *lower_block_access(Lowering *lowering, LLVMValueRef call, bo
     const Reg first_row =
                   of_image ? operand_lanes(lowering, call, 1)->reg[1] : constant(lowering, 0),
               width = emit_query(lowering, QUERY_MAX_SUB_GROUP_SIZE, 0);
-    first_of(lowering, type, constant(lowering, 0)); /* the whole sub-group must call */
+    meet_for_block(lowering, operand_reg(lowering, call, 0));
+    for (uint32_t d = 0; of_image && d < 2; d++)
+        meet_for_block(lowering, operand_lanes(lowering, call, 1)->reg[d]);
     Lanes *result = new_lanes(lowering, lane_count(vector));
     for (uint32_t l = 0; l < result->count; l++) {
         const Reg row = emit_integer(lowering, OP_ADD, 32, first_row, constant(lowering, l));

@@ -73,14 +73,26 @@ static Reg round_whole(const Call *call, Reg value)
     return value;
 }
 
+static Rounding rounding_of(const char *name)
+{
+    if (g_str_has_suffix(name, "_rtz"))
+        return ROUND_TO_ZERO;
+    if (g_str_has_suffix(name, "_rtp"))
+        return ROUND_UP;
+    return g_str_has_suffix(name, "_rtn") ? ROUND_DOWN : ROUND_TO_NEAREST;
+}
+
 static Reg convert(const Call *call, Reg value)
 {
     Lowering *lowering = call->lowering;
     const Scalar from = call->from[0], to = call->type;
     const bool to_unsigned = g_str_has_prefix(call->name, "convert_u");
-    if (to.is_float)
-        return emit_unary(lowering, from.is_float ? MATH_FRESIZE : MATH_TO_FLOAT, to, from, value,
-                          call->is_unsigned);
+    if (to.is_float) {
+        Instr *instr = emit_math(lowering, from.is_float ? MATH_FRESIZE : MATH_TO_FLOAT, to, from,
+                                 value, value, value);
+        instr->amount = rounding_of(call->name);
+        return instr->results.first;
+    }
     if (from.is_float)
         return emit_unary(lowering, to_unsigned ? MATH_TO_UNSIGNED : MATH_TO_SIGNED, to, from,
                           round_whole(call, value), false);
@@ -125,6 +137,36 @@ static Reg dot_or_length(const Call *call)
         sum = emit_math(lowering, MATH_FMA, type, type, a, b, sum)->results.first;
     }
     return is_dot ? sum : borrow(call, "sqrt", sum, sum);
+}
+
+static Reg float_operation(const Call *call, MathOp op, Reg a, Reg b)
+{
+    return emit_math(call->lowering, op, call->type, call->type, a, b, b)->results.first;
+}
+
+/* A vector of zeros stays as it is. */
+static const Lanes *normalize(const Call *call)
+{
+    const Reg length = dot_or_length(call);
+    Lanes *result = new_lanes(call->lowering, call->lanes);
+    for (uint32_t l = 0; l < call->lanes; l++) {
+        const Reg own = argument(call, 0, l);
+        result->reg[l] = emit_select(call->lowering, call->type, length,
+                                     float_operation(call, MATH_FDIV, own, length), own);
+    }
+    return result;
+}
+
+static Reg cross(const Call *call, uint32_t l)
+{
+    if (l == 3)
+        return constant(call->lowering, 0);
+    const uint32_t next = (l + 1) % 3, last = (l + 2) % 3;
+    const Reg plus =
+        float_operation(call, MATH_FMUL, argument(call, 0, next), argument(call, 1, last));
+    return float_operation(
+        call, MATH_FSUB, plus,
+        float_operation(call, MATH_FMUL, argument(call, 0, last), argument(call, 1, next)));
 }
 
 static Reg is_normal(const Call *call, Reg value)
@@ -191,6 +233,8 @@ static Reg lower_lane(const Call *call, uint32_t l)
     case BUILTIN_DOT:
     case BUILTIN_LENGTH:
         return dot_or_length(call);
+    case BUILTIN_CROSS:
+        return cross(call, l);
     default:
         return math(call, l);
     }
@@ -237,6 +281,8 @@ const Lanes *lower_pure_builtin(Lowering *lowering, LLVMValueRef value)
     }
     if (call.builtin->kind == BUILTIN_TWO_RESULTS)
         return two_results(&call);
+    if (call.builtin->kind == BUILTIN_NORMALIZE)
+        return normalize(&call);
     Lanes *result = new_lanes(lowering, call.lanes);
     for (uint32_t l = 0; l < call.lanes; l++)
         result->reg[l] = lower_lane(&call, l);

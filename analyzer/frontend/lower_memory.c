@@ -34,7 +34,8 @@ static bool selects_from(LLVMValueRef value, LLVMTypeKind kind)
 
 /* For `s.array[i]`, checks that the access stays in the array: past it lies the next field, not
  * the end of the object. An array of one element is the old way to write a flexible one. */
-static void check_member(Lowering *lowering, LLVMValueRef pointer, LLVMTypeRef accessed)
+static void check_member(Lowering *lowering, LLVMValueRef pointer, LLVMTypeRef accessed,
+                         bool stores)
 {
     LLVMValueRef member = pointer;
     LLVMTypeRef array = NULL;
@@ -52,6 +53,7 @@ static void check_member(Lowering *lowering, LLVMValueRef pointer, LLVMTypeRef a
         constant(lowering, (int64_t)size_of(lowering, member_type(array, 0)))};
     Instr *check = emit(lowering, OP_CHECK, SCALAR_INT(64), 0, operands, 4);
     check->amount = (int64_t)size_of(lowering, array);
+    check->variant = stores;
     check->name = source_name(lowering, member);
 }
 
@@ -85,13 +87,14 @@ static const Lanes *load_typed(Lowering *lowering, Reg pointer, LLVMTypeRef type
 
 const Lanes *lower_load(Lowering *lowering, LLVMValueRef load)
 {
-    check_member(lowering, LLVMGetOperand(load, 0), LLVMTypeOf(load));
+    check_member(lowering, LLVMGetOperand(load, 0), LLVMTypeOf(load), false);
     return load_typed(lowering, operand_reg(lowering, load, 0), LLVMTypeOf(load),
                       LLVMGetVolatile(load) ? INSTR_VOLATILE : 0);
 }
 
 /* Drops the lanes that only put back what clang loaded for the same assignment. A dropped lane's
- * operand becomes a constant, so that narrow_loads() drops it from the load as well. */
+ * operand becomes a constant, so that narrow_loads() drops it from the load as well. Optimisers do
+ * the same for one lane, but for several they go on storing the whole vector. */
 static void narrow_store(Lowering *lowering, Instr *store)
 {
     Reg *operands = &g_array_index(lowering->operands, Reg, store->operands.first);
@@ -113,6 +116,7 @@ static void narrow_store(Lowering *lowering, Instr *store)
     if (!filler || !kept)
         return;
     store->amount = (int64_t)kept;
+    store->flags |= kept & (kept - 1) ? INSTR_WHOLE_VECTOR : 0;
     filler->amount = 0;
     for (uint32_t l = 0; l + 1 < store->operands.count; l++)
         if (!(kept >> l & 1))
@@ -155,7 +159,7 @@ static void pad_store(Lowering *lowering, LLVMTypeRef type, LLVMValueRef pointer
 void lower_store(Lowering *lowering, LLVMValueRef store)
 {
     LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(store, 0));
-    check_member(lowering, LLVMGetOperand(store, 1), type);
+    check_member(lowering, LLVMGetOperand(store, 1), type, true);
     const Lanes *value = operand_lanes(lowering, store, 0);
     store_typed(lowering, operand_reg(lowering, store, 1), type, value->reg,
                 LLVMGetVolatile(store) ? INSTR_VOLATILE : 0);

@@ -132,12 +132,26 @@ static Wide wide_apply(const Instr *instr, Wide a, Wide b, Wide c)
     }
 }
 
+/* The patterns of floats with one sign are in the order of their magnitudes. */
+static int64_t round_to(long double exact, unsigned bits, Rounding rounding)
+{
+    const int64_t nearest = float_encode((double)exact, bits);
+    const long double error = float_decode(nearest, bits) - exact;
+    const bool outwards = rounding == (exact < 0 ? ROUND_DOWN : ROUND_UP);
+    if (rounding == ROUND_TO_NEAREST || error == 0 || isnan(error) ||
+        outwards == ((error > 0) == (exact > 0)))
+        return nearest;
+    return sign_extend((uint64_t)nearest + (outwards ? 1 : UINT64_MAX), bits);
+}
+
 int64_t math_apply(const Instr *instr, int64_t a, int64_t b, int64_t c)
 {
     const unsigned from = instr->from.bits, to = instr->type.bits;
     const MathOp op = instr->variant;
     if (op <= MATH_TO_UNSIGNED) {
         const double x = float_decode(a, from), y = float_decode(b, from);
+        if (op == MATH_FRESIZE)
+            return round_to(x, to, (Rounding)instr->amount);
         if (op < MATH_FCOMPARE)
             return float_encode(float_apply(instr, x, y, float_decode(c, from)), to);
         if (op == MATH_FCOMPARE)
@@ -147,7 +161,8 @@ int64_t math_apply(const Instr *instr, int64_t a, int64_t b, int64_t c)
     }
     const bool is_unsigned = instr->flags & INSTR_UNSIGNED;
     if (op == MATH_TO_FLOAT)
-        return float_encode(is_unsigned ? (double)zero_extend(a, from) : (double)a, to);
+        return round_to(is_unsigned ? (long double)zero_extend(a, from) : (long double)a, to,
+                        (Rounding)instr->amount);
     const Wide result = wide_apply(instr, widen(a, from, is_unsigned), widen(b, from, is_unsigned),
                                    widen(c, from, is_unsigned));
     return sign_extend((uint64_t)result, to);

@@ -15,9 +15,9 @@ typedef enum {
     MATH_FCLAMP,
     MATH_MIX,
     MATH_SMOOTHSTEP,
-    MATH_FRESIZE,
-    MATH_UNARY,  /* Builtin.unary */
-    MATH_BINARY, /* Builtin.binary */
+    MATH_FRESIZE, /* `amount` is a Rounding, as for MATH_TO_FLOAT */
+    MATH_UNARY,   /* Builtin.unary */
+    MATH_BINARY,  /* Builtin.binary */
     /* Float operands. */
     MATH_FCOMPARE, /* `amount` is the set of Relations that give true */
     MATH_TO_SIGNED,
@@ -48,6 +48,13 @@ typedef enum {
     MATH_UNSIGNED_FIELD,
     MATH_BITSELECT,
 } MathOp;
+
+typedef enum {
+    ROUND_TO_NEAREST,
+    ROUND_TO_ZERO,
+    ROUND_UP,
+    ROUND_DOWN
+} Rounding;
 
 /* The same bits as LLVM's floating-point predicates. */
 typedef enum {

@@ -92,7 +92,9 @@ typedef enum {
     BUILTIN_SHUFFLE,
     BUILTIN_ANY_ALL, /* the Op that joins the lanes */
     BUILTIN_DOT,
-    BUILTIN_LENGTH,      /* length and distance */
+    BUILTIN_LENGTH, /* length and distance */
+    BUILTIN_NORMALIZE,
+    BUILTIN_CROSS,
     BUILTIN_TWO_RESULTS, /* `unary`, and `binary` through a pointer; that one's width if an integer
                           */
     BUILTIN_QUERY,       /* a Query */

@@ -175,29 +175,32 @@ static void find_controllers(const Graph *graph)
     visit_controllers(graph, true);
 }
 
-static void order_calls(Kernel *kernel, Arena *arena)
+/* Fills the call order downwards from `*count`, callees first. A call of a function that is still
+ * open is recursive, which OpenCL forbids; it is not followed. */
+static void order_calls(Kernel *kernel, uint32_t function, uint8_t *states, uint32_t *count)
 {
-    g_autofree uint32_t *waiting = g_new0(uint32_t, kernel->function_count);
-    for (uint32_t f = 0; f < kernel->function_count; f++)
-        waiting[f] = kernel->functions[f].calls->len;
-    kernel->call_order = ARENA_NEW(arena, uint32_t, kernel->function_count);
-    uint32_t count = waiting[0] == 0;
-    for (uint32_t next = 0; next < count; next++)
-        FOR_RANGE (b, kernel->functions[kernel->call_order[next]].blocks)
-            FOR_RANGE (i, kernel->blocks[b].instrs) {
-                const Instr *call = &kernel->instrs[i];
-                if (call->op == OP_CALL && --waiting[call->amount] == 0)
-                    kernel->call_order[count++] = (uint32_t)call->amount;
-            }
-    for (uint32_t f = 0; f < kernel->function_count && !kernel->unsupported; f++)
-        if (waiting[f]) {
-            const GArray *calls = kernel->functions[f].calls;
-            kernel->unsupported =
-                arena_printf(arena, "'%s' is called recursively, which OpenCL forbids",
-                             kernel->functions[f].name);
-            kernel->unsupported_at =
-                kernel->instrs[g_array_index(calls, uint32_t, calls->len - 1)].at;
+    enum {
+        UNSEEN,
+        OPEN,
+        CLOSED
+    };
+    states[function] = OPEN;
+    FOR_RANGE (b, kernel->functions[function].blocks)
+        FOR_RANGE (i, kernel->blocks[b].instrs) {
+            Instr *call = &kernel->instrs[i];
+            if (call->op == OP_CALL && states[call->amount] == UNSEEN)
+                order_calls(kernel, (uint32_t)call->amount, states, count);
+            if (call->op != OP_CALL || states[call->amount] != OPEN)
+                continue;
+            GArray *calls = kernel->functions[call->amount].calls;
+            for (guint c = calls->len; c-- > 0;)
+                if (g_array_index(calls, uint32_t, c) == i)
+                    g_array_remove_index(calls, c);
+            call->op = OP_UNKNOWN;
+            call->variant = UNKNOWN_RECURSION;
         }
+    states[function] = CLOSED;
+    kernel->call_order[--*count] = function;
 }
 
 void cfg_analyze(Kernel *kernel, GArray *edges, Arena *arena)
@@ -211,5 +214,7 @@ void cfg_analyze(Kernel *kernel, GArray *edges, Arena *arena)
     find_post_dominators(&graph, order);
     find_controllers(&graph);
     kernel->edges = arena_copy(arena, edges->data, edges->len, sizeof(uint32_t)); /* never NULL */
-    order_calls(kernel, arena);
+    uint32_t unordered = kernel->function_count;
+    kernel->call_order = ARENA_NEW(arena, uint32_t, unordered);
+    order_calls(kernel, 0, ARENA_NEW(scratch, uint8_t, unordered), &unordered);
 }

@@ -187,6 +187,7 @@ static void write_memory(Solver *solver, const Instr *instr, Influence value)
 {
     const Targets targets = flow_writes(solver->flow, instr);
     solver->flow->written |= targets;
+    value.depends |= ON_TRIP;
     for (Targets rest = targets; rest; rest &= rest - 1)
         widen(solver, &solver->flow->contents[__builtin_ctzll(rest)], value);
 }
@@ -220,7 +221,7 @@ static Depends choice_of(const Flow *flow, const Instr *phi)
     const Block *block = &kernel->blocks[phi->block];
     Depends all = 0;
     if (block->loop != NONE && kernel->loops[block->loop].header == phi->block)
-        return 0;
+        return ON_TRIP;
     FOR_RANGE (e, block->predecessors)
         FOR_RANGE (c, kernel->blocks[kernel->edges[e]].controllers)
             if (kernel->blocks[kernel->edges[c]].post_dominator == phi->block)
@@ -236,15 +237,17 @@ static bool coarsens(const Instr *instr)
            instr->op == OP_ASHR || (instr->op == OP_AND && instr->variant != AND_RESIZES);
 }
 
-static bool is_search(const Kernel *kernel, const Instr *instr)
+bool flow_is_match(const Flow *flow, const Instr *instr)
 {
+    const Kernel *kernel = flow->kernel;
     const bool floats_equal =
         instr->op == OP_MATH && instr->variant == MATH_FCOMPARE &&
         (instr->amount == IS_EQUAL || instr->amount == (IS_LESS | IS_GREATER | IS_UNORDERED));
     if (instr->op != OP_EQ && instr->op != OP_NE && !floats_equal)
         return false;
     const Register *other = &kernel->registers[kernel_operand(kernel, instr, 1)];
-    return !other->is_constant || other->value < -1 || other->value > 1;
+    return (operands_from(flow, instr, 0).depends & ON_VARYING) &&
+           (!other->is_constant || other->value < -1 || other->value > 1);
 }
 
 static Influence as_data(Influence value, bool varies)
@@ -252,6 +255,15 @@ static Influence as_data(Influence value, bool varies)
     const bool differs = varies || (value.depends & ON_ITEM);
     return (Influence){(value.depends & ~(Depends)ON_IDS) | ON_DATA | (differs ? ON_VARYING : 0),
                        0};
+}
+
+/* A function of data is as good as data. A function of ids is the kernel's own business. */
+static Influence as_unknown(Influence operands, bool varies)
+{
+    Influence value = as_data(operands, varies);
+    if (!(operands.depends & ON_VARYING) && (varies || (operands.depends & ON_IDS)))
+        value.depends |= ON_UNKNOWN;
+    return value;
 }
 
 static Influence call(Solver *solver, const Instr *instr)
@@ -291,7 +303,7 @@ static Influence transfer(Solver *solver, const Instr *instr)
     case OP_OFFSET:
         return (Influence){all.depends, flow_operand(flow, instr, 0).targets};
     case OP_OPAQUE:
-        return as_data(all, instr->variant);
+        return instr->variant ? as_data(all, true) : as_unknown(all, false);
     case OP_QUERY:
         /* An id that is read and dropped says nothing about the launch. */
         return (Influence){solver->used[instr->results.first] ? query(flow, instr) : 0, 0};
@@ -314,8 +326,8 @@ static Influence transfer(Solver *solver, const Instr *instr)
         all.depends |= ON_POLL | ON_DATA | ON_VARYING;
         return all;
     case OP_UNKNOWN:
-        write_memory(solver, instr, as_data(all, true));
-        return as_data(all, true);
+        write_memory(solver, instr, as_unknown(all, true));
+        return as_unknown(all, true);
     case OP_BARRIER:
     case OP_COLLECTIVE:
     case OP_ASYNC_COPY:
@@ -331,7 +343,7 @@ static Influence transfer(Solver *solver, const Instr *instr)
             all.depends |= instr->op == OP_AND || instr->op == OP_SREM || instr->op == OP_UREM
                                ? ON_COARSE | ON_MASKED
                                : ON_COARSE;
-        if ((all.depends & ON_VARYING) && is_search(solver->kernel, instr))
+        if (flow_is_match(flow, instr))
             all.depends |= ON_MATCH;
         if (instr->op >= OP_EQ && instr->op <= OP_ULE)
             all.targets = 0;

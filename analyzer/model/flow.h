@@ -11,18 +11,20 @@
 typedef uint64_t Depends;
 
 enum {
-    ON_ITEM = 1 << 0,    /* an id that differs within a group */
-    ON_GROUP = 1 << 1,   /* an id that differs between groups */
-    ON_X = 1 << 2,       /* an id in dimension 0; the next two bits are 1 and 2 */
-    ON_SIZE = 1 << 5,    /* the size of the launch */
-    ON_DATA = 1 << 6,    /* what buffers hold */
-    ON_VARYING = 1 << 7, /* data that differs within a group */
-    ON_COARSE = 1 << 8,  /* data cut down to a small range: narrow, masked or binned */
-    ON_POLL = 1 << 9,    /* an atomic or a volatile load */
-    ON_MATCH = 1 << 10,  /* whether varying data equals something other than a flag value */
-    ON_MASKED = 1 << 11, /* data that the kernel itself confines to a range */
+    ON_ITEM = 1 << 0,     /* an id that differs within a group */
+    ON_GROUP = 1 << 1,    /* an id that differs between groups */
+    ON_X = 1 << 2,        /* an id in dimension 0; the next two bits are 1 and 2 */
+    ON_SIZE = 1 << 5,     /* the size of the launch */
+    ON_DATA = 1 << 6,     /* what buffers hold */
+    ON_VARYING = 1 << 7,  /* data that differs within a group */
+    ON_COARSE = 1 << 8,   /* data cut down to a small range: narrow, masked or binned */
+    ON_POLL = 1 << 9,     /* an atomic or a volatile load */
+    ON_MATCH = 1 << 10,   /* whether varying data equals something other than a flag value */
+    ON_MASKED = 1 << 11,  /* data that the kernel itself confines to a range */
+    ON_UNKNOWN = 1 << 12, /* a function of ids whose value is not computed */
+    ON_TRIP = 1 << 13,    /* what a loop carries, or what the kernel has stored */
     ON_IDS = ON_ITEM | ON_GROUP,
-    FIRST_INPUT_BIT = 12,
+    FIRST_INPUT_BIT = 14,
 };
 #define ON_INPUTS (~(Depends)0 << FIRST_INPUT_BIT)
 
@@ -71,6 +73,9 @@ static inline bool flow_ignores_groups(const Flow *flow)
 {
     return !flow->local_ids && !flow->group_ids && !flow->local && !flow->sees_sub_groups;
 }
+
+/* Whether an instruction gives ON_MATCH, with `==` or with `!=`. */
+bool flow_is_match(const Flow *flow, const Instr *instr);
 
 /* What the branch that ends a block depends on. */
 Depends flow_condition(const Flow *flow, uint32_t block);

@@ -57,7 +57,7 @@ typedef enum {
     OP_COPY,   /* [to, from, bytes] */
     OP_FILL,   /* [to, byte, bytes] */
     OP_CHECK,  /* [pointer, array, bytes, element bytes]: stays inside a struct's member array of
-                  `amount` bytes */
+                  `amount` bytes; `variant` is set before a store */
 
     OP_FENCE,      /* [flags, order, scope] */
     OP_BARRIER,    /* [flags, scope] */
@@ -67,7 +67,7 @@ typedef enum {
     OP_WAIT,       /* [count, pointer to events] */
 
     OP_CALL,    /* [arguments]: `amount` is the callee */
-    OP_UNKNOWN, /* [arguments]: a call of something that has no body and no model */
+    OP_UNKNOWN, /* [arguments]: a call that is not followed; `variant` is an Unknown */
 
     OP_JUMP,
     OP_BRANCH, /* [condition]: the first successor if true */
@@ -80,21 +80,32 @@ enum {
     AND_RESIZES = 1
 };
 
+/* Why a call is not followed. */
+typedef enum {
+    UNKNOWN_BODY,
+    UNKNOWN_ASSEMBLY,
+    UNKNOWN_RECURSION,
+    UNKNOWN_BUILTIN
+} Unknown;
+
 typedef enum {
     INSTR_VOLATILE = 1,
-    INSTR_UNSIGNED = 2,    /* the operands of a builtin */
-    INSTR_SUB_GROUP = 4,   /* a barrier or collective of a sub-group */
-    INSTR_NON_UNIFORM = 8, /* a collective that part of a sub-group may call */
-    INSTR_GUESSES = 16,    /* a load whose value a compare-and-swap then checks */
-    INSTR_NARROW = 32,     /* a barrier whose scope is less than its group */
-    INSTR_ALIKE = 64,      /* a collective whose index must be the same for all */
+    INSTR_UNSIGNED = 2,       /* the operands of a builtin */
+    INSTR_SUB_GROUP = 4,      /* a barrier or collective of a sub-group */
+    INSTR_NON_UNIFORM = 8,    /* a collective that part of a sub-group may call */
+    INSTR_GUESSES = 16,       /* a load whose value a compare-and-swap then checks */
+    INSTR_NARROW = 32,        /* a barrier whose scope is less than its group */
+    INSTR_ALIKE = 64,         /* a collective whose index must be the same for all */
+    INSTR_BLOCK = 128,        /* the collective that precedes a sub-group's block read or write */
+    INSTR_WHOLE_VECTOR = 256, /* a store that also writes the other lanes back */
 } InstrFlag;
 
 typedef struct Builtin Builtin;
 
 typedef struct {
     Op op;
-    uint8_t variant, flags;
+    uint8_t variant;
+    uint16_t flags;
     Scalar type, from;
     uint32_t block;
     Range results;  /* registers */
@@ -247,6 +258,14 @@ static inline bool kernel_edge_leads_to(const Kernel *kernel, uint32_t branch, u
 static inline bool op_synchronises(Op op)
 {
     return op >= OP_BARRIER && op <= OP_WAIT;
+}
+
+/* The operands that must be the same for all who do such an operation together. */
+static inline Range instr_uniform_operands(const Instr *instr)
+{
+    if (instr->op == OP_COLLECTIVE)
+        return (Range){2, instr->flags & INSTR_ALIKE ? 1 : 0};
+    return (Range){0, instr->operands.count};
 }
 
 static inline bool op_accesses(Op op)

@@ -55,9 +55,7 @@ static unsigned relevant_use(FaultKind kind)
 
 static Suspect **suspect_slot(const Evidence *evidence, FaultKey key)
 {
-    const uint64_t sites = (uint64_t)key.sites[0] << 32 | key.sites[1];
-    uint32_t *index = index_map_slot(evidence->suspect_index,
-                                     hash_mix(sites, (uint64_t)key.guard << 8 | key.kind));
+    uint32_t *index = index_map_slot(evidence->suspect_index, fault_key_hash(key));
     if (!*index) {
         g_ptr_array_add(evidence->suspects, NULL);
         *index = evidence->suspects->len;

@@ -25,6 +25,24 @@ static bool same_contents(const Kernel *kernel, const Trial *a, const Trial *b)
     return true;
 }
 
+/* Whether the arguments that only bear on the values stored are the same. */
+static bool same_operands(const Evidence *evidence, const Suspect *suspect, const Trial *trial)
+{
+    const Flow *flow = evidence->flow;
+    Depends depends = 0;
+    for (unsigned s = 0; s < 2; s++) {
+        const Instr *store =
+            &flow->kernel->instrs[machine_site(evidence->machine, suspect->key.sites[s]).instr];
+        for (uint32_t i = 1; store->op == OP_STORE && i < store->operands.count; i++)
+            depends |= flow_operand(flow, store, i).depends & ~evidence->planner->in_addresses;
+    }
+    for (uint32_t i = 0; i < flow->kernel->input_count; i++)
+        if ((depends & flow_input(i)) &&
+            trial->launch.inputs[i] != suspect->witness->launch.inputs[i])
+            return false;
+    return true;
+}
+
 static bool touch_alike(const Run *run, const uint32_t sites[2])
 {
     return sites[1] < run->site_count && run->footprints[sites[0]] == run->footprints[sites[1]];
@@ -134,6 +152,7 @@ unsigned evidence_shortfall(const Evidence *evidence, const Suspect *suspect, co
                  (suspect->fault->traits & TRAIT_ONE_ATOMIC) &&
                  !(suspect->fault->traits & TRAIT_ACROSS_GROUPS);
     shortfall += is_harmless && !(suspect->fault->traits & TRAIT_BOTH_WRITE);
+    shortfall += is_harmless && !same_operands(evidence, suspect, trial);
     if ((suspect->fault->traits & TRAIT_DATA_INDEX) || is_harmless)
         shortfall += !same_contents(evidence->flow->kernel, trial, suspect->witness);
     return shortfall;

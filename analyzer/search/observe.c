@@ -22,6 +22,8 @@ static Event event_of(const Search *search, const Example *example, unsigned ind
     event.op = instr->op;
     event.builtin = instr->builtin ? instr->name : NULL;
     event.is_volatile = instr->flags & INSTR_VOLATILE;
+    event.is_swizzle = instr->flags & INSTR_WHOLE_VECTOR;
+    event.is_block = instr->flags & INSTR_BLOCK;
     event.of_sub_group = instr->flags & INSTR_SUB_GROUP;
     for (uint32_t call = machine_site(search->machine, site).caller; call != NONE;
          call = machine_site(search->machine, call).caller) {
@@ -126,6 +128,27 @@ static Guard guard_of(const Search *search, const Suspect *suspect)
     return guard;
 }
 
+/* Whether all work-items write and read a local variable in the same places and under the same
+ * tests, with no barrier among those accesses: they cannot mean to share it. */
+static bool is_scratch(const Flow *flow, uint32_t object)
+{
+    const Kernel *kernel = flow->kernel;
+    const Instr *first = NULL;
+    bool has_waited = false;
+    for (const Instr *instr = kernel->instrs; instr < kernel->instrs + kernel->instr_count;
+         instr++) {
+        has_waited |= first && op_synchronises(instr->op);
+        if (!((flow_reads(flow, instr) | flow_writes(flow, instr)) & flow->object_bits[object]))
+            continue;
+        first = first ? first : instr;
+        if (has_waited || first->op == OP_LOAD || instr->op == OP_ATOMIC ||
+            instr->op == OP_ASYNC_COPY || (flow_operand(flow, instr, 0).depends & ON_ITEM) ||
+            ((flow->guards[instr->block] ^ flow->guards[first->block]) & ON_ITEM))
+            return false;
+    }
+    return kernel->objects[object].space == SPACE_LOCAL;
+}
+
 static Observation *observe(const Kernel *kernel, ObservationKind kind, Position at,
                             GPtrArray *observations, Arena *arena)
 {
@@ -155,6 +178,7 @@ static void observe_fault(const Search *search, const Suspect *suspect, GPtrArra
                                             [FAULT_SPIN] = OBSERVED_SPIN,
                                             [FAULT_UNAWAITED] = OBSERVED_UNAWAITED,
                                             [FAULT_UNEQUAL] = OBSERVED_UNEQUAL,
+                                            [FAULT_PARTIAL] = OBSERVED_PARTIAL,
                                             [FAULT_DIVISION] = OBSERVED_GAP,
                                             [FAULT_WILD] = OBSERVED_GAP};
     const Fault *fault = suspect->fault;
@@ -186,7 +210,10 @@ static void observe_fault(const Search *search, const Suspect *suspect, GPtrArra
     seen->events[0] = event_of(search, example, 0);
     seen->events[1] = event_of(search, example, 1);
     seen->guard = guard_of(search, suspect);
-    seen->traits = fault->traits;
+    seen->traits =
+        fault->traits | (search_needs_fences(search, suspect) ? TRAIT_HANDED_OVER : 0) |
+        (kind == FAULT_RACE && is_scratch(search->flow, example->object) ? TRAIT_SCRATCH : 0);
+    seen->lockstep = search->stated->lockstep;
     seen->width = fault->width;
     seen->same_value = kind == FAULT_SAME_VALUE;
     seen->same_statement = example->sites[0] == example->sites[1];
@@ -211,40 +238,97 @@ GArray *observe_unreached(const Search *search)
     return places;
 }
 
-/* A function with no body can do anything to the memory that it is given. */
-static void observe_unknown_calls(const Search *search, GPtrArray *observations)
+static const char *unknown_reason(const Search *search, const Instr *call)
 {
     const Flow *flow = search->flow;
     const Kernel *kernel = flow->kernel;
-    for (const Instr *call = kernel->instrs; call < kernel->instrs + kernel->instr_count; call++) {
-        if (call->op != OP_UNKNOWN)
-            continue;
-        Targets given = 0;
-        for (uint32_t i = 0; i < call->operands.count; i++)
-            given |= flow_operand(flow, call, i).targets;
-        given |= flow_pointed_at(flow, given);
-        const char *what = call->builtin ? "is not modelled" : "has no body";
-        uint32_t o = 0;
-        while (o < kernel->object_count && !(given & flow->shared & flow->object_bits[o]))
-            o++;
-        if (o < kernel->object_count)
-            observe_gap(kernel, call->at,
-                        arena_printf(search->arena, "'%s' %s, and receives '%s'", call->name, what,
-                                     kernel->objects[o].name),
-                        observations, search->arena);
-        else if (!given && !call->results.count)
-            observe_gap(
-                kernel, call->at,
-                arena_printf(search->arena, "'%s' %s, and may hold a barrier", call->name, what),
-                observations, search->arena);
+    if (call->variant == UNKNOWN_ASSEMBLY)
+        return "inline assembly is not modelled";
+    if (call->variant != UNKNOWN_BODY)
+        return arena_printf(search->arena, "'%s' is %s", call->name,
+                            call->variant == UNKNOWN_RECURSION
+                                ? "called recursively, which OpenCL forbids"
+                                : "not modelled");
+    /* A function with no body can do anything to the memory that it is given. */
+    Targets given = 0;
+    for (uint32_t i = 0; i < call->operands.count; i++)
+        given |= flow_operand(flow, call, i).targets;
+    given |= flow_pointed_at(flow, given);
+    for (uint32_t o = 0; o < kernel->object_count; o++)
+        if (given & flow->shared & flow->object_bits[o])
+            return arena_printf(search->arena, "'%s' has no body, and receives '%s'", call->name,
+                                kernel->objects[o].name);
+    return given || call->results.count
+               ? NULL
+               : arena_printf(search->arena, "'%s' has no body, and may hold a barrier",
+                              call->name);
+}
+
+static void observe_unknowns(const Search *search, GPtrArray *observations)
+{
+    const Kernel *kernel = search->flow->kernel;
+    const Instr *unknown = NULL, *access = NULL;
+    bool has_gap = false;
+    for (const Instr *instr = kernel->instrs; instr < kernel->instrs + kernel->instr_count;
+         instr++) {
+        const char *reason = instr->op == OP_UNKNOWN ? unknown_reason(search, instr) : NULL;
+        if (reason)
+            observe_gap(kernel, instr->at, reason, observations, search->arena);
+        has_gap |= reason != NULL;
+        if (!unknown && (instr->op == OP_UNKNOWN || instr->op == OP_OPAQUE) &&
+            instr->results.count &&
+            machine_slice(search->machine)->instrs[instr - kernel->instrs] &&
+            (search->flow->registers[instr->results.first].depends & ON_UNKNOWN))
+            unknown = instr;
+        if (!access && slice_watches(machine_slice(search->machine), instr) &&
+            (flow_operand(search->flow, instr, 0).depends & ON_UNKNOWN))
+            access = instr;
     }
+    if (access && !has_gap)
+        observe_gap(kernel, access->at,
+                    arena_printf(search->arena,
+                                 "this index rests on '%s', whose value is not computed",
+                                 unknown && unknown->name ? unknown->name : "a function"),
+                    observations, search->arena);
+}
+
+/* Whether a call that is not followed may have written an object. */
+static bool is_given_away(const Flow *flow, uint32_t object)
+{
+    const Kernel *kernel = flow->kernel;
+    for (const Instr *call = kernel->instrs; call < kernel->instrs + kernel->instr_count; call++)
+        for (uint32_t i = 0; call->op == OP_UNKNOWN && i < call->operands.count; i++)
+            if (flow_operand(flow, call, i).targets & flow->object_bits[object])
+                return true;
+    return false;
+}
+
+/* Whether more trips of a loop could lead to a block that no launch reached: a branch on the way
+ * that was reached has a condition that changes as loops go on. */
+static bool awaits_later_trip(const Search *search, uint32_t block, bool *visited)
+{
+    const Kernel *kernel = search->flow->kernel;
+    bool awaits = false, is_entered = false;
+    if (visited[block])
+        return false;
+    visited[block] = true;
+    FOR_RANGE (c, kernel->blocks[block].controllers) {
+        const uint32_t branch = kernel->edges[c];
+        const bool on_trip = flow_condition(search->flow, branch) & ON_TRIP;
+        is_entered |= search->ways[branch] != 0;
+        awaits |= search->ways[branch] ? on_trip : awaits_later_trip(search, branch, visited);
+    }
+    FOR_EACH (uint32_t, call, kernel->functions[kernel->blocks[block].function].calls)
+        awaits |= !is_entered && awaits_later_trip(search, kernel->instrs[*call].block, visited);
+    return awaits;
 }
 
 static void observe_limits(const Search *search, GPtrArray *observations)
 {
     const Kernel *kernel = search->flow->kernel;
     const Trial *best = search_best(search);
-    const Instr *missed = NULL;
+    const Instr *missed = NULL, *cut_off = NULL;
+    g_autofree bool *visited = g_new0(bool, kernel->block_count);
     bool wrote = false, can_steer = false;
     for (uint32_t i = 0; i < kernel->instr_count; i++) {
         const Instr *instr = &kernel->instrs[i];
@@ -252,6 +336,9 @@ static void observe_limits(const Search *search, GPtrArray *observations)
             continue;
         wrote |= search->uses[i] != 0;
         missed = missed || !search_misses(search, i) ? missed : instr;
+        if (!cut_off && search_misses(search, i) &&
+            awaits_later_trip(search, instr->block, visited))
+            cut_off = instr;
         for (uint32_t input = 0; input < kernel->input_count; input++)
             can_steer |= (search->flow->guards[instr->block] & flow_input(input)) &&
                          !search->stated->fixed[input];
@@ -268,8 +355,8 @@ static void observe_limits(const Search *search, GPtrArray *observations)
         observe_gap(kernel, best->run.stopped_at,
                     "the step budget ran out here; the kernel may never end", observations,
                     search->arena);
-    else if (missed && best->run.cut)
-        observe_gap(kernel, missed->at, "the step budget ran out before a loop reached this write",
+    else if (cut_off && best->run.cut)
+        observe_gap(kernel, cut_off->at, "the step budget ran out before a loop reached this write",
                     observations, search->arena);
     else if (missed && !wrote && can_steer)
         observe_gap(kernel, missed->at, "no launch that was tried reaches this write, or any other",
@@ -281,10 +368,13 @@ void observe_search(const Search *search, GPtrArray *observations)
     const GPtrArray *suspects = search->evidence.suspects;
     for (guint s = 0; s < suspects->len; s++) {
         const Suspect *suspect = suspects->pdata[s];
+        if (suspect->key.kind == FAULT_UNDEFINED &&
+            is_given_away(search->flow, suspect->fault->example.object))
+            continue;
         if ((suspect->key.kind != FAULT_SAME_VALUE || search->same_values) &&
             !evidence_is_part_of_update(suspect) && evidence_stands(&search->evidence, suspect))
             observe_fault(search, suspect, observations);
     }
-    observe_unknown_calls(search, observations);
+    observe_unknowns(search, observations);
     observe_limits(search, observations);
 }

@@ -97,6 +97,10 @@ Planner *planner_new(const Slice *slice, const Stated *stated, Arena *arena)
 {
     Planner *planner = ARENA_NEW(arena, Planner, 1);
     *planner = (Planner){.flow = slice->flow, .slice = slice, .stated = stated, .arena = arena};
+    for (const Instr *instr = slice->flow->kernel->instrs;
+         instr < slice->flow->kernel->instrs + slice->flow->kernel->instr_count; instr++)
+        if (op_accesses(instr->op))
+            planner->in_addresses |= flow_operand(slice->flow, instr, 0).depends;
     planner_find_shapes(planner);
     planner_find_usages(planner);
     for (uint32_t i = 0; i < stated->kernel->input_count; i++)
@@ -138,6 +142,8 @@ Plan planner_preset(const Planner *planner, uint32_t shape, unsigned preset)
     const Plan plan = {.shape = shape,
                        .choices = ARENA_NEW(planner->arena, Choice, kernel->input_count)};
     unsigned thresholds = 0; /* two are usually the ends of a range */
+    unsigned plain = 0;
+    const Depends in_addresses = planner->in_addresses;
     for (uint32_t i = 0; i < kernel->input_count; i++) {
         const Usage *usage = &planner->usages[i];
         const Type *type = kernel->inputs[i].type;
@@ -146,6 +152,8 @@ Plan planner_preset(const Planner *planner, uint32_t shape, unsigned preset)
         else if (preset == NESTED_SIZES &&
                  kernel->params[kernel->inputs[i].param].kind == PARAM_IMAGE)
             plan.choices[i] = (Choice){OF_WIDEST, usage->scale, 0}; /* it covers the launch */
+        else if (!usage->roles && !(in_addresses & flow_input(i)))  /* unlike each other, 0 and 1 */
+            plan.choices[i] = literal(type->scalar.is_float ? 1.25 + 0.125 * i : 2 + plain++);
         else if (type->scalar.is_float)
             plan.choices[i] =
                 literal((usage->roles & ROLE_THRESHOLD) && thresholds++ % 2 == 0 ? 0.5 : 1);

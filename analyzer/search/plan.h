@@ -79,10 +79,11 @@ typedef struct {
     const Stated *stated;
     Arena *arena;
     unsigned dimensions;
-    bool widths_matter; /* the size of sub-groups is open, and can change what is accessed */
-    uint64_t id_reach;  /* the longest fixed array that the global id indexes */
-    GArray *shapes;     /* the most likely first */
-    Usage *usages;      /* for each input */
+    Depends in_addresses; /* of any access */
+    bool widths_matter;   /* the size of sub-groups is open, and can change what is accessed */
+    uint64_t id_reach;    /* the longest fixed array that the global id indexes */
+    GArray *shapes;       /* the most likely first */
+    Usage *usages;        /* for each input */
 } Planner;
 
 /* Conventions by which hosts choose arguments; the first is the most common. */

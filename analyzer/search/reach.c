@@ -2,6 +2,8 @@
  * the data, and make each guard split a group. */
 #include "analyzer/search/search.h"
 
+#include "analyzer/model/arithmetic.h"
+
 #include <string.h>
 
 enum {
@@ -31,7 +33,7 @@ bool search_misses(const Search *search, uint32_t index)
 static Depends lacks(const Search *search, uint32_t index)
 {
     const Instr *instr = &search->flow->kernel->instrs[index];
-    const Depends guard = search->flow->guards[instr->block];
+    const Depends guard = search->flow->guards[instr->block] & ~(Depends)ON_TRIP;
     const unsigned use = search->uses[index];
     if (!aims_at(search, index))
         return 0;
@@ -81,6 +83,47 @@ static void mix_contents(Search *search)
         if ((search->planner->usages[i].roles & (ROLE_VARIES | ROLE_COUNTER)) == ROLE_VARIES)
             plan.choices[i] = (Choice){OF_ONE, 0, CONTENTS_MIXED};
     search_try(search, plan, NONE);
+}
+
+/* Tries each side of a test of `depends` against a constant. */
+static void try_around(Search *search, const Trial *from, Depends depends, double constant)
+{
+    for (uint32_t i = 0; i < search->flow->kernel->input_count; i++)
+        for (int step = -1; step <= 1 && depends == flow_input(i); step++) {
+            const Plan plan = plan_copy(search->planner, from->plan);
+            plan.choices[i] = (Choice){OF_ONE, 0, constant + step};
+            search_try(search, plan, i);
+        }
+}
+
+/* Writes that agree may do so only in one mode, as in `*out = mode == 7 ? id : 0`. */
+static void vary_modes(Search *search)
+{
+    const Kernel *kernel = search->flow->kernel;
+    const Trial *best = search_best(search);
+    const guint last_launch = search->evidence.trials->len + LAUNCHES_FOR_ONE;
+    bool agrees = false;
+    for (uint32_t f = 0; f < best->run.fault_count; f++)
+        agrees |= best->run.faults[f].key.kind == FAULT_SAME_VALUE;
+    for (uint32_t i = 0;
+         agrees && i < kernel->instr_count && search->evidence.trials->len < last_launch; i++) {
+        const Instr *test = &kernel->instrs[i];
+        const bool of_floats = test->op == OP_MATH && test->variant == MATH_FCOMPARE;
+        if (machine_slice(search->machine)->instrs[i] ||
+            !(of_floats || test->op == OP_SWITCH || (test->op >= OP_EQ && test->op <= OP_ULE)))
+            continue;
+        const Depends depends =
+            (flow_operand(search->flow, test, 0).depends |
+             flow_operand(search->flow, test, test->operands.count - 1).depends) &
+            ~search->planner->in_addresses;
+        FOR_RANGE (o, test->operands) {
+            const Register *operand = &kernel->registers[kernel->operands[o]];
+            if (operand->is_constant)
+                try_around(search, best, depends,
+                           of_floats ? float_decode(operand->value, test->from.bits)
+                                     : (double)operand->value);
+        }
+    }
 }
 
 /* Marks the ways, never yet taken, that branches on data must go for `block` to run. */
@@ -188,6 +231,7 @@ static void steer(Search *search)
 void search_for_reach(Search *search)
 {
     mix_contents(search);
+    vary_modes(search);
     steer(search);
     gamble(search, search_best(search));
 }

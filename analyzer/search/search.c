@@ -1,6 +1,8 @@
 /* Runs trials, and orders the stages of the search. */
 #include "analyzer/search/search.h"
 
+#include "analyzer/search/trust.h"
+
 #include <string.h>
 
 enum {
@@ -45,7 +47,8 @@ static bool needs_precision(const Search *search, const Run *run)
 
 static Run run_counted(Search *search, const Launch *launch, Effort effort)
 {
-    const Run run = machine_run(search->machine, launch, effort);
+    Run run = machine_run(search->machine, launch, effort);
+    trust_contents(search->machine, &run);
     search->steps += run.steps;
     return run;
 }
@@ -68,6 +71,23 @@ void search_rerun_precisely(Search *search, Trial *trial)
     trial->effort.fault_limit = 0;
     make_precise(search, trial);
     evidence_review(&search->evidence);
+}
+
+bool search_needs_fences(const Search *search, const Suspect *suspect)
+{
+    bool tests_atomics = false;
+    for (uint32_t b = 0; b < search->flow->kernel->block_count; b++)
+        tests_atomics |= (flow_condition(search->flow, b) & ON_POLL) != 0;
+    if (!tests_atomics || !(search->flow->atomic & ~search->flow->local) ||
+        suspect->key.kind != FAULT_RACE || !(suspect->fault->traits & TRAIT_ACROSS_GROUPS))
+        return false;
+    Trial fenced = *suspect->witness;
+    fenced.effort.atomics_order = true;
+    fenced.effort.fault_limit = 0;
+    fenced.effort.groups = fenced.run.affordable;
+    fenced.effort.max_steps *= 2;
+    fenced.run = machine_run(search->machine, &fenced.launch, fenced.effort);
+    return !fenced.run.exhausted && !trial_fault(&fenced, suspect->key, FAULT_RACE);
 }
 
 /* Such a launch is worth its steps: dropping it would drop what may be a missing barrier. */
@@ -171,21 +191,25 @@ Trial *search_probe(Search *search, Plan plan, uint32_t keep)
     return shows_news(search, &probe.run) ? search_try(search, plan, keep) : NULL;
 }
 
-/* Finds a launch that ends. If the kernel's loops are too long for any, they are cut short. */
+/* Finds a launch that ends. If the kernel's loops are too long for any, they are cut short: first
+ * those over the problem, and only then those over a tile, whose every trip may be needed. */
 static Trial *start(Search *search)
 {
     static const struct {
         unsigned preset;
-        uint32_t trip_limit;
+        uint32_t trip_limit, fixed_trips;
         uint64_t steps;
-    } attempts[] = {{NESTED_SIZES, 0, FIRST_STEPS}, {ALL_SIXTEEN, 0, RETRY_STEPS},
-                    {ALL_FOUR, 0, RETRY_STEPS},     {NESTED_SIZES, 64, FIRST_STEPS},
-                    {NESTED_SIZES, 8, FIRST_STEPS}, {NESTED_SIZES, 2, LAST_RESORT_STEPS}};
+    } attempts[] = {
+        {NESTED_SIZES, 0, 0, FIRST_STEPS},   {ALL_SIXTEEN, 0, 0, RETRY_STEPS},
+        {ALL_FOUR, 0, 0, RETRY_STEPS},       {NESTED_SIZES, 64, 0, FIRST_STEPS},
+        {NESTED_SIZES, 8, 256, FIRST_STEPS}, {NESTED_SIZES, 2, 256, 2 * LAST_RESORT_STEPS},
+        {NESTED_SIZES, 8, 0, FIRST_STEPS},   {NESTED_SIZES, 2, 0, LAST_RESORT_STEPS}};
     const uint64_t items = shape_items(&g_array_index(search->planner->shapes, Shape, 0));
     Trial *trial = NULL;
     size_t i = 0;
     for (; i < G_N_ELEMENTS(attempts) && !trial; i++) {
         search->trip_limit = search->effort.trip_limit = attempts[i].trip_limit;
+        search->effort.fixed_trips = attempts[i].fixed_trips;
         search->effort.max_steps = attempts[i].steps + STEPS_FOR_EACH_ITEM * items;
         trial = run_plan(search, planner_preset(search->planner, 0, attempts[i].preset), NONE,
                          i + 1 == G_N_ELEMENTS(attempts));
@@ -231,8 +255,10 @@ Search *search_run(const Flow *flow, const Stated *stated, bool same_values, Are
 {
     const Kernel *kernel = flow->kernel;
     Search *search = ARENA_NEW(arena, Search, 1);
-    Machine *machine = machine_new(
-        flow, (Device){stated->sizes, stated->any_size, stated->lockstep, NULL, NULL}, arena);
+    Device device = {stated->sizes, stated->any_size, .lockstep = stated->lockstep};
+    for (uint32_t i = 0; i < kernel->input_count; i++)
+        device.made_up |= kernel->inputs[i].type && !stated->fixed[i] ? flow_input(i) : 0;
+    Machine *machine = machine_new(flow, device, arena);
     const Planner *planner = planner_new(machine_slice(machine), stated, arena);
     const bool has_size = stated->global_size.count || stated->groups.count;
     *search = (Search){.flow = flow,

@@ -46,6 +46,9 @@ Trial *search_probe(Search *search, Plan plan, uint32_t keep);
 
 void search_rerun_precisely(Search *search, Trial *trial);
 
+/* Whether a race between groups would be gone if the kernel's atomics ordered other memory. */
+bool search_needs_fences(const Search *search, const Suspect *suspect);
+
 /* moves.c: the neighbours of a plan, the most promising first. */
 typedef struct {
     Search *search;

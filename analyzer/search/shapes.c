@@ -61,7 +61,7 @@ static void hint_from_arithmetic(Hints *hints, const Instr *instr, uint32_t side
     else if ((instr->op == OP_UDIV || instr->op == OP_SDIV) && ids == ON_ITEM && side == 1 &&
              number->value >= 16)
         hint(hints, axis, 4 * number->value, 2); /* the group is several teams of this size */
-    else if (instr->op >= OP_EQ && (ids == ON_ITEM || other == ON_SIZE)) {
+    else if (instr->op >= OP_EQ && (ids == ON_ITEM || (other & ~(Depends)ON_TRIP) == ON_SIZE)) {
         hint(hints, axis, number->value + (number->value & 1), 1);
         hint(hints, axis, (number->value + (number->value & 1)) * 2, 1);
         if (ids == ON_ITEM && number->value <= USUAL_ITEMS / 2 &&

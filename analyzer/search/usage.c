@@ -108,7 +108,7 @@ static Clue clue_from_comparison(const Flow *flow, const Instr *instr, uint32_t 
 /* Whether an operand is made from one input and nothing else. */
 static bool is_argument(const Flow *flow, const Instr *instr, uint32_t side)
 {
-    const Depends depends = flow_operand(flow, instr, side).depends;
+    const Depends depends = flow_operand(flow, instr, side).depends & ~(Depends)ON_TRIP;
     const Instr *source =
         kernel_definition(flow->kernel, kernel_operand(flow->kernel, instr, side));
     return (depends & ON_INPUTS) && __builtin_popcountll(depends) == 1 &&

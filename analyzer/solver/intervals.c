@@ -84,7 +84,10 @@ static void add_access(const Builder *builder, Work work, uint32_t pointer, bool
 {
     Encoder *encoder = builder->encoder;
     const Instr *instr = work.instr;
-    const uint64_t lanes = instr->op <= OP_STORE ? (uint64_t)instr->amount : 1,
+    const uint64_t named = instr->op <= OP_STORE ? (uint64_t)instr->amount : 1,
+                   lanes = instr->flags & INSTR_WHOLE_VECTOR
+                               ? zero_extend(-1, instr->operands.count - 1)
+                               : named,
                    size = scalar_bytes(instr->type);
     unsigned spaces = 0;
     work.targets = flow_operand(encoder->flow, instr, pointer).targets;
@@ -146,7 +149,7 @@ static uint32_t add_instr(const Builder *builder, Frame *frame, const Instr *ins
     if (!op_synchronises(instr->op))
         return node;
     work.path = encode_path(encoder, frame, instr->block);
-    if (!(instr->flags & INSTR_NON_UNIFORM))
+    if (!(instr->flags & INSTR_NON_UNIFORM) || (instr->flags & INSTR_ALIKE))
         g_array_append_val(builder->intervals->meetings, work);
     const Term *flags = instr->op == OP_BARRIER && !(instr->flags & INSTR_SUB_GROUP)
                             ? operand(builder, &work, 0)

@@ -98,7 +98,9 @@ void pair_pose_conflict(const Prover *prover, const Work *a, const Work *b)
                     a->space == SPACE_LOCAL ? formula_and(oracle, together, unordered) : unordered);
 }
 
-void pair_pose_parting(const Prover *prover, Frame *frame, uint32_t block, bool within_sub_group)
+/* Two work-items of a group or a sub-group, in a block on the same trips. */
+static void begin_together(const Prover *prover, Frame *frame, uint32_t block,
+                           bool within_sub_group)
 {
     Encoder *encoder = prover->encoder;
     Oracle *oracle = prover->oracle;
@@ -110,6 +112,23 @@ void pair_pose_parting(const Prover *prover, Frame *frame, uint32_t block, bool 
     for (const Trips *loop = encode_trips(encoder, frame, encoder->kernel->blocks[block].loop);
          loop; loop = loop->outer)
         question_assert(oracle, pair_same(prover, loop->number));
+}
+
+void pair_pose_unequal(const Prover *prover, const Work *meeting, Reg argument)
+{
+    begin_together(prover, meeting->frame, meeting->instr->block,
+                   meeting->instr->flags & INSTR_SUB_GROUP);
+    question_assert(
+        prover->oracle,
+        formula_not(prover->oracle,
+                    pair_same(prover, encode_value(prover->encoder, meeting->frame, argument))));
+}
+
+void pair_pose_parting(const Prover *prover, Frame *frame, uint32_t block, bool within_sub_group)
+{
+    Encoder *encoder = prover->encoder;
+    Oracle *oracle = prover->oracle;
+    begin_together(prover, frame, block, within_sub_group);
     Formula *alike = formula_of(oracle, 0, term_truth(encoder->terms, true));
     for (uint32_t s = 1; s < encoder->kernel->blocks[block].successors.count; s++)
         alike =

@@ -21,6 +21,7 @@ uint64_t pair_safe_size(const Prover *prover, const Work *a, const Work *b);
 /* Each begins a question. In the first, work-item 0 makes access `a` and work-item 1 makes `b`. */
 void pair_pose_conflict(const Prover *prover, const Work *a, const Work *b);
 void pair_pose_parting(const Prover *prover, Frame *frame, uint32_t block, bool within_sub_group);
+void pair_pose_unequal(const Prover *prover, const Work *meeting, Reg argument);
 
 /* Whether a number is the same for both work-items. */
 Formula *pair_same(const Prover *prover, const Term *term);

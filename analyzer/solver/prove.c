@@ -90,6 +90,34 @@ static bool runs_together(Attempt *attempt, const Work *meeting, Frame *frame, u
     return !frame->call || runs_together(attempt, meeting, frame->caller, frame->call->block);
 }
 
+static bool fills_sub_groups(const Geometry *geometry)
+{
+    const uint64_t *size = geometry->local_size, items = size[0] * size[1] * size[2];
+    return items && geometry->sub_group_size && items % geometry->sub_group_size == 0;
+}
+
+static bool is_called_alike(Attempt *attempt, const Work *meeting)
+{
+    const Encoder *encoder = attempt->prover.encoder;
+    const Instr *call = meeting->instr;
+    if ((call->flags & INSTR_BLOCK) && !fills_sub_groups(&encoder->geometry)) {
+        attempt->proof.reason = "a sub-group may not be full here";
+        attempt->proof.at = call->at;
+        return false;
+    }
+    FOR_RANGE (a, instr_uniform_operands(call)) {
+        const Reg argument = kernel_operand(encoder->kernel, call, a);
+        if (encoder->levels[argument] != LEVEL_ITEM)
+            continue;
+        pair_pose_unequal(&attempt->prover, meeting, argument);
+        if (!settle(attempt, call->at, (Position){0},
+                    "work-items may pass different arguments here"))
+            return false;
+    }
+    return (call->flags & INSTR_NON_UNIFORM) ||
+           runs_together(attempt, meeting, meeting->frame, call->block);
+}
+
 static uint64_t fingerprint(const Work *access)
 {
     uint64_t hash =
@@ -127,7 +155,7 @@ static bool everything_holds(Attempt *attempt)
     if (intervals->obstacle)
         return false;
     FOR_EACH (Work, meeting, intervals->meetings)
-        if (!runs_together(attempt, meeting, meeting->frame, meeting->instr->block))
+        if (!is_called_alike(attempt, meeting))
             return false;
     FOR_EACH (Work, b, intervals->accesses)
         for (const Work *a = &g_array_index(intervals->accesses, Work, 0); a <= b; a++)

@@ -57,9 +57,12 @@ static Launch choose_launch(Choices *choices, const Kernel *kernel, Arena *arena
 static Device choose_device(Choices *choices, const Kernel *kernel, Arena *arena)
 {
     uint64_t *sizes = ARENA_NEW(arena, uint64_t, kernel->object_count);
-    const Device device = {sizes, choose(choices, 2), choose(choices, MAX_SUB_GROUP_SIZE + 1),
+    const Device device = {sizes,
+                           choose(choices, 2),
+                           choose(choices, MAX_SUB_GROUP_SIZE + 1),
                            ARENA_NEW(arena, Reach, kernel->object_count),
-                           ARENA_NEW(arena, Touch, kernel->object_count)};
+                           ARENA_NEW(arena, Touch, kernel->object_count),
+                           ON_INPUTS};
     for (uint32_t o = 0; o < kernel->object_count; o++)
         sizes[o] = kernel->objects[o].size || !device.sizes_stated
                        ? kernel->objects[o].size

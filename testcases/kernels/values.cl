@@ -102,7 +102,7 @@ kernel void and_have_it_in_their_own_array(global float3 *v, global float3 *pair
     size_t i = get_global_id(0);
     v[i] = v[i].zyx;
     if (i % 2)
-        pairs[i / 2].xy = v[i].xy;
+        pairs[i / 2].x = v[i].x;
     else
         pairs[i / 2].z = v[i].z;
 }

@@ -66,39 +66,44 @@ static void correct_kernels_are_proved(void **state)
 
 static void faulty_kernels_are_not(void **state)
 {
-    expect_proofs(*state,
-                  (const char *[]){
-                      "a[(ushort)g] = g;",
-                      "a[g << 13] = g;",
-                      "a[g * 8192u] = g;",
-                      "a[g % 999983] = g;",
-                      "a[g == 777777 ? 5 : g] = g;",
-                      "a[in[g]] = g;",
-                      "a[g + in[g]] = g;",
-                      "a[(int)(g * 0.9999f)] = g;",
-                      "if (in[g] == 123456789) a[0] = g;",
-                      "((global char *)a)[4 * g + 4] = 1; a[g] = 2;",
-                      "vstore2((int2)(g), 0, a + g);",
-                      "for (uint i = 0; i <= 1000; i++) a[1000 * g + i] = i;",
-                      "uint i = 0; while (in[i]) i++; a[g + i * (g & 1)] = g;",
-                      "uint p = g; for (uint i = 0; i < 900; i++) { a[p] = g; if (i == 800) p++; }",
-                      "t[l] = g; barrier(CLK_GLOBAL_MEM_FENCE); a[g] = t[0];",
-                      "t[l] = g; if (in[0])" SYNC "a[g] = t[0];",
-                      "t[l] = g; for (int i = 0; i < in[0]; i++)" SYNC "a[g] = t[0];",
-                      "for (int i = 0; i < 9; i++) { t[l] = i;" SYNC "a[g] += t[0]; }",
-                      "for (int i = 0; i < 999; i++) { t[l] = i;" SYNC
-                      "a[g] += t[0]; if (i == 900) continue;" SYNC "}",
-                      "a[g] = g; barrier(CLK_GLOBAL_MEM_FENCE); t[l] = a[g ^ 65536];",
-                      "int x = a[g ^ 32]; work_group_barrier(CLK_GLOBAL_MEM_FENCE, "
-                      "memory_scope_sub_group); a[g] = x;",
-                      "if (g == 900001) return;" SYNC,
-                      "if (in[g])" SYNC,
-                      "if (a[0]) {" SYNC "} if (g == 900001) a[0] = 1;",
-                      "for (uint i = g; i < 1048570; i += 1048576)" SYNC,
-                      "if (atomic_inc(a) < 9999999)" SYNC,
-                      "atomic_inc(a); if (g == 900001) a[0] = 0;",
-                      NULL},
-                  false);
+    expect_proofs(
+        *state,
+        (const char *[]){
+            "a[(ushort)g] = g;",
+            "a[g << 13] = g;",
+            "a[g * 8192u] = g;",
+            "a[g % 999983] = g;",
+            "a[g == 777777 ? 5 : g] = g;",
+            "a[in[g]] = g;",
+            "a[g + in[g]] = g;",
+            "a[(int)(g * 0.9999f)] = g;",
+            "if (in[g] == 123456789) a[0] = g;",
+            "((global char *)a)[4 * g + 4] = 1; a[g] = 2;",
+            "vstore2((int2)(g), 0, a + g);",
+            "for (uint i = 0; i <= 1000; i++) a[1000 * g + i] = i;",
+            "uint i = 0; while (in[i]) i++; a[g + i * (g & 1)] = g;",
+            "uint p = g; for (uint i = 0; i < 900; i++) { a[p] = g; if (i == 800) p++; }",
+            "t[l] = g; barrier(CLK_GLOBAL_MEM_FENCE); a[g] = t[0];",
+            "t[l] = g; if (in[0])" SYNC "a[g] = t[0];",
+            "t[l] = g; for (int i = 0; i < in[0]; i++)" SYNC "a[g] = t[0];",
+            "for (int i = 0; i < 9; i++) { t[l] = i;" SYNC "a[g] += t[0]; }",
+            "for (int i = 0; i < 999; i++) { t[l] = i;" SYNC
+            "a[g] += t[0]; if (i == 900) continue;" SYNC "}",
+            "a[g] = g; barrier(CLK_GLOBAL_MEM_FENCE); t[l] = a[g ^ 65536];",
+            "int x = a[g ^ 32]; work_group_barrier(CLK_GLOBAL_MEM_FENCE, "
+            "memory_scope_sub_group); a[g] = x;",
+            "if (g == 900001) return;" SYNC,
+            "if (in[g])" SYNC,
+            "if (a[0]) {" SYNC "} if (g == 900001) a[0] = 1;",
+            "for (uint i = g; i < 1048570; i += 1048576)" SYNC,
+            "if (atomic_inc(a) < 9999999)" SYNC,
+            "atomic_inc(a); if (g == 900001) a[0] = 0;",
+            "barrier(g == 900001 ? 1 : 2);",
+            "a[g] = work_group_broadcast(g, g == 900001);",
+            "a[g] = intel_sub_group_block_read((global uint *)in + (g == 900001));",
+            "global int4 *v = (global int4 *)a; if (g == 0) v->xy = 1; if (g == 900001) v->z = 2;",
+            NULL},
+        false);
 }
 
 static void a_proof_names_its_conditions(void **state)

@@ -1,0 +1,134 @@
+#include "analyzer/search/trust.h"
+
+static const Instr *instr_at(const Machine *machine, uint32_t site)
+{
+    return &machine_slice(machine)->flow->kernel->instrs[machine_site(machine, site).instr];
+}
+
+/* `x + constant`, where x was just loaded: a store that counts. */
+static bool counts(const Kernel *kernel, const Instr *store)
+{
+    const Instr *sum =
+        store->op == OP_STORE ? kernel_definition(kernel, kernel_operand(kernel, store, 1)) : NULL;
+    if (sum && sum->op == OP_AND && sum->variant == AND_RESIZES)
+        sum = kernel_definition(kernel, kernel_operand(kernel, sum, 0));
+    return sum && (sum->op == OP_ADD || sum->op == OP_SUB) &&
+           kernel->registers[kernel_operand(kernel, sum, 1)].is_constant;
+}
+
+/* Two addresses that were made from different buffer elements meet only by the luck of made-up
+ * contents: real ones may be a permutation, or the offsets of rows. Returns whether the meeting
+ * is to be expected all the same. */
+static bool indices_will_meet(const Machine *machine, const Fault *fault)
+{
+    const Flow *flow = machine_slice(machine)->flow;
+    const Example *example = &fault->example;
+    const unsigned traits = fault->traits, side = (fault->tags & TAG_SECOND_FROM_DATA) != 0;
+    const bool gathers =
+        !side || !(fault->tags & TAG_FIRST_FROM_DATA); /* from what is written by id */
+    const Instr *instr = instr_at(machine, example->sites[side]);
+    const bool is_source =
+        (instr->op == OP_COPY || instr->op == OP_ASYNC_COPY) && !example->writes[side];
+    const Depends depends = flow_operand(flow, instr, is_source).depends;
+    if (!(depends & ON_VARYING))
+        return gathers;
+    /* An id beside the data gives each work-item or group a range that valid data stays in. That is
+     * not so where the kernel masks the data, or uses an atomic. */
+    const bool is_meant_for_all = gathers && (traits & TRAIT_WITHIN_GROUP) &&
+                                  ((depends & ON_MASKED) || (traits & TRAIT_ONE_ATOMIC));
+    if (!is_meant_for_all && (depends & (traits & TRAIT_WITHIN_GROUP ? ON_ITEM : ON_IDS)))
+        return false;
+    return gathers || ((traits & TRAIT_UPDATE) && example->sites[0] == example->sites[1] &&
+                       ((depends & ON_COARSE) || counts(flow->kernel, instr)));
+}
+
+/* `if (key[i] == wanted) *found = i`: different elements differ, so only one matches. The same is
+ * taken to hold for a test that made-up contents never pass, such as that of a hash. */
+static bool has_one_writer(const Machine *machine, const Run *run, const Fault *fault)
+{
+    const uint32_t *sites = fault->key.sites;
+    const Depends guard = machine_slice(machine)->flow->guards[instr_at(machine, sites[0])->block];
+    return sites[0] == sites[1] && !(fault->traits & TRAIT_UPDATE) &&
+           (run->gambled || ((fault->tags & TAG_MATCHED) && (guard & ON_MATCH)));
+}
+
+static bool is_in_data_loop(const Flow *flow, const Instr *instr)
+{
+    const Kernel *kernel = flow->kernel;
+    for (uint32_t loop = kernel->blocks[instr->block].loop; loop != NONE;
+         loop = kernel->loops[loop].parent)
+        if (flow_condition(flow, kernel->loops[loop].header) & ON_DATA)
+            return true;
+    return false;
+}
+
+static bool is_avoided(const Machine *machine, const Run *run, const Fault *fault)
+{
+    const Flow *flow = machine_slice(machine)->flow;
+    const Instr *instr = instr_at(machine, fault->key.sites[0]);
+    const bool from_data = fault->tags & (TAG_FIRST_FROM_DATA | TAG_SECOND_FROM_DATA);
+    switch (fault->key.kind) {
+    case FAULT_RACE:
+    case FAULT_SAME_VALUE:
+        return (from_data && !indices_will_meet(machine, fault)) ||
+               has_one_writer(machine, run, fault);
+    case FAULT_NEGATIVE:
+    case FAULT_OVERRUN: /* an index or a length from a buffer is taken to be valid */
+        return from_data || run->gambled || is_in_data_loop(flow, instr) ||
+               (fault->key.kind == FAULT_NEGATIVE && (flow->guards[instr->block] & ON_VARYING));
+    case FAULT_UNEQUAL: /* made-up contents differ where real ones may not */
+        return from_data && instr->op == OP_COLLECTIVE;
+    default:
+        return false;
+    }
+}
+
+/* Whether a store that could have stored data happened to store what a reader expected instead. */
+static bool is_lucky(const Machine *machine, const Fault *fault)
+{
+    const Instr *store = instr_at(machine, fault->example.sites[0]);
+    Depends depends = 0;
+    for (uint32_t i = 1; store->op == OP_STORE && i < store->operands.count; i++)
+        depends |= flow_operand(machine_slice(machine)->flow, store, i).depends;
+    return (fault->tags & TAG_NO_DATA_STORED) && !(fault->traits & TRAIT_BOTH_WRITE) &&
+           (depends & ON_VARYING);
+}
+
+/* The example that is kept is of the kind that decides the rule. */
+static void merge(Fault *into, const Fault *more)
+{
+    const unsigned decisive =
+        into->traits & TRAIT_ACROSS_GROUPS
+            ? TRAIT_ACROSS_IN_STEP
+            : TRAIT_ACROSS_GROUPS | TRAIT_NO_BARRIER |
+                  (into->key.sites[0] == into->key.sites[1] ? TRAIT_SAME_TRIP : 0);
+    if (more->traits & decisive & ~into->traits)
+        into->example = more->example;
+    if (into->example.barrier == NONE && (more->traits & TRAIT_ACROSS_GROUPS))
+        into->example.barrier = more->example.barrier;
+    into->traits |= more->traits;
+    into->width = MAX(into->width, more->width);
+    into->count += more->count;
+}
+
+void trust_contents(const Machine *machine, Run *run)
+{
+    if (!run->fault_count)
+        return;
+    g_autoptr(Arena) scratch = arena_new();
+    IndexMap *places = index_map_new(scratch);
+    uint32_t kept = 0;
+    for (uint32_t f = 0; f < run->fault_count; f++) {
+        Fault fault = run->faults[f];
+        if (is_avoided(machine, run, &fault))
+            continue;
+        if (is_lucky(machine, &fault))
+            fault.key.kind = FAULT_RACE;
+        uint32_t *place = index_map_slot(places, fault_key_hash(fault.key));
+        if (*place)
+            merge(&run->faults[*place - 1], &fault);
+        else
+            run->faults[(*place = ++kept) - 1] = fault;
+    }
+    run->fault_count = kept;
+}

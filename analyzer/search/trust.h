@@ -1,0 +1,11 @@
+/* What is taken on trust about the contents of buffers. The engine reports every fault that made-up
+ * contents lead to; this decides which of them real contents would lead to as well. */
+#ifndef CLVET_TRUST_H
+#define CLVET_TRUST_H
+
+#include "analyzer/engine/run.h"
+
+/* Drops the faults that valid contents avoid, and leaves one for each key of the rest. */
+void trust_contents(const Machine *machine, Run *run);
+
+#endif
