@@ -1,8 +1,23 @@
 /* Multiplies two square matrices, whose side is the argument, with CLBlast. */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <clblast_c.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+/* CLBlast would pick these by the device's name. They are its defaults for Intel's processors. */
+static bool pin_tuning(cl_device_id device)
+{
+    const char *routine[] = {"XGEMM_MIN_INDIRECT_SIZE"};
+    const char *names[] = {"KWID", "MDIMAD", "MDIMCD", "NDIMBD", "NDIMCD",
+                           "PADA", "PADB",   "VWMD",   "VWND",   "WGD"};
+    const size_t values[] = {2, 8, 8, 8, 8, 1, 1, 4, 4, 32};
+    return CLBlastOverrideParameters(device, "GemmRoutine", CLBlastPrecisionSingle, 1, routine,
+                                     &(const size_t){768}) == CLBlastSuccess &&
+           CLBlastOverrideParameters(device, "XgemmDirect", CLBlastPrecisionSingle,
+                                     sizeof values / sizeof *values, names,
+                                     values) == CLBlastSuccess;
+}
 
 int main(int argc, char **argv)
 {
@@ -11,6 +26,8 @@ int main(int argc, char **argv)
     cl_device_id device = NULL;
     clGetPlatformIDs(1, &platform, NULL);
     clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL);
+    if (!pin_tuning(device))
+        return EXIT_FAILURE;
     cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
     cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);
     const size_t bytes = side * side * sizeof(float);
