@@ -1,7 +1,9 @@
-/* A piece is a run of literals that the host joins (side by side, with + or <<, or as the lines of
- * an array), or the argument of a stringify macro. It is OpenCL if it defines a kernel. */
+/* A piece is a string as the host joins it, or the argument of a stringify macro. It is OpenCL if
+ * it defines a kernel, or begins to. */
 #include "analyzer/source/embedded.h"
 
+#include "analyzer/source/string_uses.h"
+#include "analyzer/source/stringify.h"
 #include "analyzer/support/byte_order_mark.h"
 
 #include <string.h>
@@ -9,42 +11,26 @@
 /* Also matches the macros that portable kernels use for the keyword, such as KERNEL_FQ. */
 #define KERNEL_HEAD                                                                                \
     "\\b(?:_*kernel|[A-Z_]*KERNEL[A-Z_]*)\\s+"                                                     \
-    "(?:\\w++\\s*+(\\((?:[^()]++|(?1))*\\))?\\s*+|#e.*+\\s*+){0,6}?\\bvoid\\s+"                    \
+    "(?:[\\w$%{}@]++\\s*+(\\((?:[^()]++|(?1))*\\))?\\s*+|#e.*+\\s*+){0,6}?\\bvoid\\s+"             \
     "(?:__attribute__\\s*(?1)\\s*)*(?<name>[\\w$%{}@]+\\s*(?=[(#])|\\z)"
 #define DECLARATION                                                                                \
     "(?m)^\\h*(#\\s*(define|pragma\\s+OPENCL)\\s|typedef\\s[^;]{0,999};|"                          \
     "(\\w+[ \\t*]+)+\\w+\\s*\\([^;(){}]*\\)\\s*\\{)"
 /* Metal spells a kernel the same way. */
 #define METAL "\\bmetal(_|::|;)|\\[\\[\\s*(buffer|texture|thread)|\\(\\s*(const\\s+)?device\\s"
+#define NOT_METAL "\\bget_(global|local|group)_id\\b|\\b__(kernel|global)\\b"
+/* The host adds the rest of the head, such as an attribute. */
+#define KEYWORD_AT_END "(?m)^\\h*(__)?kernel\\s+\\z"
 #define PLACEHOLDER "%(\\(\\w+\\))?[sdifu]\\b|\\$\\{?\\w|\\{\\w*\\}|\\{\\{|\\{%|<%|@\\w+@"
-
-/* Each level of parentheses that may hold a stringify macro costs one more pass. */
-enum {
-    DEEPEST_MACRO = 3
-};
-
-static bool has_suffix(const char *path, const char *const *suffixes)
-{
-    const char *dot = strrchr(path, '.');
-    g_autofree char *suffix = g_ascii_strdown(dot ? dot + 1 : "", -1);
-    return g_strv_contains(suffixes, suffix);
-}
 
 bool path_is_kernel_file(const char *path)
 {
-    return has_suffix(path, (const char *const[]){"cl", "opencl", "clcpp", NULL});
-}
-
-static bool is_python(const char *path)
-{
-    return has_suffix(path, (const char *const[]){"py", "pyx", NULL});
+    return path_has_suffix(path, (const char *const[]){"cl", "opencl", "clcpp", NULL});
 }
 
 bool path_is_host_file(const char *path)
 {
-    return is_python(path) ||
-           has_suffix(path, (const char *const[]){"c", "cc", "cpp", "cxx", "m", "mm", "h", "hh",
-                                                  "hpp", "hxx", "inc", "inl", "clh", NULL});
+    return host_language_of(path);
 }
 
 static bool mentions_kernel(const char *text, size_t size)
@@ -71,146 +57,180 @@ static bool defines_kernel(const GString *text, Arena *arena)
     return text_kernel_names(text->str, text->len, arena)->len;
 }
 
-static bool is_joint(char byte)
+static void append_token(GString *code, const HostTokens *tokens, int index)
 {
-    return byte == '+' || byte == '<';
+    const HostToken token = token_at(tokens, index);
+    if (!token.is_literal)
+        g_string_append_c(
+            g_string_append_len(code, tokens->reader.text + token.start, token.end - token.start),
+            ' ');
 }
 
-/* Reads literals for as long as the host joins them. `before` is the token that precedes them. */
-static void read_run(HostReader *host, char before, Piece *piece)
+/* Whether a parenthesis holds code, with a block of its own, that defines a kernel: only a macro
+ * takes such an argument. Inner parentheses are passed over, as the macro may be one of them. */
+static bool holds_kernel(const HostTokens *tokens, int open, Arena *arena)
 {
-    const bool is_array = !host->is_python && before == '{';
-    piece->is_template = is_joint(before);
-    for (;;) {
-        literal_read(host, piece);
-        const size_t end = host->at;
-        host_skip_blanks(host, piece);
-        const char joint = host_peek(host, 0);
-        HostReader next = *host;
-        if (is_joint(joint) || (joint == ',' && is_array)) {
-            next.at += joint == '<' && host_peek(host, 1) == '<' ? 2 : 1;
-            host_skip_blanks(&next, NULL);
-        }
-        /* In Python, a literal on a later line may be a statement of its own. */
-        const bool is_apart = host->is_python && next.at == host->at && !strchr("([,", before) &&
-                              memchr(host->text + end, '\n', host->at - end) &&
-                              !memchr(host->text + end, '\\', host->at - end);
-        if (!literal_starts(&next) || is_apart) {
-            piece->is_template |= is_joint(joint) || joint == '%';
-            return;
-        }
-        host->at = next.at;
-    }
-}
-
-/* The reader is at a '('. Reads what the parentheses hold if that is code, with a statement or a
- * block of its own, and defines a kernel: only a macro takes such an argument. */
-static bool read_macro_argument(HostReader *host, Piece *piece, Arena *arena)
-{
-    HostReader end = *host;
-    g_autoptr(GString) code = g_string_new(NULL);
-    /* Stringified code spells the line ends that its directives need as \n. */
-    g_autoptr(GArray) line_ends = g_array_new(FALSE, FALSE, sizeof(size_t));
-    for (int depth = 0; end.at < end.size; host_skip_blanks(&end, NULL)) {
-        const size_t start = end.at;
-        if (literal_starts(&end)) {
-            literal_read(&end, piece);
-            continue;
-        }
-        if (end.text[start] == '\\' && host_peek(&end, 1) == 'n') {
-            g_array_append_vals(line_ends, &(size_t){start - host->at - 1}, 1);
-            end.at += 2;
-            continue;
-        }
-        host_skip_token(&end);
-        depth += (end.text[start] == '(') - (end.text[start] == ')');
-        if (depth == 0)
-            break;
-        if (depth > 1 + (end.text[start] == '(')) /* the macro may be another call's argument */
-            continue;
-        g_string_append_len(code, end.text + start, (gssize)(end.at - start));
-        g_string_append_c(code, ' ');
-    }
-    g_string_truncate(piece->text, 0);
-    g_array_set_size(piece->offsets, 0);
-    if (!strchr(code->str, '{') || !defines_kernel(code, arena))
+    if (!tokens->reader.language->has_preprocessor || !tokens_are(tokens, open, "("))
         return false;
-    piece_copy(piece, host, host->at + 1, end.at - (end.text[end.at - 1] == ')'));
-    FOR_EACH (size_t, offset, line_ends) {
-        piece->text->str[*offset] = ' ';
-        piece->text->str[*offset + 1] = '\n';
+    g_autoptr(GString) code = g_string_new(NULL);
+    for (int i = open + 1; i < token_at(tokens, open).closer; i++) {
+        if (tokens_are(tokens, i, "\\")) { /* of a \n, whose letter is part of the next word */
+            const HostToken word = token_at(tokens, ++i);
+            if (word.end > word.start)
+                g_string_append_len(code, tokens->reader.text + word.start + 1,
+                                    word.end - word.start - 1);
+            g_string_append_c(code, ' ');
+            continue;
+        }
+        append_token(code, tokens, i);
+        if (tokens_are(tokens, i, "("))
+            i = token_at(tokens, i).closer - 1;
     }
-    *host = end;
-    return true;
+    return strchr(code->str, '{') && defines_kernel(code, arena);
 }
 
-/* Keeps the piece if it is OpenCL, and leaves an empty one in its place. */
-static void sort_piece(Embedded *found, Piece *piece, const GRegex *declaration, Arena *arena)
+static bool matches(const char *pattern, const Piece *piece)
 {
+    return g_regex_match_simple(pattern, piece->text->str, G_REGEX_RAW, 0);
+}
+
+static bool starts_kernel(const HostString *string, Arena *arena)
+{
+    const GString *text = string->piece.text;
+    return defines_kernel(text, arena) ||
+           (string->is_continued && mentions_kernel(text->str, text->len) &&
+            matches(KEYWORD_AT_END, &string->piece));
+}
+
+static bool has_open_block(const char *text)
+{
+    int depth = 0;
+    for (; *text; text++)
+        depth += (*text == '{') - (*text == '}');
+    return depth > 0;
+}
+
+/* Adds the string to the kernels or the helpers, unless it only speaks of a kernel. */
+static void sort_string(const Embedded *found, HostString *string, Arena *arena)
+{
+    Piece *piece = &string->piece;
+    if (!string->is_formatted)
+        formatting_infer(piece);
+    piece->is_template |= piece->obstacle || (piece->preamble && piece->preamble->obstacle) ||
+                          matches(PLACEHOLDER, piece);
+    if (!starts_kernel(string, arena)) {
+        g_array_append_vals(found->helpers, piece, 1);
+        return;
+    }
     const char *text = piece->text->str;
     const GPtrArray *names = text_kernel_names(text, piece->text->len, arena);
-    GArray *list = NULL;
-    /* It ends before the kernel's name, which the host adds. */
-    piece->is_template |= names->len && !*(char *)names->pdata[names->len - 1];
-    if (names->len && (piece->is_template || strchr(text, '{')))
-        list = g_regex_match_simple(METAL, text, G_REGEX_RAW, 0) ? NULL : found->kernels;
-    else if (strpbrk(text, "#;") && g_regex_match(declaration, text, 0, NULL))
-        list = found->helpers;
-    if (list) {
-        piece->is_template |= g_regex_match_simple(PLACEHOLDER, text, G_REGEX_RAW, 0);
-        g_array_append_vals(list, piece, 1);
-        *piece = piece_new(arena);
-    }
-    g_string_truncate(piece->text, 0);
-    g_array_set_size(piece->offsets, 0);
-    piece->is_template = false;
+    const bool has_body = strchr(text, '{') || strchr(text, FIELD_MARK),
+               is_prototype = !has_body && strchr(text, ';'),
+               lacks_name = !names->len || !*(char *)names->pdata[names->len - 1];
+    /* A head without a body would otherwise compile to nothing, or be called a syntax error. */
+    const bool is_head = !has_body && !is_prototype &&
+                         (string->is_continued || string->variable >= 0 || strchr(text, '\n'));
+    piece->is_template |= lacks_name || is_head || (string->is_continued && has_open_block(text));
+    if (is_prototype && !piece->is_template)
+        g_array_append_vals(found->helpers, piece, 1);
+    else if ((has_body || piece->is_template) &&
+             (!matches(METAL, piece) || matches(NOT_METAL, piece)))
+        g_array_append_vals(found->kernels, piece, 1);
 }
 
-static HostReader reader_of(GBytes *text, bool is_python)
+static HostReader reader_of(GBytes *text, const HostLanguage *language)
 {
-    HostReader host = {.is_python = is_python};
+    HostReader host = {.language = language ? language : host_language_c()};
     host.text = g_bytes_get_data(text, &host.size);
     host.at = byte_order_mark_length(host.text, host.size);
     host_skip_blanks(&host, NULL);
     return host;
 }
 
+/* A Python string that is a statement of its own documents something. */
+static bool is_prose(const HostTokens *tokens, const HostString *string)
+{
+    const int statement = token_at(tokens, string->span.first).statement;
+    return tokens->reader.language->lines_end_statements && !strchr(string->piece.text->str, '{') &&
+           token_at(tokens, string->span.first).is_literal &&
+           token_at(tokens, string->span.first - 1).statement != statement &&
+           token_at(tokens, string->span.end).statement != statement;
+}
+
+/* Returns the HostStrings that look like OpenCL, and adds all other tokens to `code`. Returns NULL
+ * for a file that is no host's and has code before any string. */
+static GArray *read_strings(const HostTokens *tokens, bool is_host, GString *code, Arena *arena)
+{
+    GArray *strings = arena_array(arena, sizeof(HostString));
+    g_autoptr(GRegex) declaration = g_regex_new(DECLARATION, G_REGEX_RAW, 0, NULL);
+    Piece piece = piece_new(arena), scratch[] = {piece_new(arena), piece_new(arena)};
+    bool has_kernel = false;
+    for (int i = 0; i < tokens->count; i++) {
+        if (!is_host && !has_kernel && (tokens_are(tokens, i, "#") || tokens_are(tokens, i, "{")))
+            return NULL;
+        piece_clear(&piece);
+        HostString string = {piece, .variable = -1};
+        if (token_at(tokens, i).is_literal) {
+            host_string_read(tokens, i, &string, scratch);
+            i = string.last_literal;
+        } else if (holds_kernel(tokens, i, arena)) {
+            stringify_argument(tokens, i, &string.piece);
+            string.span = (TokenSpan){i - 1, token_at(tokens, i).closer + 1};
+            host_string_find_variable(tokens, &string);
+            i = string.span.end - 1;
+        } else {
+            append_token(code, tokens, i);
+            continue;
+        }
+        const char *text = piece.text->str;
+        const bool is_kernel = starts_kernel(&string, arena) && !is_prose(tokens, &string);
+        has_kernel |= is_kernel;
+        if (is_kernel || (strpbrk(text, "#;") && g_regex_match(declaration, text, 0, NULL))) {
+            g_array_append_val(strings, string);
+            piece = piece_new(arena);
+        }
+    }
+    return strings;
+}
+
+/* Spares a plain kernel file, which is most files, the reading of all its tokens. */
+static bool opens_with_code(HostReader host)
+{
+    for (; host.at < host.size && !literal_starts(&host); host_skip_blanks(&host, NULL)) {
+        const char byte = host_peek(&host, 0);
+        if (byte == '#' || byte == '{' || byte == '(')
+            return byte != '(';
+        host_skip_token(&host);
+    }
+    return false;
+}
+
 Embedded embedded_find(const char *path, GBytes *text, Arena *arena)
 {
     Embedded found = {arena_array(arena, sizeof(Piece)), arena_array(arena, sizeof(Piece)), false};
-    HostReader host = reader_of(text, is_python(path));
+    const HostLanguage *language = host_language_of(path);
+    const HostReader host = reader_of(text, language);
     if (!mentions_kernel(host.text, host.size))
         return found;
-    const bool is_host = path_is_host_file(path);
-    g_autoptr(GRegex) declaration = g_regex_new(DECLARATION, G_REGEX_RAW, 0, NULL);
+    found.is_source = !language && opens_with_code(host);
+    if (found.is_source)
+        return found;
+    g_autoptr(Arena) scratch = arena_new();
     g_autoptr(GString) code = g_string_new(NULL);
-    Piece piece = piece_new(arena);
-    int depth = 0;
-    for (char before = ';'; host.at < host.size; host_skip_blanks(&host, NULL)) {
-        const size_t start = host.at;
-        const char byte = host.text[start];
-        if (!is_host && !found.kernels->len && (byte == '#' || byte == '{'))
-            return (Embedded){found.kernels, found.kernels, true};
-        if (literal_starts(&host)) {
-            read_run(&host, before, &piece);
-        } else if (host.is_python || byte != '(' || depth > DEEPEST_MACRO ||
-                   !read_macro_argument(&host, &piece, arena)) {
-            host_skip_token(&host);
-            depth = byte == ';' ? 0 : MAX(depth + (byte == '(') - (byte == ')'), 0);
-            g_string_append_c(
-                g_string_append_len(code, host.text + start, (gssize)(host.at - start)), ' ');
-        }
-        if (piece.text->len)
-            sort_piece(&found, &piece, declaration, arena);
-        before = byte;
-    }
-    found.is_source = !host.is_python && defines_kernel(code, arena);
+    const HostTokens tokens = host_tokens_read(host, scratch);
+    GArray *strings = read_strings(&tokens, language, code, arena);
+    found.is_source = !strings || (host.language->has_preprocessor && defines_kernel(code, arena));
+    if (!strings)
+        return found;
+    strings_follow_uses(&tokens, strings, arena);
+    FOR_EACH (HostString, string, strings)
+        sort_string(&found, string, arena);
     return found;
 }
 
 GBytes *embedded_unwrap(GBytes *text, Arena *arena)
 {
-    HostReader host = reader_of(text, false);
+    HostReader host = reader_of(text, NULL);
     if (host_peek(&host, 0) != 'R' || host_peek(&host, 1) != '"')
         return NULL;
     char *plain = arena_copy(arena, host.text, host.size, 1);
@@ -219,9 +239,11 @@ GBytes *embedded_unwrap(GBytes *text, Arena *arena)
         const size_t start = host.at;
         literal_read(&host, &piece);
         memset(plain + start, ' ', host.at - start);
-        if (piece.text->len)
-            memcpy(plain + g_array_index(piece.offsets, uint32_t, 0), piece.text->str,
-                   piece.text->len);
+        if (piece.text->len) {
+            const size_t first = piece_offset(&piece, 0);
+            memcpy(plain + first, host.text + first,
+                   piece_offset(&piece, piece.text->len - 1) + 1 - first);
+        }
     }
     return arena_adopt(arena, g_bytes_new_static(plain, host.size), (GDestroyNotify)g_bytes_unref);
 }

@@ -1,4 +1,4 @@
-/* A lexer for the literals and comments of C, C++ and Python 2 and 3. It never parses the host
+/* A lexer for the literals and comments of the languages in language.c. It never parses the host
  * language, so the host file need not be valid, and none of its includes are needed. */
 #include "analyzer/source/literal.h"
 
@@ -6,7 +6,8 @@
 
 enum {
     LONGEST_PREFIX = 3, /* u8R */
-    LONGEST_DELIMITER = 16
+    LONGEST_DELIMITER = 16,
+    LONGEST_CHARACTER = 12 /* '\U00000022' */
 };
 
 static void free_string(void *string)
@@ -16,21 +17,43 @@ static void free_string(void *string)
 
 Piece piece_new(Arena *arena)
 {
-    return (Piece){arena_adopt(arena, g_string_new(NULL), free_string),
-                   arena_array(arena, sizeof(uint32_t)), false};
+    return (Piece){.text = arena_adopt(arena, g_string_new(NULL), free_string),
+                   .offsets = arena_array(arena, sizeof(uint32_t))};
 }
 
 void piece_add(Piece *piece, char byte, size_t offset)
 {
     const uint32_t narrow = (uint32_t)offset;
+    if (!piece)
+        return;
     g_string_append_c(piece->text, byte);
     g_array_append_val(piece->offsets, narrow);
 }
 
+/* Compilers read CRLF as one line end, even inside a raw literal. */
 void piece_copy(Piece *piece, const HostReader *host, size_t start, size_t end)
 {
     for (; start < end; start++)
-        piece_add(piece, host->text[start], start);
+        if (host->text[start] != '\r' || start + 1 == host->size || host->text[start + 1] != '\n')
+            piece_add(piece, host->text[start], start);
+}
+
+void piece_append(Piece *piece, const Piece *more)
+{
+    g_string_append_len(piece->text, more->text->str, (gssize)more->text->len);
+    g_array_append_vals(piece->offsets, more->offsets->data, more->offsets->len);
+}
+
+void piece_truncate(Piece *piece, size_t length)
+{
+    g_string_truncate(piece->text, length);
+    g_array_set_size(piece->offsets, (guint)length);
+}
+
+void piece_clear(Piece *piece)
+{
+    piece_truncate(piece, 0);
+    *piece = (Piece){.text = piece->text, .offsets = piece->offsets};
 }
 
 char host_peek(const HostReader *host, size_t ahead)
@@ -58,12 +81,45 @@ static size_t skip_past(HostReader *host, const char *end)
     return start;
 }
 
-static void skip_comment(HostReader *host, const char *opening, const char *closing, Piece *piece)
+static bool ends_line(const HostReader *host, size_t ahead)
 {
-    const size_t start = host->at, body = start + strlen(opening);
-    host->at = body;
-    size_t end = skip_past(host, closing);
-    end -= end > body && host->text[end - 1] == '\r';
+    return host_peek(host, ahead + (host_peek(host, ahead) == '\r')) == '\n';
+}
+
+/* Of a backslash and the line end after it. gcc and clang allow spaces between the two. */
+static size_t continuation_length(const HostReader *host)
+{
+    size_t length = 1;
+    if (host_peek(host, 0) != '\\')
+        return 0;
+    while (host->language->has_preprocessor &&
+           (host_peek(host, length) == ' ' || host_peek(host, length) == '\t'))
+        length++;
+    return ends_line(host, length) ? length + 1 + (host_peek(host, length) == '\r') : 0;
+}
+
+/* Steps over the continuations that a preprocessor removes, and returns the next byte. */
+static char peek_spliced(HostReader *host)
+{
+    while (host->language->has_preprocessor && continuation_length(host))
+        advance(host, continuation_length(host));
+    return host_peek(host, 0);
+}
+
+/* Steps over `text` if it comes next. */
+static bool take(HostReader *host, const char *text)
+{
+    HostReader next = *host;
+    for (; *text; text++, next.at++)
+        if (peek_spliced(&next) != *text)
+            return false;
+    *host = next;
+    return true;
+}
+
+static void keep_comment(const HostReader *host, size_t start, size_t body, size_t end,
+                         Piece *piece)
+{
     if (!piece || !memmem(host->text + body, end - body, "clvet:", strlen("clvet:")))
         return;
     piece_add(piece, '/', start);
@@ -76,28 +132,35 @@ static void skip_comment(HostReader *host, const char *opening, const char *clos
     piece_add(piece, '/', end);
 }
 
-static bool ends_line(const HostReader *host, size_t ahead)
+/* Without a `closing`, the comment stops before the end of its line. */
+static bool skip_comment(HostReader *host, const char *opening, const char *closing, Piece *piece)
 {
-    return host_peek(host, ahead + (host_peek(host, ahead) == '\r')) == '\n';
+    const size_t start = host->at;
+    if (!opening || !take(host, opening))
+        return false;
+    const size_t body = host->at;
+    size_t end = body;
+    for (;; host->at++) {
+        peek_spliced(host);
+        end = host->at;
+        if (end == host->size || (closing ? take(host, closing) : ends_line(host, 0)))
+            break;
+    }
+    keep_comment(host, start, body, end, piece);
+    return true;
 }
 
-static size_t continuation_length(const HostReader *host)
+bool host_skip_blanks(HostReader *host, Piece *piece)
 {
-    return sees(host, "\\\r\n") ? 3 : sees(host, "\\\n") ? 2 : 0;
-}
-
-void host_skip_blanks(HostReader *host, Piece *piece)
-{
-    const char *line_comment = host->is_python ? "#" : "//";
-    while (host->at < host->size) {
+    const HostLanguage *language = host->language;
+    bool has_line_end = false;
+    for (;;) {
+        has_line_end |= host_peek(host, 0) == '\n';
         if (g_ascii_isspace(host_peek(host, 0)) || continuation_length(host))
-            host->at++;
-        else if (sees(host, line_comment))
-            skip_comment(host, line_comment, "\n", piece);
-        else if (!host->is_python && sees(host, "/*"))
-            skip_comment(host, "/*", "*/", piece);
-        else
-            return;
+            advance(host, MAX(continuation_length(host), 1));
+        else if (!skip_comment(host, language->line_comment, NULL, piece) &&
+                 !skip_comment(host, language->block_comment[0], language->block_comment[1], piece))
+            return has_line_end;
     }
 }
 
@@ -106,17 +169,24 @@ static bool is_word(char byte)
     return g_ascii_isalnum(byte) || byte == '_';
 }
 
+/* Of 'a', '\x22' or 'ab'; 1 for an apostrophe that its line does not close. */
+static size_t character_length(const HostReader *host)
+{
+    for (size_t length = 1; length < LONGEST_CHARACTER && !ends_line(host, length); length++) {
+        if (host_peek(host, length) == '\'')
+            return length + 1;
+        length += host_peek(host, length) == '\\' && !ends_line(host, length + 1);
+    }
+    return 1;
+}
+
 void host_skip_token(HostReader *host)
 {
     const char first = host_peek(host, 0);
-    size_t length = 1;
-    const bool is_quote = first == '\'' && !ends_line(host, 1) && !ends_line(host, 2);
-    if (is_quote && host_peek(host, 1) == '\\')
-        length = 3 + (host_peek(host, 3) == '\'');
-    else if (is_quote && host_peek(host, 2) == '\'')
-        length = 3;
+    const bool has_separators = g_ascii_isdigit(first) && !strchr(host->language->quotes, '\'');
+    size_t length = first == '\'' ? character_length(host) : 1;
     while (is_word(first) && (is_word(host_peek(host, length)) ||
-                              (g_ascii_isdigit(first) && host_peek(host, length) == '\'')))
+                              (has_separators && host_peek(host, length) == '\'')))
         length++;
     advance(host, length);
 }
@@ -140,11 +210,11 @@ static int prefix_length(const HostReader *host)
 {
     for (int length = 0; length <= LONGEST_PREFIX; length++) {
         const char byte = host_peek(host, length);
-        if (byte == '"' || (byte == '\'' && host->is_python))
+        if (byte && strchr(host->language->quotes, byte))
             return length;
-        if (!byte || !strchr(host->is_python ? "rRuUbBfF" : "u8ULR", byte))
+        if (!byte || !strchr(host->language->prefixes, byte))
             break;
-        if (byte == 'R' && !host->is_python)
+        if (strchr(host->language->delimited_prefixes, byte))
             return host_peek(host, length + 1) == '"' && delimiter_length(host, length + 2) >= 0
                        ? length + 1
                        : -1;
@@ -157,32 +227,49 @@ bool literal_starts(const HostReader *host)
     return prefix_length(host) >= 0;
 }
 
-static char read_digits(HostReader *host, int base, int most)
+static uint32_t read_digits(HostReader *host, int base, int most)
 {
-    int value = 0;
+    uint32_t value = 0;
     for (; most > 0; most--, host->at++) {
-        const int digit = g_ascii_xdigit_value(host_peek(host, 0));
+        const int digit = g_ascii_xdigit_value(peek_spliced(host));
         if (digit < 0 || digit >= base)
             break;
-        value = value * base + digit;
+        value = value * (uint32_t)base + (uint32_t)digit;
     }
-    return (char)(value ? value : ' ');
+    return value;
 }
 
-static void read_escape(HostReader *host, Piece *piece)
+static void add_code(Piece *piece, uint32_t code, bool is_byte, size_t offset)
 {
-    static const char letters[] = "ntrfv\\\"'?", values[] = "\n\t\r\f\v\\\"'?";
+    char bytes[6] = {(char)code};
+    const int count = is_byte ? 1 : g_unichar_to_utf8(code, bytes);
+    for (int i = 0; i < count; i++)
+        piece_add(piece, bytes[i], offset);
+}
+
+static void read_escape(HostReader *host, bool is_bytes, Piece *piece)
+{
+    const HostLanguage *language = host->language;
     const size_t start = host->at++;
-    const char letter = host_peek(host, 0), *known = letter ? strchr(letters, letter) : NULL;
-    host->at += known || letter == 'x';
-    if (known)
-        piece_add(piece, values[known - letters], start);
-    else if (letter == 'x')
-        piece_add(piece, read_digits(host, 16, 2), start);
-    else if (letter >= '0' && letter <= '7')
-        piece_add(piece, read_digits(host, 8, 3), start);
-    else
+    const char letter = peek_spliced(host);
+    const char *simple = letter ? strchr(language->escapes, letter) : NULL;
+    const bool gives_byte = is_bytes || language->escapes_give_bytes;
+    if (piece && !is_bytes &&
+        (sees(host, "N{") || (language->has_preprocessor && letter && strchr("xuo", letter) &&
+                              host_peek(host, 1) == '{')))
+        piece->obstacle = "it has an escape in braces, which clvet does not read";
+    if (simple) {
+        piece_add(piece, language->escaped[simple - language->escapes], start);
+        host->at++;
+    } else if (letter >= '0' && letter <= '7') {
+        add_code(piece, read_digits(host, 8, 3), gives_byte, start);
+    } else if (take(host, "x")) {
+        add_code(piece, read_digits(host, 16, language->hex_digits), gives_byte, start);
+    } else if (!is_bytes && (take(host, "u") || take(host, "U"))) {
+        add_code(piece, read_digits(host, 16, letter == 'u' ? 4 : 8), false, start);
+    } else if (language->keeps_unknown_escapes) {
         piece_add(piece, '\\', start);
+    }
 }
 
 /* C++: R"delimiter( ... )delimiter" */
@@ -195,26 +282,35 @@ static void read_raw(HostReader *host, Piece *piece)
     piece_copy(piece, host, start, skip_past(host, closing));
 }
 
+/* In a literal with fields, a brace stands for itself only if it is doubled. */
+static void read_brace(HostReader *host, Piece *piece)
+{
+    const char brace = host_peek(host, 0);
+    const bool is_doubled = host_peek(host, 1) == brace;
+    piece_add(piece, (char)(is_doubled ? brace : FIELD_MARK), host->at);
+    if (piece && !is_doubled)
+        piece->obstacle = HAS_FIELDS;
+    advance(host, 1 + is_doubled);
+}
+
 static void read_quoted(HostReader *host, const char *quote, const char *prefix, Piece *piece)
 {
-    const bool is_raw = strpbrk(prefix, "rR"), has_fields = strpbrk(prefix, "fF");
+    const HostLanguage *language = host->language;
+    const bool is_raw = strpbrk(prefix, language->raw_prefixes),
+               has_fields = strpbrk(prefix, language->field_prefixes);
     while (host->at < host->size && !sees(host, quote) && (quote[1] || !ends_line(host, 0))) {
         const size_t start = host->at, continuation = continuation_length(host);
         const char byte = host_peek(host, 0);
-        if (byte == '\\' && is_raw) {
-            advance(host, MAX(continuation, 2));
+        if (has_fields && (byte == '{' || byte == '}')) {
+            read_brace(host, piece);
+        } else if (byte != '\\' || is_raw) {
+            const bool guards_next = byte == '\\' && !strchr("{}", host_peek(host, 1));
+            advance(host, MAX(continuation, 1U + guards_next));
             piece_copy(piece, host, start, host->at);
         } else if (continuation) {
             advance(host, continuation);
-        } else if (byte == '\\') {
-            read_escape(host, piece);
         } else {
-            const bool is_brace = has_fields && (byte == '{' || byte == '}');
-            const bool is_field = is_brace && host_peek(host, 1) != byte;
-            /* No compiler takes '@', so a field cannot pass for a block or an initialiser. */
-            piece_add(piece, (char)(is_field ? '@' : byte), start);
-            piece->is_template |= is_field;
-            advance(host, is_brace && !is_field ? 2 : 1);
+            read_escape(host, strpbrk(prefix, language->byte_prefixes), piece);
         }
     }
     if (sees(host, quote))
@@ -223,15 +319,15 @@ static void read_quoted(HostReader *host, const char *quote, const char *prefix,
 
 void literal_read(HostReader *host, Piece *piece)
 {
-    const size_t length = (size_t)MAX(prefix_length(host), 0);
-    g_autofree char *prefix = g_strndup(host->text + host->at, length);
-    advance(host, length);
+    char prefix[LONGEST_PREFIX + 1] = {0};
+    memcpy(prefix, host->text + host->at, (size_t)MAX(prefix_length(host), 0));
+    advance(host, strlen(prefix));
     const char mark = host_peek(host, 0);
     char quote[] = {mark, mark, mark, '\0'};
-    if (!host->is_python || !sees(host, quote))
+    if (!host->language->has_triple_quotes || !sees(host, quote))
         quote[1] = '\0';
     advance(host, strlen(quote));
-    if (!host->is_python && strchr(prefix, 'R'))
+    if (strpbrk(prefix, host->language->delimited_prefixes))
         read_raw(host, piece);
     else
         read_quoted(host, quote, prefix, piece);

@@ -56,27 +56,44 @@ static Program derive(const Program *host, Sources *sources, const Piece *piece,
     return program;
 }
 
-static void append_piece(Piece *whole, const Piece *part)
+static void append_line(Piece *whole, const Piece *part)
 {
-    g_string_append_len(whole->text, part->text->str, (gssize)part->text->len);
-    g_array_append_vals(whole->offsets, part->offsets->data, part->offsets->len);
-    piece_add(whole, '\n', g_array_index(part->offsets, uint32_t, part->offsets->len - 1));
+    piece_append(whole, part);
+    piece_add(whole, '\n', piece_offset(part, part->text->len - 1));
+}
+
+/* Text that the host does not build may well compile, as {0} does. An #error line ensures that it
+ * is reported as a template, with the reason. */
+static Piece start_program(const Piece *kernel, Arena *arena)
+{
+    Piece whole = piece_new(arena);
+    const char *obstacle =
+        kernel->obstacle || !kernel->preamble ? kernel->obstacle : kernel->preamble->obstacle;
+    const char *line = obstacle ? arena_printf(arena, "#error %s\n", obstacle) : "";
+    for (; *line; line++)
+        piece_add(&whole, *line, piece_offset(kernel, 0));
+    return whole;
 }
 
 static Program embedded_program(const Program *host, Sources *sources, const Embedded *found,
                                 guint index, Arena *arena)
 {
-    const Piece *piece = &g_array_index(found->kernels, Piece, index);
-    Program program = derive(host, sources, piece, arena_printf(arena, "%u", index), arena);
+    const Piece *kernel = &g_array_index(found->kernels, Piece, index);
+    Piece alone = start_program(kernel, arena);
+    const bool is_refused = alone.text->len;
+    if (kernel->preamble && !is_refused)
+        piece_append(&alone, kernel->preamble);
+    piece_append(&alone, kernel);
+    alone.is_template = kernel->is_template;
+    Program program = derive(host, sources, &alone, arena_printf(arena, "%u", index), arena);
+    if (is_refused || !found->helpers->len)
+        return program;
     Piece whole = piece_new(arena);
     FOR_EACH (Piece, helper, found->helpers)
-        append_piece(&whole, helper);
-    if (whole.text->len) {
-        append_piece(&whole, piece);
-        const Program joined =
-            derive(host, sources, &whole, arena_printf(arena, "%u+", index), arena);
-        program.with_helpers = arena_copy(arena, &joined, 1, sizeof joined);
-    }
+        append_line(&whole, helper);
+    append_line(&whole, kernel);
+    const Program joined = derive(host, sources, &whole, arena_printf(arena, "%u+", index), arena);
+    program.with_helpers = arena_copy(arena, &joined, 1, sizeof joined);
     return program;
 }
 

@@ -12,9 +12,11 @@ static void check_pieces(const GArray *pieces, const char *host, size_t size)
         const uint32_t *offsets = (const uint32_t *)piece->offsets->data;
         for (size_t i = 0; i < piece->text->len; i++) {
             REQUIRE(offsets[i] <= size && (i == 0 || offsets[i - 1] <= offsets[i]));
-            /* Only escapes, fields and the delimiters of comments are spelt otherwise. */
+            /* Only escapes, fields, blanks, the delimiters of comments and the separators of a
+             * list are spelt otherwise. */
             const char byte = piece->text->str[i];
-            REQUIRE(strchr("/*@\n", byte) || host[offsets[i]] == byte || host[offsets[i]] == '\\');
+            REQUIRE(strchr("/*@ \n", byte) || host[offsets[i]] == byte ||
+                    strchr("\\,", host[offsets[i]]));
         }
     }
 }

@@ -6,6 +6,7 @@
 
 #define HEAD "kernel void k(global int *v)"
 #define K HEAD RACY_BODY
+#define SWITCHED HEAD "{\\n#ifdef ON\\n" RACY_BODY "\\n#endif\\n}"
 
 static const char *const hosts[][2] = {
     {"triple.py", "print 'old'  # it's \"\ns = \"\"\"\n  " HEAD "\n  " RACY_BODY "\n\"\"\"\n"},
@@ -29,6 +30,24 @@ static const char *const hosts[][2] = {
     {"unclosed.py", "s = 'half typed\n'" K "'\n"},
     {"apostrophe.c", "#warning the users'\n'\"'; char *s = \"" K "\";\n"},
     {"reason.c", "char *s = \"\" // clvet: ignore[fp-order] see src/*/k.cl\n\"" K "\";\n"},
+    {"spliced.c", "char *s = \"" HEAD "\" // old \\\n\"{}\"\n\"" RACY_BODY "\";\n"},
+    {"table.py", "t = {'k': '" HEAD "'\n  '" RACY_BODY "'}\n"},
+    {"table.cpp", "Entry t[] = {{\"k\", \"" K "\", \"k.cl\"}};\n"},
+    {"appended.cpp", "void f() {\n  s += \"" HEAD "\";\n  s += \"" RACY_BODY "\"s;\n}\n"},
+    {"appended.py", "def f():\n  s = '" HEAD "'\n  s += '" RACY_BODY "'\n"},
+    {"joined.py", "s = '\\n'.join([\n  '" HEAD " // head',\n  '" RACY_BODY "',\n])\n"},
+    {"braces.py", "s = '" HEAD " {" RACY_BODY "}'\nbuild(s.format())\n"},
+    {"percent.py", "s = '" HEAD " { v[4 %% 2] = get_global_id(0); }' % ()\n"},
+    {"printed.c", "char *s = \"" HEAD "{ v[4 % 2] = get_global_id(0); }\";\n"
+                  "void f() { printf(\"%s%s\", s, end); }\n"},
+    {"kept.py", "s = '" K "'.replace('\\r', '')\n"},
+    {"terminated.c", "char *s[] = {\"" HEAD "\\0\", \"" RACY_BODY "\\0\"};\n"},
+    {"objective.m", "id s = @\"" HEAD "\" @\"" RACY_BODY "\";\n"},
+    {"alloy.c", "char *s = \"constant int metal_count = 1; " K "\";\n"},
+    {"deep.cpp", "int n = a(b(c(d(e(STR(" K "))))));\n"},
+    {"one_line.c", "char *s = STR(" HEAD " { \\n#define SKIP\n return;\\n" RACY_BODY "});"},
+    {"switch.py", "ON = '#define ON\\n'\ns = '" SWITCHED "'\nbuild(ON + s)\n"},
+    {"switch.c", "#define FRONT \"#define ON\\n\"\nchar *s = FRONT \"" SWITCHED "\";\n"},
     {"plain.h", "#define NOTE \"kernel void fake() {}\"\n" K "\n"},
 };
 
@@ -60,12 +79,34 @@ static void templates_are_reported_as_not_checked(void **state)
         {"mako.py", "\ns = Template('kernel void k(global ${t} *v) {}')\n"},
         {"sum.cpp", "\nauto s = \"kernel void k(global \" + type + \" *v) {}\";\n"},
         {"stream.cpp", "\nout << string(\"kernel void \") << name << \"() {}\";\n"},
+        /* Each of these would compile, as other code than the host builds. */
+        {"index.py", "\ns = '" HEAD " {{ int a = {0}; }}'.format(1)\n"},
+        {"later.py", "\ns = '" HEAD " {{ int a = {0}; }}'\nt = dedent(s).format(1)\n"},
+        {"exported.py", "\ns = '" HEAD " {{ int a = {0}; }}'\n"},
+        {"remainder.py", "\ns = ('" HEAD " { int d = 1, a = 1%d; }')\nt = s % 2\n"},
+        {"remainder.c", "\nchar *s = \"" HEAD " { int d = 1, a = 1%d; }\";\n"
+                        "void f() { snprintf(to, size, s, 2); }\n"},
+        {"comment.py", "\ns = f'" HEAD " {{ /* {more} */ }}'\n"},
+        {"jinja.py", "\ns = Template('" HEAD " { int n, a[1][1] = {{n}}; }')\n"},
+        {"replaced.py", "\ns = '" HEAD " { /*BODY*/ }'.strip().replace('/*BODY*/', body)\n"},
+        {"named.py", "\ns = '" HEAD " { // \\N{LINE FEED} v[0]++;\\n}'\n"},
+        {"null.c", "\nchar *s = \"" HEAD " {}\\0 more\";\n"},
+        {"selected.c", "\nchar *s = STR(" HEAD " {\n#if ON\nv[0]++;\n#endif\n});\n"},
+        {"value.cpp", "\nauto s = \"#define ON \" + on + \"\\n" SWITCHED "\";\n"},
+        /* These stop before the kernel does. */
+        {"head.py", "\ns = '" HEAD "'\nif fast:\n  s += '{}'\n"},
+        {"lines.py", "\nlines = ['" HEAD "', '{', '}']\n"},
+        {"call.cpp", "\nvoid f() { add(\"" HEAD "\\n\"); add(\"{}\"); }\n"},
+        {"macro.c", "\nchar *s = \"" HEAD " {\" BODY \"}\";\n"},
+        {"branch.c", "\nchar *s = \"" HEAD " {\"\n#if A\n\"v[0]++;\"\n#endif\n\"}\";\n"},
+        {"attribute.cpp", "\nauto s = \"kernel \" + hint + \" void k() {}\";\n"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(templates); i++) {
         const Report *report =
             scratch_check(scratch, scratch_write(scratch, templates[i][0], templates[i][1]), "");
-        assert_int_equal(report->findings->len + report->kernels->len, 0);
-        assert_int_equal(report->problems->len, 1);
+        if (report->findings->len + report->kernels->len || report->problems->len != 1)
+            fail_msg("%s: %u findings, %u kernels, %u problems", templates[i][0],
+                     report->findings->len, report->kernels->len, report->problems->len);
         assert_int_equal(g_array_index(report->problems, Remark, 0).at.line, 2);
         assert_contains(g_array_index(report->problems, Remark, 0).text, "not checked");
     }
@@ -97,6 +138,7 @@ static void other_text_is_no_kernel(G_GNUC_UNUSED void **state)
         {"comment.c", "/* \"" K "\" */ // \"" K "\"\n"},
         {"comment.py", "# '" K "'\n"},
         {"prose.py", "'the kernel returns void {sic}'\n"},
+        {"docstring.py", "def f():\n  '''Calls\n  " HEAD "'''\n"},
         {"metal.mm", "s = @\"kernel void k(device float *v [[buffer(0)]]) {}\";"},
         {"macro.cl", "#define KEEP(x) x\nKEEP(" K ")\n"},
     };

@@ -1,0 +1,149 @@
+/* Functions are known by their names alone, in whatever language. */
+#include "analyzer/source/formatting.h"
+
+#include <string.h>
+
+#define ENGINE_FIELD "\\$\\{?\\w|\\{\\{|\\{%|<%|(?m)^\\h*%"
+#define IS_REWRITTEN "the host replaces parts of it"
+
+typedef enum {
+    STYLE_NONE,
+    STYLE_BRACES,  /* {0}, with {{ for a brace */
+    STYLE_PERCENT, /* %d, with %% for a percent sign */
+    STYLE_EITHER,  /* std::format takes braces, and OpenCV's and Boost's take percent signs */
+    STYLE_ENGINE,  /* string.Template, Mako, Jinja */
+    STYLE_REPLACE,
+} Style;
+
+static const struct {
+    const char *pattern;
+    Style as_method, as_function; /* the string is the object, or an argument */
+} functions[] = {
+    {"format", STYLE_BRACES, STYLE_EITHER},       {"format_map", STYLE_BRACES, STYLE_NONE},
+    {"format_to", STYLE_NONE, STYLE_BRACES},      {"vformat", STYLE_NONE, STYLE_BRACES},
+    {"*printf*", STYLE_NONE, STYLE_PERCENT},      {"*Format", STYLE_NONE, STYLE_EITHER},
+    {"*Template", STYLE_NONE, STYLE_ENGINE},      {"from_string", STYLE_NONE, STYLE_ENGINE},
+    {"replace", STYLE_REPLACE, STYLE_NONE},       {"insert", STYLE_REPLACE, STYLE_NONE},
+    {"erase", STYLE_REPLACE, STYLE_NONE},         {"sub", STYLE_NONE, STYLE_REPLACE},
+    {"regex_replace", STYLE_NONE, STYLE_REPLACE}, {"replace_*", STYLE_NONE, STYLE_REPLACE},
+};
+
+static Style style_of(const HostTokens *tokens, int name, bool is_method)
+{
+    const HostToken token = token_at(tokens, name);
+    if (!token_is_name(tokens, name))
+        return STYLE_NONE;
+    g_autofree char *text = g_strndup(tokens->reader.text + token.start, token.end - token.start);
+    for (size_t i = 0; i < G_N_ELEMENTS(functions); i++)
+        if (g_pattern_match_simple(functions[i].pattern, text))
+            return is_method ? functions[i].as_method : functions[i].as_function;
+    return STYLE_NONE;
+}
+
+/* Each of `delimiters` stands for itself if it is doubled, and otherwise belongs to a field. */
+static void read_fields(Piece *piece, const char *delimiters)
+{
+    char *text = piece->text->str;
+    size_t kept = 0;
+    for (size_t at = 0; at < piece->text->len; at++, kept++) {
+        const char byte = text[at];
+        const bool is_delimiter = byte && strchr(delimiters, byte),
+                   is_doubled = is_delimiter && text[at + 1] == byte;
+        text[kept] = (char)(is_delimiter && !is_doubled ? FIELD_MARK : byte);
+        g_array_index(piece->offsets, uint32_t, kept) = (uint32_t)piece_offset(piece, at);
+        if (is_delimiter && !is_doubled)
+            piece->obstacle = HAS_FIELDS;
+        at += is_doubled;
+    }
+    piece_truncate(piece, kept);
+}
+
+/* Returns whether the style is a format's. */
+static bool apply_style(Style style, Piece *piece)
+{
+    const char *text = piece->text->str;
+    if (style == STYLE_EITHER)
+        style = strstr(text, "{{") || (strstr(text, "{}") && !strchr(text, '%')) ? STYLE_BRACES
+                                                                                 : STYLE_PERCENT;
+    if (style == STYLE_ENGINE && g_regex_match_simple(ENGINE_FIELD, text, G_REGEX_RAW, 0))
+        piece->obstacle = HAS_FIELDS;
+    if (style == STYLE_REPLACE)
+        piece->obstacle = IS_REWRITTEN;
+    if (style != STYLE_BRACES && style != STYLE_PERCENT)
+        return false;
+    read_fields(piece, style == STYLE_BRACES ? "{}" : "%");
+    return true;
+}
+
+/* Whether a call's first argument is a literal that the piece does not hold. */
+static bool seeks_absent_text(const HostTokens *tokens, int argument, const Piece *piece)
+{
+    if (!token_at(tokens, argument).is_literal || !tokens_are(tokens, argument + 1, ","))
+        return false;
+    g_autoptr(Arena) arena = arena_new();
+    Piece sought = piece_new(arena);
+    HostReader host = token_reader(tokens, argument);
+    literal_read(&host, &sought);
+    return !sought.obstacle && !strstr(piece->text->str, sought.text->str);
+}
+
+/* The style of the call that has the span as an argument. A format is followed by its values, and
+ * comes before any literal: `source` is none in snprintf(to, size, "%s%s", source, more). */
+static Style style_as_argument(const HostTokens *tokens, TokenSpan span)
+{
+    const int open = token_at(tokens, span.first).parent;
+    if (!tokens_are(tokens, open, "(") ||
+        (span.first != open + 1 && !tokens_are(tokens, span.first - 1, ",")))
+        return STYLE_NONE;
+    const Style style = style_of(tokens, open - 1, false);
+    if (style == STYLE_NONE || style == STYLE_ENGINE || style == STYLE_REPLACE)
+        return style;
+    for (int i = open; i < span.first; i++)
+        if (token_at(tokens, i).is_literal)
+            return STYLE_NONE;
+    return tokens_are(tokens, span.end, ",") || tokens_are(tokens, span.end, ") %") ? style
+                                                                                    : STYLE_NONE;
+}
+
+/* Steps over a method that is called on the span, or over parentheses that hold only the span, as
+ * in dedent(span). Returns false if there are none. */
+static bool widen(const HostTokens *tokens, TokenSpan *span, const Piece *piece, Style *style)
+{
+    const int end = span->end, before = span->first - 1;
+    *style = STYLE_NONE;
+    if (tokens_are(tokens, end, ".") && tokens_are(tokens, end + 2, "(") &&
+        !tokens_are(tokens, end + 1, "join")) {
+        *style = style_of(tokens, end + 1, true);
+        if (*style == STYLE_REPLACE && seeks_absent_text(tokens, end + 3, piece))
+            *style = STYLE_NONE;
+        span->end = token_at(tokens, end + 2).closer + 1;
+        return true;
+    }
+    *style = style_as_argument(tokens, *span);
+    if (!tokens_are(tokens, before, "(") || token_at(tokens, before).closer != end)
+        return false;
+    const bool is_call = token_is_name(tokens, before - 1) &&
+                         token_at(tokens, before - 1).statement == token_at(tokens, end).statement;
+    *span = (TokenSpan){is_call ? token_path_start(tokens, before - 1) : before, end + 1};
+    return true;
+}
+
+bool formatting_apply(const HostTokens *tokens, TokenSpan *span, Piece *piece)
+{
+    bool is_format = false;
+    for (bool goes_on = true; goes_on;) {
+        Style style = STYLE_NONE;
+        goes_on = widen(tokens, span, piece, &style);
+        is_format |= apply_style(style, piece);
+    }
+    if (tokens->reader.language->has_percent_operator && tokens_are(tokens, span->end, "%"))
+        is_format |= apply_style(STYLE_PERCENT, piece);
+    return is_format;
+}
+
+void formatting_infer(Piece *piece)
+{
+    const char *text = piece->text->str, *brace = strstr(text, "{{");
+    if (brace && g_regex_match_simple("\\bvoid\\s[^;={]*\\)\\s*\\{\\{", text, G_REGEX_RAW, 0))
+        apply_style(STYLE_BRACES, piece);
+}

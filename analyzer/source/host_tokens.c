@@ -1,0 +1,97 @@
+/* Operators are tokens of one byte each. A bracket closes the last open one of any kind, so a file
+ * that is half typed still has tokens. */
+#include "analyzer/source/host_tokens.h"
+
+#include <string.h>
+
+HostTokens host_tokens_read(HostReader reader, Arena *arena)
+{
+    GArray *all = arena_array(arena, sizeof(HostToken));
+    HostReader host = reader;
+    int open = -1, statement = 0;
+    for (bool starts_line = true; host.at < host.size;
+         starts_line = host_skip_blanks(&host, NULL)) {
+        const char byte = host.text[host.at];
+        statement += starts_line && open < 0 && host.language->lines_end_statements;
+        if (open >= 0 && (byte == ')' || byte == ']' || byte == '}')) {
+            g_array_index(all, HostToken, open).closer = (int)all->len;
+            open = g_array_index(all, HostToken, open).parent;
+        }
+        HostToken token = {(uint32_t)host.at,     0,          open, -1, statement,
+                           literal_starts(&host), starts_line};
+        if (token.is_literal)
+            literal_read(&host, NULL);
+        else
+            host_skip_token(&host);
+        token.end = (uint32_t)host.at;
+        if (byte == '(' || byte == '[' || byte == '{')
+            open = (int)all->len;
+        statement += byte == ';';
+        g_array_append_val(all, token);
+    }
+    for (; open >= 0; open = g_array_index(all, HostToken, open).parent)
+        g_array_index(all, HostToken, open).closer = (int)all->len;
+    return (HostTokens){reader, (const HostToken *)(void *)all->data, (int)all->len};
+}
+
+HostToken token_at(const HostTokens *tokens, int index)
+{
+    const uint32_t edge = index < 0 ? 0 : (uint32_t)tokens->reader.size;
+    return index >= 0 && index < tokens->count ? tokens->all[index]
+                                               : (HostToken){edge, edge, -1, -1, -1, false, true};
+}
+
+char *token_text(const HostTokens *tokens, int index, Arena *arena)
+{
+    const HostToken token = token_at(tokens, index);
+    return arena_printf(arena, "%.*s", (int)(token.end - token.start),
+                        tokens->reader.text + token.start);
+}
+
+bool token_is_name(const HostTokens *tokens, int index)
+{
+    const HostToken token = token_at(tokens, index);
+    const char *first = tokens->reader.text + token.start;
+    return token.end > token.start && !token.is_literal &&
+           (g_ascii_isalpha(*first) || *first == '_');
+}
+
+bool tokens_are(const HostTokens *tokens, int index, const char *words)
+{
+    for (; *words; index++) {
+        const HostToken token = token_at(tokens, index);
+        const size_t length = strcspn(words, " ");
+        if (token.end - token.start != length ||
+            memcmp(tokens->reader.text + token.start, words, length) != 0)
+            return false;
+        words += length + (words[length] == ' ');
+    }
+    return true;
+}
+
+HostReader token_reader(const HostTokens *tokens, int index)
+{
+    HostReader host = tokens->reader;
+    host.at = token_at(tokens, index).start;
+    return host;
+}
+
+void token_keep_comments(const HostTokens *tokens, int index, Piece *piece)
+{
+    HostReader host = tokens->reader;
+    host.at = token_at(tokens, index).end;
+    host_skip_blanks(&host, piece);
+}
+
+int token_path_start(const HostTokens *tokens, int index)
+{
+    for (;;) {
+        if (tokens_are(tokens, index - 1, ".") && token_is_name(tokens, index - 2))
+            index -= 2;
+        else if ((tokens_are(tokens, index - 2, ": :") || tokens_are(tokens, index - 2, "- >")) &&
+                 token_is_name(tokens, index - 3))
+            index -= 3;
+        else
+            return index;
+    }
+}
