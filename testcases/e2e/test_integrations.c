@@ -43,6 +43,17 @@ static void the_action_passes_its_inputs_as_text(void **state)
     assert_contains(scratch_read(*state, "$(touch ran)"), "::error file=-a b/k.cl,line=1,");
 }
 
+static void the_action_reads_quotes_as_a_shell_does(void **state)
+{
+    scratch_write(*state, "bin/clvet", "#!/bin/sh\nprintf '<%s>' \"$@\"\n");
+    scratch_write(*state, "args", "-D \"S=\\\"a b\\\"\" '' a\\ b \\\n 'c\\'\"\\d\\$\\\\\"\n");
+    const char *action = "chmod +x bin/clvet; PATH=$PWD/bin:$PATH CLVET_FORMAT=text CLVET_PATHS=. "
+                         "CLVET_ARGS=$(cat args) " PACKAGING "/ci/action.sh";
+    assert_run(*state, action, 0, "<text><-D><S=\"a b\"><><a b><c\\\\d$\\><--><.>");
+    scratch_write(*state, "args", "-D 'S");
+    assert_run(*state, action, 2, "not closed");
+}
+
 static void the_gitlab_job_writes_the_report_that_it_names(void **state)
 {
     scratch_write(*state, "k.cl", KERNEL("1"));
@@ -115,6 +126,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(pre_commit_refuses_a_faulty_commit),
         SCRATCH_TEST(the_action_passes_its_inputs_as_text),
+        SCRATCH_TEST(the_action_reads_quotes_as_a_shell_does),
         SCRATCH_TEST(the_gitlab_job_writes_the_report_that_it_names),
         SCRATCH_TEST(completions_cover_the_help),
         SCRATCH_TEST(the_man_page_covers_the_help),
