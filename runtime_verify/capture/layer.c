@@ -1,4 +1,4 @@
-/* The two entry points of cl_loader_layers, and the start and end of a process. */
+/* The entry points of cl_loader_layers, and the start and end of a process. */
 #include "runtime_verify/capture/layer.h"
 
 #include "runtime_verify/capture/record.h"
@@ -101,8 +101,9 @@ static void start(const cl_icd_dispatch *driver, size_t entries)
 /* A process can have several loaders, such as one that a Python wheel brings. Each fills the gaps
  * among the hooks from its own table, and the first one's serves the hooks: it finds the driver
  * from the object that it is given. */
-EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
-                            cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
+static cl_int attach(const void *loader, cl_uint num_entries,
+                     const cl_icd_dispatch *target_dispatch, cl_uint *num_entries_ret,
+                     const cl_icd_dispatch **layer_dispatch_ret)
 {
     const size_t needed =
         offsetof(cl_icd_dispatch, clCreateImageWithProperties) / sizeof(void *) + 1;
@@ -110,7 +111,7 @@ EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_d
     if (num_entries < needed || !target_dispatch || !num_entries_ret || !layer_dispatch_ret ||
         !path)
         return CL_INVALID_VALUE;
-    keep_loaded(__builtin_return_address(0));
+    keep_loaded(loader);
     lock();
     if (!layer.path) {
         layer.path = strdup(path);
@@ -124,4 +125,29 @@ EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_d
     *num_entries_ret = (cl_uint)needed;
     *layer_dispatch_ret = &layer.hooks;
     return CL_SUCCESS;
+}
+
+EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                            cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
+{
+    return attach(__builtin_return_address(0), num_entries, target_dispatch, num_entries_ret,
+                  layer_dispatch_ret);
+}
+
+/* Khronos's loader calls only this one. Older headers do not declare it. */
+// NOLINTNEXTLINE(readability-redundant-declaration): newer ones do
+cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                                 cl_uint *num_entries_ret,
+                                 const cl_icd_dispatch **layer_dispatch_ret,
+                                 const cl_properties *properties);
+
+EXPORTED cl_int clInitLayerWithProperties(cl_uint num_entries,
+                                          const cl_icd_dispatch *target_dispatch,
+                                          cl_uint *num_entries_ret,
+                                          const cl_icd_dispatch **layer_dispatch_ret,
+                                          const cl_properties *properties)
+{
+    (void)properties;
+    return attach(__builtin_return_address(0), num_entries, target_dispatch, num_entries_ret,
+                  layer_dispatch_ret);
 }

@@ -138,6 +138,19 @@ static void each_loader_of_a_process_gets_the_layer(void **state)
     assert_string_equal(rules_with(*state, "", HOSTS "/reopen ./copy.so"), OVERRUN);
 }
 
+static void a_loader_may_pass_properties(void **state)
+{
+    assert_run(
+        *state,
+        "touch record && CLVET_RECORD=record /usr/bin/python3 -c 'from ctypes import *; import "
+        "sys\n"
+        "table, count, hooks = (c_void_p * 200)(), c_uint(), c_void_p()\n"
+        "start = CDLL(sys.argv[1]).clInitLayerWithProperties\n"
+        "assert start(200, table, byref(count), byref(hooks), None) == 0 and count and hooks' "
+        "\"$(dirname " CLVET_PROGRAM ")/clvet-layer.so\" && cat record",
+        0, "\"start\"");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -154,6 +167,7 @@ int main(void)
         SCRATCH_TEST(a_result_can_leave_in_many_ways),
         SCRATCH_TEST(children_keep_the_layer_beside_another),
         SCRATCH_TEST(each_loader_of_a_process_gets_the_layer),
+        SCRATCH_TEST(a_loader_may_pass_properties),
     };
     g_setenv("OCL_ICD_VENDORS", "pocl.icd", TRUE);
     return cmocka_run_group_tests(tests, NULL, NULL);

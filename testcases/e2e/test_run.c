@@ -225,7 +225,7 @@ static void the_layer_is_small_and_records_each_launch_once(void **state)
     assert_string_equal(scratch_run(*state, "nm -D --defined-only -j \"$(dirname " CLVET_PROGRAM
                                             ")/clvet-layer.so\"")
                             .out,
-                        "clGetLayerInfo\nclInitLayer\n");
+                        "clGetLayerInfo\nclInitLayer\nclInitLayerWithProperties\n");
     assert_contains(
         scratch_run(*state, "clvet run -- sh -c '" HOST "build -w k.cl kernel shift " FITTING
                             "repeat 500 4 kernel shift " FITTING "&& grep -c launch $CLVET_RECORD'")
