@@ -5,7 +5,6 @@
 #include "runtime_verify/capture/record.h"
 #include "runtime_verify/companions.h"
 
-#include <errno.h>
 #include <glib/gstdio.h>
 #include <signal.h>
 #include <spawn.h>
@@ -23,24 +22,42 @@ static char **environment_for(const char *layer, const char *record, Arena *aren
     return g_environ_setenv(environment, "PYOPENCL_NO_CACHE", "1", FALSE);
 }
 
-/* Ctrl-C ends the program alone, so that what it did so far is checked. */
+/* A terminal sends Ctrl-C to the program too, but SIGTERM may come to clvet alone. */
+static void await_end(pid_t pid, const sigset_t *awaited, int *status)
+{
+    while (waitpid(pid, status, WNOHANG) == 0)
+        if (sigwaitinfo(awaited, NULL) == SIGTERM)
+            kill(pid, SIGTERM);
+    /* When a whole process group is signalled, the program may end before clvet looks. */
+    while (sigtimedwait(awaited, NULL, &(const struct timespec){0}) > 0)
+        continue;
+}
+
+/* Ctrl-C and SIGTERM end the program alone, so that what it did so far is checked. */
 static bool run_to_end(char **command, char **environment, int *status, GError **error)
 {
     void (*const on_interrupt)(int) = signal(SIGINT, SIG_IGN);
-    sigset_t restored;
+    signal(SIGCHLD, SIG_DFL); /* if it is ignored, it is never sent */
+    sigset_t restored, awaited, blocked;
     sigemptyset(&restored);
     sigaddset(&restored, SIGPIPE);
     if (on_interrupt != SIG_IGN)
         sigaddset(&restored, SIGINT);
+    sigemptyset(&awaited);
+    sigaddset(&awaited, SIGTERM);
+    sigaddset(&awaited, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &awaited, &blocked);
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigdefault(&attributes, &restored);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setsigmask(&attributes, &blocked);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
     pid_t pid = 0;
     const int cause = posix_spawnp(&pid, command[0], NULL, &attributes, command, environment);
     posix_spawnattr_destroy(&attributes);
-    while (!cause && waitpid(pid, status, 0) < 0 && errno == EINTR)
-        continue;
+    if (!cause)
+        await_end(pid, &awaited, status);
+    sigprocmask(SIG_SETMASK, &blocked, NULL);
     signal(SIGINT, on_interrupt);
     return !cause || FAIL(error, "cannot start '%s': %s", command[0], g_strerror(cause));
 }

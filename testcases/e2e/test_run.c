@@ -201,6 +201,17 @@ static void the_programs_own_results_stay(void **state)
     assert_lacks(crashed.err, "host-unmapped-result");
 }
 
+static void sigterm_ends_the_program_and_not_the_check(void **state)
+{
+    const Outcome outcome = scratch_run(
+        *state, "mkdir tmp; TMPDIR=$PWD/tmp clvet run -- sh -c \"" SHIFT
+                "buffer - 2048 same 0 int 1 launch 256 32; kill -TERM \\$PPID; exec sleep 100\"");
+    assert_int_equal(outcome.status, 128 + SIGTERM);
+    assert_contains(outcome.err, "[neighbor-write]");
+    assert_contains(outcome.err, "'sh' was stopped by a signal");
+    assert_lacks(scratch_run(*state, "ls tmp").out, "clvet-record");
+}
+
 static void no_launch_is_no_pass(void **state)
 {
     const Outcome none =
@@ -331,6 +342,7 @@ int main(void)
         RUN_TEST(build_options_are_no_shell_words),
         RUN_TEST(binaries_are_traced_or_named),
         RUN_TEST(the_programs_own_results_stay),
+        RUN_TEST(sigterm_ends_the_program_and_not_the_check),
         RUN_TEST(no_launch_is_no_pass),
         RUN_TEST(the_layer_is_small_and_records_each_launch_once),
         RUN_TEST(a_sample_holds_the_extremes),
