@@ -8,8 +8,9 @@ static bool claims(const Observation *seen)
 
 static void describe(const Observation *seen, Finding *finding)
 {
-    finding_say(finding, "'%s' is a CL_MEM_USE_HOST_PTR buffer that is never mapped or read back,",
-                seen->array);
+    finding_say(finding,
+                "'%s' is %sa CL_MEM_USE_HOST_PTR buffer that is never mapped or read back,",
+                seen->array, seen->events[1].op == OP_COPY ? "copied into " : "");
     finding_condition(finding, "so this result is undefined if the host uses its own pointer");
     finding_blame(finding, "buffer", seen->kernel->at, seen->array);
     finding_note(finding,
@@ -32,6 +33,7 @@ const Rule rule_host_unmapped_result = {
         "\n"
         "Only `clvet run` sees this. It cannot see the host's loads, so it reports a buffer\n"
         "that its last launch writes and that no map, read or copy fetches after any launch.\n"
+        "The same holds for such a buffer into which a kernel's result is copied.\n"
         "If the host does not want the contents, say so with `CL_MEM_HOST_NO_ACCESS`.\n",
     .faulty = LAUNCH "clFinish(queue);\n"
                      "printf(\"%f\\n\", result[0]);\n",

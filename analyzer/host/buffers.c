@@ -65,11 +65,10 @@ static const Touch *find_touches(const Flow *flow, const Stated *stated, Launch 
     return touches;
 }
 
-static void observe_access(ObservationKind kind, const Flow *flow, const Param *param,
-                           const Instr *instr, bool writes, GPtrArray *observations, Arena *arena)
+static Observation *observe_access(ObservationKind kind, const Flow *flow, const Param *param,
+                                   const Instr *instr, bool writes, GPtrArray *observations,
+                                   Arena *arena)
 {
-    if (!instr)
-        return;
     Observation *seen = observation_add(observations, kind, instr->at, arena);
     seen->kernel = flow->kernel;
     seen->function = flow->kernel->name;
@@ -77,6 +76,7 @@ static void observe_access(ObservationKind kind, const Flow *flow, const Param *
     seen->object = param->object;
     seen->events[0] = (Event){.at = instr->at, .op = instr->op, .writes = writes};
     seen->guard.on_data = flow->guards[instr->block] & ON_DATA;
+    return seen;
 }
 
 void host_observe(const HostCase *host, const Flow *flow, const Stated *stated,
@@ -88,14 +88,16 @@ void host_observe(const HostCase *host, const Flow *flow, const Stated *stated,
     for (uint32_t p = 0; p < flow->kernel->param_count; p++) {
         const HostArgument *argument = &host->launch->arguments[p];
         const Param *param = &flow->kernel->params[p];
-        if (param->kind != PARAM_POINTER || param->object == NONE)
+        if (param->kind == PARAM_VALUE || param->object == NONE)
             continue;
         const Touch touch = touches[param->object];
-        if (argument->is_write_only)
+        if (argument->is_write_only && touch.read)
             observe_access(OBSERVED_FORBIDDEN, flow, param, touch.read, false, observations, arena);
-        if (argument->is_read_only)
+        if (argument->is_read_only && touch.write)
             observe_access(OBSERVED_FORBIDDEN, flow, param, touch.write, true, observations, arena);
-        else if (argument->is_unfetched)
-            observe_access(OBSERVED_UNFETCHED, flow, param, touch.write, true, observations, arena);
+        else if (argument->is_unfetched && touch.write)
+            observe_access(OBSERVED_UNFETCHED, flow, param, touch.write, true, observations, arena)
+                ->events[1]
+                .op = argument->is_copied ? OP_COPY : OP_STORE;
     }
 }

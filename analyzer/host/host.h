@@ -17,6 +17,7 @@ typedef struct {
     bool is_absent; /* it has a size and no value: local memory, or else a null buffer */
     bool is_read_only, is_write_only;
     bool is_unfetched; /* it lies in the host's memory, and is never mapped, read or used again */
+    bool is_copied;    /* that holds not for itself, but for a buffer that it is copied into */
 } HostArgument;
 
 typedef struct {

@@ -196,9 +196,13 @@ static void read_event(const Reader *reader, json_t *event)
     if (!entry)
         return;
     entry->accepted += (strcmp(kind, "launch") == 0) - (strcmp(kind, "refused") == 0);
-    for (uint32_t i = 0; strcmp(kind, "unfetched") == 0 && i < entry->launch.argument_count; i++)
-        entry->launch.arguments[i].is_unfetched |=
-            entry->stores[i] == field_number(event, "argument");
+    for (uint32_t i = 0; strcmp(kind, "unfetched") == 0 && i < entry->launch.argument_count; i++) {
+        HostArgument *argument = &entry->launch.arguments[i];
+        if (entry->stores[i] != field_number(event, "argument"))
+            continue;
+        argument->is_unfetched = true;
+        argument->is_copied = field_flag(event, "copied");
+    }
 }
 
 /* Appends a program's Units and their ids. Returns false if some part has no source. */

@@ -135,10 +135,8 @@ static void mark_used(const KernelState *state, uint64_t id)
 {
     for (const Argument *argument = state->arguments; argument < state->arguments + state->count;
          argument++)
-        if (argument->buffer) {
-            argument->buffer->whole->last_launch = id;
-            argument->buffer->whole->last_argument = argument->store;
-        }
+        if (argument->buffer)
+            fetches_note_use(argument->buffer->whole, (Use){id, argument->store});
 }
 
 /* Returns whether the launch is new. Its `line` then lacks only the local size. */

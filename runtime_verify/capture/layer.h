@@ -106,6 +106,15 @@ cl_program program_known_as(cl_program program, uint64_t id);
 const char *program_obstacle(uint64_t id);
 
 /* buffers.c */
+typedef struct {
+    uint64_t launch; /* 0 for none */
+    unsigned argument;
+} Use;
+
+enum {
+    KEPT_USES = 8
+};
+
 typedef struct Buffer {
     struct Buffer *whole; /* what it is a sub-buffer of or points into, or itself */
     cl_mem handle;        /* NULL for shared virtual memory */
@@ -117,8 +126,8 @@ typedef struct Buffer {
     size_t sides[3];      /* of an image; the layers of an array are its last */
     bool has_address;     /* in the host's memory */
     bool is_fetched;      /* after some launch */
-    uint64_t last_launch;
-    unsigned last_argument;
+    bool is_copy;         /* its uses are those of the buffer that was copied into it */
+    Use uses[KEPT_USES];  /* the last ones that differ, newest first */
 } Buffer;
 
 /* These need the lock. NULL stands for what is no buffer. */
@@ -127,7 +136,8 @@ Buffer *buffer_of(cl_mem handle);
 Buffer *buffer_hold(Buffer *buffer);
 void buffer_drop(Buffer *buffer);
 
-/* fetches.c. Both need the lock. */
+/* fetches.c. These need the lock. */
+void fetches_note_use(Buffer *whole, Use use);
 void fetches_excuse(Buffer *buffer);      /* its contents can leave in ways that are not followed */
 void fetches_settle(const Buffer *whole); /* the host can no longer fetch them */
 

@@ -10,7 +10,8 @@
  *   unfollowed kernel, reason          a launch that was made, and cannot be described
  *   extremes   launch, values          slots that each hold all the values of a launch like it
  *   refused    launch                  the driver returned an error for it
- *   unfetched  launch, argument        the last use of a buffer that lies in the host's memory
+ *   unfetched  launch, argument,       the last use of a buffer that lies in the host's memory,
+ *              copied                  or a use of one that was then copied into such a buffer
  *
  * A program that was made from a binary has the binary's id. An argument is {value}, {local},
  * {size, lead, flags, store, base, at} or {}. Buffers with one `store` are parts of one allocation.

@@ -128,6 +128,21 @@ static void a_result_in_host_memory_needs_a_map(void **state)
     assert_finds(IN_HOST "kernel shift same 1 buffer - 1024 int 0 launch 256 32", "");
 }
 
+static void a_result_that_is_copied_to_host_memory_needs_a_map(void **state)
+{
+#define TO_HOST SHIFT "buffer h 2048 buffer - 1024 int 1 launch 256 32 "
+    assert_finds(TO_HOST, "");
+    assert_finds(TO_HOST "copy 1 0", "k.cl:4 host-unmapped-result;");
+    assert_contains(scratch_read(*state, "report.json"), "'out' is copied into a");
+    assert_finds(TO_HOST "copy 1 0 map 0", "");
+    /* Another kernel reads the result before it is copied. */
+    assert_finds(SHIFT "buffer - 2048 buffer - 1024 int 1 launch 256 32 kernel add same 1 "
+                       "buffer - 1024 int 0 launch 256 32 kernel add same 0 buffer h 1024 copy 0 1",
+                 "k.cl:4 host-unmapped-result;");
+    /* No kernel wrote what is copied. */
+    assert_finds(SHIFT FITTING "kernel add same 0 buffer h 1024 copy 0 1", "");
+}
+
 static void no_local_size_means_any(void **state)
 {
 #define MARK HOST "build '' k.cl kernel mark "
@@ -337,6 +352,7 @@ int main(void)
         RUN_TEST(aliases_can_be_stated),
         RUN_TEST(flags_are_held_against_real_accesses),
         RUN_TEST(a_result_in_host_memory_needs_a_map),
+        RUN_TEST(a_result_that_is_copied_to_host_memory_needs_a_map),
         RUN_TEST(no_local_size_means_any),
         RUN_TEST(joined_linked_and_generated_text_is_traced),
         RUN_TEST(build_options_are_no_shell_words),

@@ -10,6 +10,7 @@
  *   launch GLOBAL LOCAL     0 for no local size; prints the driver's status
  *   repeat COUNT THREADS    the last launch again, printing the processor time that it took
  *   count COUNT             the same, with the last argument counting up from 0
+ *   copy FROM TO            the first int of one argument into another
  *   map INDEX, release INDEX, crash, exit STATUS */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
@@ -235,6 +236,14 @@ static void map(Host *host)
     printf("first %d\n", *first);
 }
 
+static void copy(Host *host)
+{
+    cl_mem from = host->buffers[number(host)], to = host->buffers[number(host)];
+    require(!clEnqueueCopyBuffer(host->queue, from, to, 0, 0, sizeof(cl_int), 0, NULL, NULL),
+            "copy");
+    clFinish(host->queue);
+}
+
 static void release(Host *host)
 {
     clReleaseMemObject(host->buffers[number(host)]);
@@ -258,7 +267,7 @@ static const struct {
              {"kernel", kernel}, {"buffer", buffer}, {"part", part},       {"same", same},
              {"int", integer},   {"local", local},   {"launch", launch},   {"repeat", repeat},
              {"count", count},   {"map", map},       {"release", release}, {"crash", crash},
-             {"exit", leave}};
+             {"exit", leave},    {"copy", copy}};
 
 int main(int argc, char **argv)
 {
