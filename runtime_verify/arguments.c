@@ -202,6 +202,8 @@ static json_t *describe(Filler *filler, const Watch *watch)
         return NULL;
     const Flow *flow = filler->subject->outcome->flow;
     const Param *base = alias_base(flow->kernel, param);
+    if (base != param && (base->kind == PARAM_IMAGE || param->kind == PARAM_IMAGE))
+        return NULL;
     if (base != param)
         return json_pack("{ss sI sI}", "kind", "alias", "base",
                          (json_int_t)(base - flow->kernel->params), "offset",

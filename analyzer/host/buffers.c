@@ -79,9 +79,26 @@ static Observation *observe_access(ObservationKind kind, const Flow *flow, const
     return seen;
 }
 
+/* A sampler may read outside its image, which is no overrun of the buffer behind that. The case in
+ * which the arguments are apart has checked their bounds. */
+static void drop_image_overruns(const HostLaunch *launch, const Kernel *kernel,
+                                GPtrArray *observations)
+{
+    for (guint i = observations->len; i-- > 0;) {
+        const Observation *seen = observations->pdata[i];
+        const uint32_t param = seen->kind == OBSERVED_OVERRUN && seen->object < kernel->object_count
+                                   ? kernel->objects[seen->object].param
+                                   : NONE;
+        if (param != NONE && host_shares_with_image(launch, param))
+            g_ptr_array_remove_index(observations, i);
+    }
+}
+
 void host_observe(const HostCase *host, const Flow *flow, const Stated *stated,
                   const Launch *launch, GPtrArray *observations, Arena *arena)
 {
+    if (host->overlaps)
+        drop_image_overruns(host->launch, flow->kernel, observations);
     if (host->overlaps || !has_suspect(host->launch, flow))
         return;
     const Touch *touches = find_touches(flow, stated, *launch, arena);

@@ -89,6 +89,7 @@ static bool state_argument(HostCase *host, const Kernel *kernel, uint32_t index,
         return true;
     const char *base = kernel->params[argument->base].name;
     if (host->overlaps && argument->base != index && *base &&
+        !host_shares_with_image(host->launch, index) &&
         !facts_set(facts, "alias",
                    arena_printf(arena, "%s=%s+%" PRIu64, param->name, base, argument->offset),
                    arena, error))
@@ -116,6 +117,8 @@ bool host_state(HostCase *host, Kernel *kernel, Arena *arena, GError **error)
         if (!state_argument(host, kernel, i, arena, error))
             return false;
     }
+    if (host->overlaps)
+        host_join_images(launch, kernel, arena);
     return true;
 }
 

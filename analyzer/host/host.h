@@ -14,6 +14,7 @@ typedef struct {
     uint64_t offset;
     uint64_t lead;  /* it points this many bytes into an allocation of shared virtual memory */
     Extent sides;   /* of an image */
+    Extent steps;   /* of an image: the bytes to the next pixel, row and slice */
     bool is_absent; /* it has a size and no value: local memory, or else a null buffer */
     bool is_read_only, is_write_only;
     bool is_unfetched; /* it lies in the host's memory, and is never mapped, read or used again */
@@ -44,6 +45,12 @@ bool host_state(HostCase *host, Kernel *kernel, Arena *arena, GError **error);
 
 /* Moves to the launch's next case. Returns false if there is none. */
 bool host_advance(HostCase *host);
+
+/* images.c: whether an image is among the arguments that share the memory of this one. */
+bool host_shares_with_image(const HostLaunch *launch, uint32_t index);
+
+/* images.c: makes such arguments point into one object. */
+void host_join_images(const HostLaunch *launch, Kernel *kernel, Arena *arena);
 
 /* buffers.c: observes where the kernel, run as `launch`, breaks what the host said of a buffer. */
 void host_observe(const HostCase *host, const Flow *flow, const Stated *stated,

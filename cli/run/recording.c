@@ -103,6 +103,7 @@ static HostArgument read_argument(const json_t *about, uint32_t index, size_t co
         .offset = (uint64_t)field_number(about, "at"),
         .lead = (uint64_t)field_number(about, "lead"),
         .sides = read_extent(about, "sides", 0),
+        .steps = read_extent(about, "steps", 0),
         .is_absent = json_object_get(about, "local"),
         .is_read_only = flags & CL_MEM_READ_ONLY,
         .is_write_only = flags & CL_MEM_WRITE_ONLY};

@@ -68,16 +68,26 @@ static cl_mem create_with(cl_context context, const cl_mem_properties *propertie
         flags, size, host);
 }
 
-static void add_part(cl_mem handle, cl_mem_flags flags, cl_buffer_region region, Buffer *whole)
+/* `facts.start` counts from the start of `parent`, which may be NULL. */
+static void add_within(Buffer facts, const Buffer *parent)
 {
-    Buffer facts = {whole, handle, .size = region.size, .flags = flags, .start = region.origin};
-    if (whole) {
-        whole->references++;
-        facts.start += whole->start;
-        facts.has_address = whole->has_address;
-        facts.flags |= whole->flags & (flags & ACCESS_FLAGS ? ~ACCESS_FLAGS : ~0);
+    if (parent) {
+        facts.whole = parent->whole;
+        facts.whole->references++;
+        facts.start += parent->start;
+        facts.has_address = parent->has_address;
     }
     add(facts);
+}
+
+static void add_part(cl_mem handle, cl_mem_flags flags, cl_buffer_region region,
+                     const Buffer *whole)
+{
+    if (whole)
+        flags |= whole->flags & (flags & ACCESS_FLAGS ? ~ACCESS_FLAGS : ~0);
+    add_within(
+        (Buffer){.handle = handle, .size = region.size, .flags = flags, .start = region.origin},
+        whole);
 }
 
 static cl_mem create_part(cl_mem parent, cl_mem_flags flags, cl_buffer_create_type type,
@@ -89,7 +99,20 @@ static cl_mem create_part(cl_mem parent, cl_mem_flags flags, cl_buffer_create_ty
     return part;
 }
 
-/* The contents of an image's buffer, if it has one, can leave through it. */
+/* An image that is made from a buffer or from another image is that memory, and the buffer's
+ * contents can leave through it. */
+static void add_image(Buffer facts, size_t row_pitch, Buffer *parent)
+{
+    const size_t rows = facts.sides[1] ? facts.sides[1] : 1;
+    facts.steps[1] = parent && parent->steps[1] ? parent->steps[1]
+                     : parent && row_pitch      ? row_pitch
+                                                : facts.steps[0] * facts.sides[0];
+    facts.steps[2] = facts.steps[1] * rows;
+    facts.size = facts.steps[2] * (facts.sides[2] ? facts.sides[2] : 1);
+    fetches_excuse(parent);
+    add_within(facts, parent);
+}
+
 static cl_mem made_image(cl_mem image, const cl_image_desc *about)
 {
     if (!image || !about)
@@ -103,7 +126,8 @@ static cl_mem made_image(cl_mem image, const cl_image_desc *about)
         facts.sides[2] = about->image_array_size;
     else if (about->image_type == CL_MEM_OBJECT_IMAGE3D)
         facts.sides[2] = about->image_depth;
-    LOCKED(fetches_excuse(buffer_of(about->buffer)); add(facts));
+    layer.driver.clGetImageInfo(image, CL_IMAGE_ELEMENT_SIZE, sizeof(size_t), facts.steps, NULL);
+    LOCKED(add_image(facts, about->image_row_pitch, buffer_of(about->buffer)));
     return image;
 }
 

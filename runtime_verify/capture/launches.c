@@ -54,6 +54,7 @@ static uint64_t find_layout(KernelState *state)
         const uint64_t facts[] = {buffer->size,    buffer->lead,   buffer->flags,
                                   argument->store, argument->base, offset_in_base(state, argument)};
         id = hash_bytes(hash_bytes(id, facts, sizeof facts), buffer->sides, sizeof buffer->sides);
+        id = hash_bytes(id, buffer->steps, sizeof buffer->steps);
     }
     return id;
 }
@@ -83,8 +84,10 @@ static void add_arguments(const Line *line, const KernelState *state)
             line_hex(line, "\"value\":", argument->value, argument->size);
         else if (argument->size)
             fprintf(line->out, "\"local\":%zu", argument->size);
-        if (argument->buffer && argument->buffer->sides[0])
+        if (argument->buffer && argument->buffer->sides[0]) {
             add_sizes(line, "sides", argument->buffer->sides, 3);
+            add_sizes(line, "steps", argument->buffer->steps, 3);
+        }
         fputc('}', line->out);
     }
     fputc(']', line->out);

@@ -120,10 +120,11 @@ typedef struct Buffer {
     cl_mem handle;        /* NULL for shared virtual memory */
     unsigned references;  /* the host's; a whole has one more for each of its sub-buffers */
     unsigned holders;     /* the host as one, parts and kernel arguments */
-    uint64_t size, flags; /* an image has no size */
+    uint64_t size, flags; /* an image has no flags */
     uint64_t start;       /* its address if it has one, else its place within `whole` */
     uint64_t lead;        /* how many bytes before `start` a kernel may use */
     size_t sides[3];      /* of an image; the layers of an array are its last */
+    size_t steps[3];      /* of an image: the bytes to the next pixel, row and slice */
     bool has_address;     /* in the host's memory */
     bool is_fetched;      /* after some launch */
     bool is_copy;         /* its uses are those of the buffer that was copied into it */

@@ -16,7 +16,8 @@
  * A program that was made from a binary has the binary's id. An argument is {value}, {local},
  * {size, lead, flags, store, base, at} or {}. Buffers with one `store` are parts of one allocation.
  * A buffer starts `at` bytes into the argument numbered `base`, which may be itself, and a kernel
- * may also use the `lead` bytes before it. An image also has `sides`. */
+ * may also use the `lead` bytes before it. An image also has `sides`, and `steps`: the bytes from
+ * one pixel, row and slice to the next. */
 #ifndef CLVET_RECORD_H
 #define CLVET_RECORD_H
 

@@ -110,6 +110,19 @@ static void shared_virtual_memory_has_bounds_and_aliases(void **state)
     assert_contains(scratch_read(*state, "report.json"), "'in', whose memory was not seen");
 }
 
+static void an_image_is_the_memory_that_it_is_made_from(void **state)
+{
+#define RACE "neighbor-write;"
+    assert_corner("", "view 0 4", "");
+    assert_corner("", "view 0 16", RACE);
+    assert_corner("", "view 1 4", RACE);
+    assert_corner("", "view 2 16", "");
+    assert_corner("", "view 2 4", RACE);
+    assert_corner("", "view 3 4", "");
+    assert_corner("", "view 3 16", RACE);
+    assert_corner("", "view 4 4", RACE);
+}
+
 static void extensions_are_followed(void **state)
 {
     assert_corner("", "commands 0", "");
@@ -163,6 +176,7 @@ int main(void)
         SCRATCH_TEST(what_cannot_be_followed_is_not_checked),
         SCRATCH_TEST(handles_are_known),
         SCRATCH_TEST(shared_virtual_memory_has_bounds_and_aliases),
+        SCRATCH_TEST(an_image_is_the_memory_that_it_is_made_from),
         SCRATCH_TEST(extensions_are_followed),
         SCRATCH_TEST(a_result_can_leave_in_many_ways),
         SCRATCH_TEST(children_keep_the_layer_beside_another),

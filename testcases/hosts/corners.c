@@ -340,6 +340,33 @@ static void margin(const Host *host)
     launch(host, kernel);
 }
 
+/* Reads an image of `second` bytes a pixel, and writes the memory that it is made from. `first`
+ * picks the kernel. PoCL 3.1 cannot tell the width of such an image. */
+static void view(const Host *host)
+{
+    static const char text[] =
+        "#ifdef POCL_DEVICE_ADDRESS_BITS\n#define get_image_width(image) 64\n#endif\n"
+        "#define I (int)get_global_id(0)\n"
+        "#define ARGUMENTS read_only image1d_buffer_t in, global uint *out\n"
+        "kernel void k0(ARGUMENTS) { out[I] = read_imageui(in, I % get_image_width(in)).x + 1; }\n"
+        "kernel void k1(ARGUMENTS) { out[I] = read_imageui(in, 63 - I).w; }\n"
+        "kernel void k2(ARGUMENTS) { out[4 * I + 3] = read_imageui(in, I).w + 1; }\n"
+        "kernel void k3(read_only image1d_buffer_t in, write_only image1d_buffer_t out)\n"
+        "{ write_imageui(out, I, read_imageui(in, I) + 1); }\n"
+        "kernel void k4(read_only image1d_buffer_t in, write_only image1d_buffer_t out)\n"
+        "{ write_imageui(out, I, read_imageui(in, 63 - I) + 1); }\n";
+    const char name[] = {'k', (char)('0' + host->first), 0};
+    cl_kernel kernel = clCreateKernel(built(program_of(host, text)), name, NULL);
+    cl_mem memory = clCreateBuffer(host->context, 0, 4 * (size_t)BYTES, NULL, NULL);
+    const cl_image_desc about = {CL_MEM_OBJECT_IMAGE1D_BUFFER, COUNT, .buffer = memory};
+    const cl_image_format narrow = {CL_RGBA, CL_UNSIGNED_INT8}, wide = {CL_RGBA, CL_UNSIGNED_INT32};
+    pass(kernel, 0,
+         clCreateImage(host->context, 0, host->second == 4 ? &narrow : &wide, &about, NULL, NULL));
+    pass(kernel, 1,
+         host->first < 3 ? memory : clCreateImage(host->context, 0, &narrow, &about, NULL, NULL));
+    launch(host, kernel);
+}
+
 /* After a sound launch, a child process makes one that overruns. */
 static void parent(const Host *host)
 {
@@ -359,7 +386,8 @@ static const struct {
                CORNER(refused),   CORNER(rebuilt),  CORNER(per_device), CORNER(called_back),
                CORNER(headers),   CORNER(from_il),  CORNER(regained),   CORNER(svm),
                CORNER(svm_twice), CORNER(replaced), CORNER(foreign),    CORNER(commands),
-               CORNER(fetched),   CORNER(images),   CORNER(margin),     CORNER(parent)};
+               CORNER(fetched),   CORNER(images),   CORNER(margin),     CORNER(parent),
+               CORNER(view)};
 
 int main(int argc, char **argv)
 {
