@@ -2,8 +2,12 @@
  * facts about the device; the program gives all the rest. */
 #include "cli/run/plan.h"
 
+#include "analyzer/survey.h"
+#include "cli/worker.h"
 #include "runtime_verify/capture/record.h"
 #include "runtime_verify/format/format.h"
+
+#include <string.h>
 
 enum {
     LAUNCHES_IN_A_JOB = 12 /* they share a compilation, and a worker's time limit */
@@ -34,7 +38,45 @@ static void add_jobs(const Plan *plan, Job job, const GArray *sample)
     }
 }
 
-static void plan_kernel(const Plan *plan, const Launched *kernel, const GArray *originals)
+static GBytes *survey_job(const Job *job, G_GNUC_UNUSED void *context)
+{
+    return survey_paths(&job->request);
+}
+
+/* A survey that fails knows no path, and the note on the sample says so. */
+static void take_survey(Job *job, GBytes *result, G_GNUC_UNUSED const char *failure, void *context)
+{
+    const Plan *plan = context;
+    Arena *arena = plan->workspace.report->arena;
+    const GArray *launches = job->request.launches;
+    uint64_t *paths = ARENA_NEW(arena, uint64_t, launches->len);
+    if (result && g_bytes_get_size(result) == launches->len * sizeof *paths)
+        memcpy(paths, g_bytes_get_data(result, NULL), launches->len * sizeof *paths);
+    FOR_EACH (Analysed, kernel, plan->kernels) {
+        if (kernel->sample != launches)
+            continue;
+        kernel->sample = launches_sample(launches, paths, arena);
+        for (guint l = 0; l < launches->len; l++)
+            kernel->unsurveyed += !paths[l];
+    }
+}
+
+/* `whole` has a Job for each of the plan's kernels, with all its launches. */
+static void add_samples(Plan *plan, const GArray *whole)
+{
+    GArray *many = arena_array(plan->workspace.report->arena, sizeof(Job));
+    FOR_EACH (Job, job, whole)
+        if (job->request.launches->len > UNSAMPLED_LAUNCHES)
+            g_array_append_vals(many, job, 1);
+    workers_map(many, (unsigned)plan->workspace.options->jobs,
+                &(const Task){"sampling", survey_job, take_survey, plan, NULL});
+    for (guint k = 0; k < whole->len; k++)
+        add_jobs(plan, g_array_index(whole, Job, k),
+                 g_array_index(plan->kernels, Analysed, k).sample);
+}
+
+static void plan_kernel(const Plan *plan, const Launched *kernel, const GArray *originals,
+                        GArray *whole)
 {
     Arena *arena = plan->workspace.report->arena;
     const Rebuilt rebuilt = rebuild(kernel, originals, plan->workspace.sources, arena);
@@ -46,8 +88,7 @@ static void plan_kernel(const Plan *plan, const Launched *kernel, const GArray *
             g_ptr_array_add(plan->inputs.account.excluded, file);
         return;
     }
-    const Analysed analysed = {rebuilt, configured->request.build,
-                               launches_sample(kernel->launches, arena)};
+    const Analysed analysed = {rebuilt, configured->request.build, kernel->launches, 0};
     g_array_append_val(plan->kernels, analysed);
     BuildOptions *build = build_options_new(arena);
     build_options_extend(build, rebuilt.build);
@@ -64,7 +105,8 @@ static void plan_kernel(const Plan *plan, const Launched *kernel, const GArray *
     job.request.left_out = NULL;
     /* A comment can be needed by launches that this run did not make. */
     job.selection.enabled[rule_index(&rule_unused_suppression)] = false;
-    add_jobs(plan, job, analysed.sample);
+    job.request.launches = kernel->launches;
+    g_array_append_val(whole, job);
 }
 
 Plan plan_new(const Options *options, const Recording *recording, Sources *sources, Report *report)
@@ -72,20 +114,22 @@ Plan plan_new(const Options *options, const Recording *recording, Sources *sourc
     static const char untraced[] = "its program came as a binary whose source this run never saw; "
                                    "clear or turn off the program's cache";
     Arena *arena = report->arena;
-    const Plan plan = {workspace_new(options, sources, report), inputs_new(arena),
-                       arena_array(arena, sizeof(Analysed)), arena_list(arena)};
+    GArray *whole = arena_array(arena, sizeof(Job));
+    Plan plan = {workspace_new(options, sources, report), inputs_new(arena),
+                 arena_array(arena, sizeof(Analysed)), arena_list(arena)};
     const GArray *originals = trace_originals(options->paths, arena);
     FOR_EACH (Launched, kernel, recording->kernels) {
         if (options->kernels &&
             !g_strv_contains((const char *const *)options->kernels, kernel->name))
             continue;
         if (kernel->units)
-            plan_kernel(&plan, kernel, originals);
+            plan_kernel(&plan, kernel, originals, whole);
         else
             report_add_problem(report, (Position){0},
                                arena_printf(arena, "kernel '%s' was not checked: %s", kernel->name,
                                             kernel->obstacle ? kernel->obstacle : untraced));
     }
+    add_samples(&plan, whole);
     return plan;
 }
 
@@ -120,11 +164,16 @@ static void admit_sampling(const Plan *plan, const Analysed *analysed)
     const char *total = kernel->has_more
                             ? arena_printf(report->arena, "%d or more", LISTED_LAUNCHES)
                             : arena_printf(report->arena, "%u", kernel->launches->len);
-    g_ptr_array_add(plan->notes,
-                    arena_printf(report->arena,
-                                 "kernel '%s' had %s distinct launches; analysed a sample of %u "
-                                 "that holds the extremes of each size and scalar",
-                                 kernel->name, total, analysed->sample->len));
+    const char *surveyed = analysed->unsurveyed || kernel->has_more
+                               ? arena_printf(report->arena, "%u of them",
+                                              kernel->launches->len - analysed->unsurveyed)
+                               : "they";
+    g_ptr_array_add(
+        plan->notes,
+        arena_printf(report->arena,
+                     "kernel '%s' had %s distinct launches; analysed a sample of %u "
+                     "that holds the extremes of each size and scalar, and each path that %s take",
+                     kernel->name, total, analysed->sample->len, surveyed));
     for (guint k = 0; k < report->kernels->len; k++) {
         KernelReport *entry = report->kernels->pdata[k];
         if (!analysed_launch(analysed, entry))

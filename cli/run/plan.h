@@ -11,6 +11,7 @@ typedef struct {
     Rebuilt rebuilt;
     const BuildOptions *configured; /* what `clvet check` would build it with */
     const GArray *sample;           /* HostLaunch: those that were analysed */
+    guint unsurveyed;               /* how many of the others may take a path of their own */
 } Analysed;
 
 /* Which of the kernel's launches an entry of the report is about; NULL if it is another's. */

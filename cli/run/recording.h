@@ -38,12 +38,13 @@ bool recording_make(Recording *recording, char **command, Arena *arena, GError *
 bool recording_read(Recording *recording, const char *path, Arena *arena, GError **error);
 
 enum {
-    SAMPLE_SIZE = 24
+    SAMPLE_SIZE = 24,       /* of the spread, and the most ways of using buffers */
+    UNSAMPLED_LAUNCHES = 64 /* a kernel with no more than these has them all analysed */
 };
 
-/* sample.c: all the launches if there are at most SAMPLE_SIZE. Otherwise a spread of that many,
- * and for each way of using buffers, those in which a size or scalar is at its least or greatest.
- */
-GArray *launches_sample(const GArray *launches, Arena *arena);
+/* sample.c: for a kernel with more, the first launch of each of `paths`, which are from
+ * survey_paths(), a spread over the record, and for each way of using buffers, the launches in
+ * which a size or scalar is at its least or greatest. */
+GArray *launches_sample(const GArray *launches, const uint64_t *paths, Arena *arena);
 
 #endif

@@ -1,4 +1,5 @@
-/* Measures each launch by its sizes and by the words of its values, and keeps those at the ends. */
+/* Measures each launch by its sizes and by the words of its values, and keeps those at the ends
+ * and one for each path. */
 #include "cli/run/recording.h"
 
 #include "runtime_verify/capture/record.h"
@@ -66,12 +67,15 @@ static GPtrArray *find_bounds(const GArray *launches, Arena *arena)
     return all;
 }
 
-GArray *launches_sample(const GArray *launches, Arena *arena)
+GArray *launches_sample(const GArray *launches, const uint64_t *paths, Arena *arena)
 {
     g_autoptr(Arena) scratch = arena_new();
     bool *taken = ARENA_NEW(scratch, bool, launches->len);
     for (uint64_t i = 0; i < SAMPLE_SIZE; i++)
         taken[i * (launches->len - 1) / (SAMPLE_SIZE - 1)] = true;
+    GHashTable *seen = arena_table(scratch, g_int64_hash, g_int64_equal);
+    for (guint l = 0; l < launches->len; l++)
+        taken[l] |= paths[l] && g_hash_table_add(seen, (void *)&paths[l]);
     const GPtrArray *patterns = find_bounds(launches, scratch);
     for (guint p = 0; p < MIN(patterns->len, SAMPLE_SIZE); p++)
         FOR_EACH (Bounds, bounds, (GArray *)patterns->pdata[p])

@@ -29,8 +29,8 @@
 
 enum {
     RECORD_VERSION = 1,
-    LISTED_LAUNCHES = 64, /* of those that differ only in values; the rest leave their extremes */
-    MOST_WORDS = 16       /* of one value, that extremes are sought in */
+    LISTED_LAUNCHES = 1024, /* of those that differ only in values; the rest leave their extremes */
+    MOST_WORDS = 16         /* of one value, that extremes are sought in */
 };
 
 /* A part of a value that may be a number. Types are unknown until the kernel is compiled, so each

@@ -264,10 +264,34 @@ static void a_sample_holds_the_extremes(void **state)
     /* The one bad value is neither first nor last. */
     const Outcome outcome = scratch_run(
         *state, "clvet run -v -- " SHIFT "buffer - 2048 buffer - 1024 int 0 launch 256 32 count 30 "
-                "kernel shift same 0 same 1 int 257 launch 256 32 count 50");
-    assert_contains(outcome.err, "had 51 distinct launches; analysed a sample of");
+                "kernel shift same 0 same 1 int 257 launch 256 32 count 80");
+    assert_contains(outcome.err, "had 81 distinct launches; analysed a sample of");
     assert_contains(outcome.err, "by = 257");
-    assert_contains(outcome.err, "of the 51 distinct launches stand for all");
+    assert_contains(outcome.err, "of the 81 distinct launches stand for all");
+}
+
+static void the_one_racy_value_is_analysed(void **state)
+{
+    static const struct {
+        const char *statement;
+        int launches;
+    } cases[] = {{"if (step == 38) v[0] = i; else v[i] = i;", 60},
+                 {"if (step == 538) v[0] = i; else v[i] = i;", 900},
+                 {"v[i * (step * 7 % 901 != 5)] = i;", 900},
+                 {"for (int k = step ^ 411; k < 1; k++) v[k] = i;", 900}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        Arena *arena = ((Scratch *)*state)->arena;
+        scratch_write(
+            *state, "k.cl",
+            arena_printf(
+                arena, "kernel void k(global int *v, int step) { int i = get_global_id(0); %s }\n",
+                cases[i].statement));
+        assert_finds(arena_printf(arena,
+                                  HOST
+                                  "build '' k.cl kernel k buffer - 256 int 0 launch 64 16 count %d",
+                                  cases[i].launches),
+                     "k.cl:1 write-collision;");
+    }
 }
 
 static void endless_values_leave_their_extremes(void **state)
@@ -275,9 +299,9 @@ static void endless_values_leave_their_extremes(void **state)
     /* Only the last of 5000 values overruns, and the program then dies. */
     const Outcome outcome = scratch_run(
         *state, "clvet run -- sh -c '" HOST "build -w k.cl kernel shift buffer - 20056 buffer - 64 "
-                "int 0 launch 16 16 count 5000 crash; test $(wc -l <$CLVET_RECORD) -lt 100'");
+                "int 0 launch 16 16 count 5000 crash; test $(wc -l <$CLVET_RECORD) -lt 1100'");
     assert_int_equal(outcome.status, 1);
-    assert_contains(outcome.err, "had 64 or more distinct launches");
+    assert_contains(outcome.err, "had 1024 or more distinct launches");
     assert_contains(outcome.err, "by = 4999");
 }
 
@@ -362,6 +386,7 @@ int main(void)
         RUN_TEST(no_launch_is_no_pass),
         RUN_TEST(the_layer_is_small_and_records_each_launch_once),
         RUN_TEST(a_sample_holds_the_extremes),
+        RUN_TEST(the_one_racy_value_is_analysed),
         RUN_TEST(endless_values_leave_their_extremes),
         RUN_TEST(findings_are_verified),
         RUN_TEST(the_configuration_learns_from_a_run),

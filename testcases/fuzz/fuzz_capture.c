@@ -55,7 +55,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             check_program(kernel, arena);
         if (!kernel->launches)
             continue;
-        const GArray *sample = launches_sample(kernel->launches, arena);
+        const uint64_t *paths = ARENA_NEW(arena, uint64_t, kernel->launches->len);
+        const GArray *sample = launches_sample(kernel->launches, paths, arena);
         REQUIRE(sample->len >= MIN(kernel->launches->len, SAMPLE_SIZE));
         FOR_EACH (HostLaunch, launch, sample)
             check_launch(launch, arena);
