@@ -1,15 +1,17 @@
-/* `clvet compare`, on PoCL, which fuses multiply-adds where the processor can, and rusticl. */
+/* `clvet compare`, on PoCL, rusticl and Oclgrind. */
 #include "runtime_verify/format/format.h"
 #include "testcases/support/testing.h"
 
 #define DEVICES "--device pocl --device rusticl"
+/* PoCL fuses multiply-adds only where the processor can. Oclgrind always does, and rusticl never.
+ */
+#define FUSING "--device oclgrind --device rusticl"
 
 /* The causes, each followed by a space. */
 static const char *causes(const Scratch *scratch, const char *source, const char *options)
 {
     scratch_write(scratch, "k.cl", source);
-    const Outcome outcome =
-        scratch_run(scratch, "clvet compare --format json " DEVICES " %s k.cl", options);
+    const Outcome outcome = scratch_run(scratch, "clvet compare --format json %s k.cl", options);
     const json_t *kernel =
                      json_array_get(json_object_get(scratch_json(scratch, outcome), "kernels"), 0),
                  *comparison = json_object_get(kernel, "comparison"),
@@ -30,22 +32,22 @@ static const char *causes(const Scratch *scratch, const char *source, const char
 
 static void contraction_is_found_and_cured(void **state)
 {
-    assert_string_equal(causes(*state, EACH("y[i] += a * x[i];"), ""), "fp-contraction ");
-    const Outcome text = scratch_run(*state, "clvet compare " DEVICES " k.cl");
+    assert_string_equal(causes(*state, EACH("y[i] += a * x[i];"), FUSING), "fp-contraction ");
+    const Outcome text = scratch_run(*state, "clvet compare " FUSING " k.cl");
     assert_true(
         g_regex_match_simple("differs +\\d+ elements, by up to 1 ULP; y\\[", text.out, 0, 0));
     assert_string_equal(
-        causes(*state, "#pragma OPENCL FP_CONTRACT OFF\n" EACH("y[i] += a * x[i];"), ""), "");
+        causes(*state, "#pragma OPENCL FP_CONTRACT OFF\n" EACH("y[i] += a * x[i];"), FUSING), "");
 }
 
 static void an_approximation_is_inexact(void **state)
 {
-    assert_string_equal(causes(*state, EACH("y[i] = native_exp(x[i]);"), ""), "fp-inexact ");
+    assert_string_equal(causes(*state, EACH("y[i] = native_exp(x[i]);"), DEVICES), "fp-inexact ");
 }
 
 static void a_race_is_a_race(void **state)
 {
-    assert_string_equal(causes(*state, EACH("y[i] = a * y[i + 1] + x[i];"), ""), "race ");
+    assert_string_equal(causes(*state, EACH("y[i] = a * y[i + 1] + x[i];"), DEVICES), "race ");
 }
 
 static void atomics_are_no_race(void **state)
@@ -53,7 +55,7 @@ static void atomics_are_no_race(void **state)
     assert_string_equal(causes(*state,
                                "kernel void k(global int *n, global int *list)\n"
                                "{ list[atomic_inc(n)] = get_global_id(0); }\n",
-                               ""),
+                               DEVICES),
                         "unexplained ");
     assert_string_equal(causes(*state,
                                "kernel void k(volatile global int *sum, global const float *v)\n{\n"
@@ -62,7 +64,7 @@ static void atomics_are_no_race(void **state)
                                "    while (atomic_cmpxchg(sum, old, as_int(as_float(old) + "
                                "v[get_global_id(0)] / 3)) != old);\n"
                                "}\n",
-                               "--global-size 256 --local-size 1"),
+                               DEVICES " --global-size 256 --local-size 1"),
                         "fp-order ");
 }
 
@@ -72,7 +74,7 @@ static void device_macros_are_unexplained(void **state)
         causes(*state,
                "#ifdef POCL_DEVICE_ADDRESS_BITS\n#define N 1\n#else\n#define N 2\n#endif\n" EACH(
                    "y[i] = N;"),
-               ""),
+               DEVICES),
         "unexplained ");
 }
 

@@ -394,5 +394,8 @@ int main(void)
         RUN_TEST(libraries_are_analysed),
     };
     g_setenv("OCL_ICD_VENDORS", "pocl.icd", TRUE);
+    /* PyOpenCL sizes its launches by these, and PoCL would take the first from the processor. */
+    g_setenv("POCL_MAX_PTHREAD_COUNT", "2", TRUE);
+    g_setenv("POCL_MAX_WORK_GROUP_SIZE", "4096", TRUE);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
