@@ -110,7 +110,7 @@ static bool has_open_block(const char *text)
     return depth > 0;
 }
 
-/* Adds the string to the kernels or the helpers, unless it only speaks of a kernel. */
+/* Adds the string to the kernels or the helpers, unless it is Metal. */
 static void sort_string(const Embedded *found, HostString *string, Arena *arena)
 {
     Piece *piece = &string->piece;
@@ -127,14 +127,12 @@ static void sort_string(const Embedded *found, HostString *string, Arena *arena)
     const bool has_body = strchr(text, '{') || strchr(text, FIELD_MARK),
                is_prototype = !has_body && strchr(text, ';'),
                lacks_name = !names->len || !*(char *)names->pdata[names->len - 1];
-    /* A head without a body would otherwise compile to nothing, or be called a syntax error. */
-    const bool is_head = !has_body && !is_prototype &&
-                         (string->is_continued || string->variable >= 0 || strchr(text, '\n'));
+    /* Generators write a kernel line by line, as in lines.append("kernel void f() {"). */
+    const bool is_head = has_body ? matches("\\{\\s*\\z", piece) : !is_prototype;
     piece->is_template |= lacks_name || is_head || (string->is_continued && has_open_block(text));
     if (is_prototype && !piece->is_template)
         g_array_append_vals(found->helpers, piece, 1);
-    else if ((has_body || piece->is_template) &&
-             (!matches(METAL, piece) || matches(NOT_METAL, piece)))
+    else if (!matches(METAL, piece) || matches(NOT_METAL, piece))
         g_array_append_vals(found->kernels, piece, 1);
 }
 
@@ -147,14 +145,21 @@ static HostReader reader_of(GBytes *text, const HostLanguage *language)
     return host;
 }
 
-/* A Python string that is a statement of its own documents something. */
+/* Whether a string without a block only speaks of a kernel: it is a docstring, or is sought in
+ * other text. */
 static bool is_prose(const HostTokens *tokens, const HostString *string)
 {
     const int statement = token_at(tokens, string->span.first).statement;
-    return tokens->reader.language->lines_end_statements && !strchr(string->piece.text->str, '{') &&
-           token_at(tokens, string->span.first).is_literal &&
-           token_at(tokens, string->span.first - 1).statement != statement &&
-           token_at(tokens, string->span.end).statement != statement;
+    const bool is_docstring = tokens->reader.language->lines_end_statements &&
+                              token_at(tokens, string->span.first).is_literal &&
+                              token_at(tokens, string->span.first - 1).statement != statement &&
+                              token_at(tokens, string->span.end).statement != statement;
+    const int callee = token_at(tokens, string->last_literal).parent - 1;
+    const bool is_sought = tokens_are(tokens, string->span.end, "in") ||
+                           tokens_are(tokens, string->span.end, "not in") ||
+                           tokens_are(tokens, callee, "find") ||
+                           tokens_are(tokens, callee, "strstr");
+    return (is_docstring || is_sought) && !strchr(string->piece.text->str, '{');
 }
 
 /* Returns the HostStrings that look like OpenCL, and adds all other tokens to `code`. Returns NULL

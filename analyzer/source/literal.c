@@ -139,7 +139,7 @@ static bool skip_comment(HostReader *host, const char *opening, const char *clos
     if (!opening || !take(host, opening))
         return false;
     const size_t body = host->at;
-    size_t end = body;
+    size_t end = 0;
     for (;; host->at++) {
         peek_spliced(host);
         end = host->at;

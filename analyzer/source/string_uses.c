@@ -93,8 +93,8 @@ static void join_neighbours(const Uses *uses, const GArray *strings, guint next,
                             HostString *string)
 {
     const int statement = token_at(uses->tokens, first).statement;
-    for (guint i = next; i-- > 0 && next - i <= MOST_IN_FRONT;) {
-        const HostString *front = &g_array_index(strings, HostString, i);
+    for (guint back = 1; back <= MIN(next, MOST_IN_FRONT); back++) {
+        const HostString *front = &g_array_index(strings, HostString, next - back);
         if (token_at(uses->tokens, front->span.end - 1).statement != statement)
             return;
         const int end = front->span.end;

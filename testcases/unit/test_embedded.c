@@ -96,6 +96,8 @@ static void templates_are_reported_as_not_checked(void **state)
         /* These stop before the kernel does. */
         {"head.py", "\ns = '" HEAD "'\nif fast:\n  s += '{}'\n"},
         {"lines.py", "\nlines = ['" HEAD "', '{', '}']\n"},
+        {"call.py", "\nlines.append('" HEAD "')\nlines.append('{}')\n"},
+        {"opened.py", "\nlines.append('" HEAD " {')\nlines.append('}')\n"},
         {"call.cpp", "\nvoid f() { add(\"" HEAD "\\n\"); add(\"{}\"); }\n"},
         {"macro.c", "\nchar *s = \"" HEAD " {\" BODY \"}\";\n"},
         {"branch.c", "\nchar *s = \"" HEAD " {\"\n#if A\n\"v[0]++;\"\n#endif\n\"}\";\n"},
@@ -139,6 +141,8 @@ static void other_text_is_no_kernel(G_GNUC_UNUSED void **state)
         {"comment.py", "# '" K "'\n"},
         {"prose.py", "'the kernel returns void {sic}'\n"},
         {"docstring.py", "def f():\n  '''Calls\n  " HEAD "'''\n"},
+        {"sought.py", "assert '" HEAD "' in source\n"},
+        {"sought.c", "char *at = strstr(source, \"" HEAD "\");\n"},
         {"metal.mm", "s = @\"kernel void k(device float *v [[buffer(0)]]) {}\";"},
         {"macro.cl", "#define KEEP(x) x\nKEEP(" K ")\n"},
     };
