@@ -10,7 +10,6 @@ bool ignore_init(Ignore *ignore, const Observation *seen, Arena *arena, GError *
 {
     *ignore = (Ignore){.scope = seen->scope,
                        .line = seen->scope == SCOPE_NEXT_LINE ? seen->next_code : seen->at,
-                       .next_code = seen->next_code,
                        .kernel = arena_strdup(arena, seen->function),
                        .unused = finding_new(&rule_unused_suppression, seen->at, arena)};
     rule_unused_suppression.describe(seen, ignore->unused);
@@ -67,15 +66,9 @@ static bool merges_into(const Finding *finding, const GPtrArray *others)
 }
 
 /* Adds to `hidden` what a comment hides, and returns whether that is anything. */
-static bool hide(Ignore *ignore, const GPtrArray *findings, GHashTable *hidden, Arena *arena)
+static bool hide(const Ignore *ignore, const GPtrArray *findings, GHashTable *hidden, Arena *arena)
 {
     const GPtrArray *named = named_by(ignore, findings, arena);
-    /* After code, a comment is for the line below only if it has no work on its own. */
-    if (!named->len && ignore->scope == SCOPE_OWN_LINE &&
-        ignore->next_code.line == ignore->line.line + 1) {
-        ignore->line = ignore->next_code;
-        named = named_by(ignore, findings, arena);
-    }
     for (guint i = 0; i < named->len; i++)
         g_hash_table_add(hidden, named->pdata[i]);
     /* The user saw one finding, and must not get it back under a sibling rule's name. */

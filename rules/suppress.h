@@ -15,7 +15,6 @@ typedef enum {
 typedef struct {
     IgnoreScope scope;
     Position line;      /* the one that it is for */
-    Position next_code; /* as in Observation */
     const char *kernel; /* the one that it is in or above, or NULL */
     Selection rules;
     Coverage coverage;

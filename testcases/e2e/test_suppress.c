@@ -30,7 +30,8 @@ static void a_comment_is_for_one_line(void **state)
     expect(*state, "", HEAD RACE_V IGNORE RACE_W "\n}", "5 neighbor-write;");
     expect(*state, "", HEAD IGNORE RACE_V "\n" RACE_W "\n}", "6 neighbor-write;");
     expect(*state, "", HEAD IGNORE "// and more\n\n" RACE_V "\n}", "");
-    expect(*state, "", HEAD "if (i)" IGNORE RACE_V "\n}", "");
+    expect(*state, "", HEAD "w[i] = 0;" IGNORE RACE_V "\n}",
+           "4 unused-suppression;5 neighbor-write;");
     expect(*state, "", HEAD "/* clvet: ignore[out-of, neighbor] */" RACE_V "\r\n}",
            "4 unused-suppression;");
     expect(*state, "", HEAD RACE_V "\n" IGNORE "}", "4 neighbor-write;5 unused-suppression;");
