@@ -97,6 +97,9 @@ static bool is_coherent(const Options *options, const Fixing *fixing, const Base
         return FAIL(error, "a path is empty");
     if (fixing->writes && !fixing->shows && options_read_stdin(options))
         return FAIL(error, "--fix cannot change standard input; --diff prints the changes");
+    if (fixing->shows && options->format->write != format_text)
+        return FAIL(error, "--diff prints a patch and no report, so it cannot go with --format %s",
+                    options->format->name);
     return !(fixing->shows && baseline->write_path) ||
            FAIL(error, "--diff changes nothing, so it cannot go with --write-baseline");
 }

@@ -196,6 +196,13 @@ static void a_diff_comes_with_what_could_not_be_checked(void **state)
     assert_contains(outcome.err, "absent.cl: error: No such file");
 }
 
+static void a_diff_has_no_other_format(void **state)
+{
+    scratch_write(*state, "k.cl", RACY);
+    assert_run(*state, "clvet check --diff --format json", 2, "cannot go with --format json");
+    assert_run(*state, "clvet check --diff --format text", 1, "+    " WAIT);
+}
+
 static void satisfies_every_variant(void **state)
 {
     scratch_write(*state, ".clvet.yaml", "version: 1\nmatrix:\n  EARLY: [0, 1]\n");
@@ -268,6 +275,7 @@ int main(void)
         SCRATCH_TEST(leaves_accepted_findings_alone),
         SCRATCH_TEST(fixes_before_it_writes_a_baseline),
         SCRATCH_TEST(a_diff_comes_with_what_could_not_be_checked),
+        SCRATCH_TEST(a_diff_has_no_other_format),
         SCRATCH_TEST(satisfies_every_variant),
         SCRATCH_TEST(fixes_kernels_in_strings_that_spell_them_as_they_are),
         SCRATCH_TEST(keeps_line_ends_tabs_and_a_byte_order_mark),
