@@ -48,7 +48,8 @@ static void initialize(Server *server, json_t *message)
     client->has_markdown = lists(member(can, "textDocument.hover.contentFormat"), "markdown");
     client->has_related =
         json_is_true(member(can, "textDocument.publishDiagnostics.relatedInformation"));
-    client->has_actions = member(can, "textDocument.codeAction.codeActionLiteralSupport");
+    client->has_actions =
+        json_is_object(member(can, "textDocument.codeAction.codeActionLiteralSupport"));
     client->has_versioned_edits =
         json_is_true(member(can, "workspace.workspaceEdit.documentChanges"));
     server->debounce =
@@ -56,12 +57,15 @@ static void initialize(Server *server, json_t *message)
                                        ? CLAMP(json_integer_value(debounce), 0, LONGEST_DEBOUNCE)
                                        : DEBOUNCE_MILLISECONDS);
     server->phase = PHASE_SERVING;
+    /* The protocol allows these options only if the client takes actions as literals. */
+    json_t *actions = client->has_actions
+                          ? json_pack("{s[ss]}", "codeActionKinds", QUICK_FIX, FIX_ALL)
+                          : json_false();
     rpc_reply(member(message, "id"),
-              json_pack("{s{ss s{sb si} sb s{s[ss]}} s{ss ss}}", "capabilities", "positionEncoding",
+              json_pack("{s{ss s{sb si} sb so} s{ss ss}}", "capabilities", "positionEncoding",
                         client->counts_bytes ? "utf-8" : "utf-16", "textDocumentSync", "openClose",
-                        1, "change", SYNC_FULL, "hoverProvider", 1, "codeActionProvider",
-                        "codeActionKinds", QUICK_FIX, FIX_ALL, "serverInfo", "name", "clvet",
-                        "version", CLVET_VERSION));
+                        1, "change", SYNC_FULL, "hoverProvider", 1, "codeActionProvider", actions,
+                        "serverInfo", "name", "clvet", "version", CLVET_VERSION));
 }
 
 static void shut_down(Server *server, json_t *message)

@@ -168,9 +168,13 @@ static void serve(Server *server)
 int command_lsp(char **arguments)
 {
     gboolean uses_stdio = TRUE;
-    const GOptionEntry entries[] = {{"stdio", 0, 0, G_OPTION_ARG_NONE, &uses_stdio,
-                                     "Use standard input and output, as is the default", NULL},
-                                    {0}};
+    int editor = 0;
+    const GOptionEntry entries[] = {
+        {"stdio", 0, 0, G_OPTION_ARG_NONE, &uses_stdio,
+         "Use standard input and output, as is the default", NULL},
+        {"clientProcessId", 0, 0, G_OPTION_ARG_INT, &editor,
+         "The editor's process; unused, as the server ends when its input does", "PID"},
+        {0}};
     const CommandLine command = {
         "clvet lsp", NULL,
         "Serve an editor with the Language Server Protocol. Settings come from .clvet.yaml.",

@@ -17,13 +17,15 @@ CAPABILITIES = {
 
 
 class Client:
-    def __init__(self, clvet: str, debounce: int = 0, **capabilities: Json) -> None:
-        self.server = subprocess.Popen([clvet, "lsp"], stdin=subprocess.PIPE,
+    def __init__(self, clvet: str, debounce: int = 0, arguments: tuple[str, ...] = (),
+                 **capabilities: Json) -> None:
+        self.server = subprocess.Popen([clvet, "lsp", *arguments], stdin=subprocess.PIPE,
                                        stdout=subprocess.PIPE)
         self.count = 0
         self.published: dict[str, Json] = {}
-        self.request("initialize", capabilities={**CAPABILITIES, **capabilities},
-                     initializationOptions={"debounce": debounce})
+        reply = self.request("initialize", capabilities={**CAPABILITIES, **capabilities},
+                             initializationOptions={"debounce": debounce})
+        self.offers = reply["result"]["capabilities"]
         self.notify("initialized")
 
     def write(self, data: bytes) -> None:

@@ -65,6 +65,15 @@ class ServerTest(unittest.TestCase):
             lines[edit["range"]["start"]["line"]:edit["range"]["end"]["line"]] = [edit["newText"]]
         return "".join(lines)
 
+    def test_the_editor_may_name_its_process(self):
+        for arguments in (("--stdio", f"--clientProcessId={os.getpid()}"),
+                          ("--clientProcessId", str(os.getpid()))):
+            self.assertTrue(self.start(arguments=arguments).offers["hoverProvider"])
+
+    def test_action_kinds_go_only_to_clients_that_take_literals(self):
+        self.assertIn("quickfix", self.client.offers["codeActionProvider"]["codeActionKinds"])
+        self.assertIs(self.start(textDocument={}).offers["codeActionProvider"], False)
+
     def test_ranges_are_exact_in_either_encoding(self):
         self.client.open(self.path, RACY)
         [found] = self.client.diagnostics(self.path)
