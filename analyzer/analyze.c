@@ -3,6 +3,7 @@
 #include "analyzer/analyze.h"
 
 #include "analyzer/floating/floating.h"
+#include "analyzer/frontend/definitions.h"
 #include "analyzer/frontend/dialect.h"
 #include "analyzer/frontend/ir.h"
 #include "analyzer/frontend/missing.h"
@@ -163,6 +164,7 @@ static void analyze_kernel(const Analysis *analysis, const Declaration *declarat
         else
             search_kernel(analysis, &stated, &outcome, arena);
     }
+    definitions_add_digests(&analysis->syntax, kernel.name, outcome.observations);
     analysis->listener->kernel(&outcome, analysis->listener->context);
 }
 

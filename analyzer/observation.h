@@ -92,6 +92,7 @@ typedef struct {
     Position at;
     const char *function; /* the kernel; for syntax, the enclosing function or NULL */
     const char *text;
+    const char *digest;       /* of a gap or a failed proof: changes with the kernel's code */
     GArray *remarks;          /* Remark: clang's notes */
     const char *operators[2]; /* of a chain */
     IgnoreScope scope;        /* of a comment */

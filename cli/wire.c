@@ -6,7 +6,7 @@
 
 #define PLACE "(ayuu)"
 #define REMARKS "a(" PLACE "ay)"
-#define FINDING "(uuuay" PLACE PLACE "ay" REMARKS "aayaayay)"
+#define FINDING "(uuuay" PLACE PLACE "ay" REMARKS "aayaayayay" REMARKS REMARKS ")"
 #define KERNEL "(ayay" PLACE "uayaay)"
 #define REPORT "(a" FINDING "a" KERNEL REMARKS "aay)"
 
@@ -49,11 +49,13 @@ GBytes *wire_encode(const Report *report)
     g_variant_builder_init(&kernels, G_VARIANT_TYPE("a" KERNEL));
     for (guint i = 0; i < report->findings->len; i++) {
         const Finding *finding = report->findings->pdata[i];
-        g_variant_builder_add(
-            &findings, "(uuu********)", rule_index(finding->rule), finding->severity,
-            finding->weight, from_text(finding->kernel), from_place(finding->at),
-            from_place(finding->entry), from_text(finding->message), from_remarks(finding->related),
-            from_texts(finding->notes), from_texts(finding->causes), from_json(finding->witness));
+        g_variant_builder_add(&findings, "(uuu***********)", rule_index(finding->rule),
+                              finding->severity, finding->weight, from_text(finding->kernel),
+                              from_place(finding->at), from_place(finding->entry),
+                              from_text(finding->message), from_remarks(finding->related),
+                              from_texts(finding->notes), from_texts(finding->causes),
+                              from_json(finding->witness), from_text(finding->subject),
+                              from_remarks(finding->paths[0]), from_remarks(finding->paths[1]));
     }
     for (guint i = 0; i < report->kernels->len; i++) {
         const KernelReport *kernel = report->kernels->pdata[i];
@@ -146,6 +148,9 @@ static void read_finding(Reader fields, Report *report)
     read_texts(&fields, finding->notes);
     read_texts(&fields, finding->causes);
     read_json(&fields, finding->witness);
+    finding->subject = read_text(&fields);
+    read_remarks(&fields, finding->paths[0]);
+    read_remarks(&fields, finding->paths[1]);
     g_ptr_array_add(report->findings, finding);
 }
 

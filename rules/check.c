@@ -48,6 +48,7 @@ static void judge(const Check *check, const Observation *seen)
     Finding *finding = finding_new(rule, seen->at, check->report->arena);
     finding->kernel = kernel ? kernel->name : NULL;
     rule->describe(seen, finding);
+    finding_identify(finding, seen);
     if (check->report->outline && rule->propose) {
         finding->proposals = arena_list(finding->arena);
         rule->propose(seen, check->report->outline, finding);

@@ -13,16 +13,41 @@ json_t *arena_json_object(Arena *arena)
 
 Finding *finding_new(const Rule *rule, Position at, Arena *arena)
 {
-    const Finding finding = {.arena = arena,
-                             .rule = rule,
-                             .at = at,
-                             .message = "",
-                             .related = arena_array(arena, sizeof(Remark)),
-                             .notes = arena_list(arena),
-                             .witness = arena_json_object(arena),
-                             .causes = arena_list(arena),
-                             .entry = at};
+    const Finding finding = {
+        .arena = arena,
+        .rule = rule,
+        .at = at,
+        .message = "",
+        .related = arena_array(arena, sizeof(Remark)),
+        .notes = arena_list(arena),
+        .witness = arena_json_object(arena),
+        .causes = arena_list(arena),
+        .entry = at,
+        .subject = "",
+        .paths = {arena_array(arena, sizeof(Remark)), arena_array(arena, sizeof(Remark))}};
     return arena_copy(arena, &finding, 1, sizeof finding);
+}
+
+static void add_step(Finding *finding, unsigned side, Position at)
+{
+    const Remark step = {at, ""};
+    if (at.file)
+        g_array_append_val(finding->paths[side], step);
+}
+
+void finding_identify(Finding *finding, const Observation *seen)
+{
+    const bool names_subject = seen->kind == OBSERVED_IGNORE || seen->kind == OBSERVED_INEXACT;
+    const char *subject = names_subject ? seen->text : seen->digest ? seen->digest : seen->array;
+    finding->subject = arena_strdup(finding->arena, subject ? subject : "");
+    /* Where the work-item that misses a barrier ends up depends on the launch. */
+    const bool diverges = seen->kind == OBSERVED_DIVERGENCE;
+    add_step(finding, 1, diverges ? seen->guard.at : seen->events[1].at);
+    for (unsigned side = 0; side < (diverges ? 1 : 2); side++) {
+        const GArray *calls = seen->events[side].calls;
+        for (guint i = 0; calls && i < calls->len; i++)
+            add_step(finding, side, g_array_index(calls, Remark, i).at);
+    }
 }
 
 /* Declares `text` as the formatted arguments of the enclosing function. */

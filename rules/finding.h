@@ -20,12 +20,16 @@ typedef struct Finding {
     const char *kernel; /* NULL outside any */
     Position at;
     const char *message;
-    GArray *related;      /* Remark: the other access, the barrier or guard, and the calls */
-    GPtrArray *notes;     /* strings: the launch, and then the cure */
-    json_t *witness;      /* an object, empty if nothing was run */
-    GPtrArray *causes;    /* strings: findings of one family that share one are merged */
-    Position entry;       /* where its kernel does it, or calls what does */
-    uint32_t weight;      /* of findings with one cause, the heaviest speaks for all */
+    GArray *related;   /* Remark: the other access, the barrier or guard, and the calls */
+    GPtrArray *notes;  /* strings: the launch, and then the cure */
+    json_t *witness;   /* an object, empty if nothing was run */
+    GPtrArray *causes; /* strings: findings of one family that share one are merged */
+    Position entry;    /* where its kernel does it, or calls what does */
+    uint32_t weight;   /* of findings with one cause, the heaviest speaks for all */
+    /* With its rule, kernel and place, these tell it from other findings. */
+    const char *subject; /* the array, say, or the digest of a kernel that was not settled */
+    GArray *paths[2]; /* Remark: the calls that lead to `at`; the other access or the guard, and its
+                         calls */
     json_t *verification; /* what devices showed; NULL unless that was asked for */
     /* These two stay in the process that made them. */
     GPtrArray *proposals;          /* Patch; NULL unless the report has an outline */
@@ -33,6 +37,9 @@ typedef struct Finding {
 } Finding;
 
 Finding *finding_new(const Rule *rule, Position at, Arena *arena);
+
+/* Sets the subject and the paths. */
+void finding_identify(Finding *finding, const Observation *seen);
 
 void finding_say(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void finding_relate(Finding *finding, Position at, const char *format, ...) G_GNUC_PRINTF(3, 4);

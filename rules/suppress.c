@@ -13,6 +13,7 @@ bool ignore_init(Ignore *ignore, const Observation *seen, Arena *arena, GError *
                        .kernel = arena_strdup(arena, seen->function),
                        .unused = finding_new(&rule_unused_suppression, seen->at, arena)};
     rule_unused_suppression.describe(seen, ignore->unused);
+    finding_identify(ignore->unused, seen);
     char *names[] = {(char *)seen->text, NULL};
     if (!selection_apply(&ignore->rules, &(const Selectors){.select = names}, error))
         return false;
