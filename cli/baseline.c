@@ -1,13 +1,14 @@
-/* A baseline lists findings before they are merged: a new statement that shares its cause with a
- * known one would otherwise be merged into it and pass. Only fingerprints are compared; the other
- * fields are for whoever reviews the file, which is sorted so that it changes little. */
+/* Reads and writes a baseline's file, and applies it to a report. baseline_entries.c says what an
+ * entry accepts. */
 #include "cli/baseline.h"
 
 #include "analyzer/support/byte_order_mark.h"
 #include "analyzer/support/error.h"
-#include "cli/format/fingerprint.h"
+#include "cli/baseline_entries.h"
 #include "cli/format/format.h"
 #include "cli/format/repository.h"
+#include "cli/includes.h"
+#include "cli/path.h"
 #include "cli/replace.h"
 #include "rules/suppress.h"
 
@@ -17,17 +18,17 @@
 #define VERSION_KEY "clvet_baseline"
 
 enum {
-    VERSION = 1
+    VERSION = 2
 };
 
 void baseline_clear(Baseline *baseline)
 {
     g_free(baseline->read_path);
     g_free(baseline->write_path);
-    g_clear_pointer(&baseline->known, g_hash_table_unref);
+    json_decref(baseline->entries);
 }
 
-static bool read_fingerprints(const char *path, GHashTable *known, GError **error)
+static bool read_file(Baseline *baseline, const char *path, GError **error)
 {
     g_autoptr(Sources) files = sources_new();
     GBytes *bytes = sources_read(files, path, error);
@@ -41,22 +42,23 @@ static bool read_fingerprints(const char *path, GHashTable *known, GError **erro
     if (!json)
         return FAIL(error, "not a baseline: line %d: %s", why.line, why.text);
     const json_int_t version = json_integer_value(json_object_get(json, VERSION_KEY));
-    const json_t *entries = json_object_get(json, "findings"), *entry = NULL;
+    json_t *entries = json_object_get(json, "findings");
     if (version > VERSION)
         return FAIL(error,
                     "it has version %" JSON_INTEGER_FORMAT
-                    ", but this clvet reads version %d; upgrade clvet",
+                    ", but this clvet reads up to version %d; upgrade clvet",
                     version, VERSION);
-    if (version != VERSION || !json_is_array(entries))
+    if (version < 1 || !json_is_array(entries))
         return FAIL(error, "not a baseline: it lacks '" VERSION_KEY "' or 'findings'");
-    size_t index = 0;
-    json_array_foreach(entries, index, entry)
-    {
-        const char *fingerprint = json_string_value(json_object_get(entry, "fingerprint"));
-        if (!fingerprint)
-            return FAIL(error, "finding %zu has no fingerprint", index + 1);
-        g_hash_table_add(known, g_strdup(fingerprint));
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const json_t *entry = json_array_get(entries, i);
+        if (version == 1 ? !json_is_string(json_object_get(entry, "fingerprint"))
+                         : !json_is_object(json_object_get(entry, "fingerprints")))
+            return FAIL(error, "finding %zu has no %s", i + 1,
+                        version == 1 ? "fingerprint" : "fingerprints");
     }
+    baseline->entries = json_incref(entries);
+    baseline->version = version;
     return true;
 }
 
@@ -68,8 +70,7 @@ bool baseline_load(Baseline *baseline, GError **error)
     const char *path = replaces ? baseline->write_path : baseline->read_path;
     if (baseline->read_path && baseline->write_path)
         return FAIL(error, "give --baseline or --write-baseline, not both");
-    baseline->known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    if (!path || read_fingerprints(path, baseline->known, error))
+    if (!path || read_file(baseline, path, error))
         return true;
     g_prefix_error(error,
                    replaces ? "will not overwrite %s: " : "cannot use the baseline %s: ", path);
@@ -82,58 +83,36 @@ static bool is_acceptable(const Finding *finding)
     return finding->rule != &rule_compile_error;
 }
 
-static bool write_file(const char *path, const Report *report, GHashTable *fingerprints,
-                       const char *root, GError **error)
+static const char *root_of(const char *path, Arena *arena)
 {
-    g_autoptr(GTree) sorted = g_tree_new((GCompareFunc)strcmp);
-    for (guint i = 0; i < report->findings->len; i++) {
-        Finding *finding = report->findings->pdata[i];
-        if (is_acceptable(finding))
-            g_tree_insert(sorted,
-                          arena_printf(report->arena, "%s\n%s\n%s", finding->at.file,
-                                       finding->kernel ? finding->kernel : "",
-                                       (char *)g_hash_table_lookup(fingerprints, finding)),
-                          finding);
-    }
-    json_t *entries = json_array();
-    for (GTreeNode *node = g_tree_node_first(sorted); node; node = g_tree_node_next(node)) {
-        const Finding *finding = g_tree_node_value(node);
-        json_array_append_new(
-            entries,
-            json_pack("{so so ss so ss}", "file",
-                      format_json_text(repository_path(root, finding->at.file, report->arena)),
-                      "kernel", format_json_text(finding->kernel), "rule", finding->rule->name,
-                      "message", format_json_text(finding->message), "fingerprint",
-                      g_hash_table_lookup(fingerprints, finding)));
-    }
-    json_auto_t *json = json_pack("{si so}", VERSION_KEY, VERSION, "findings", entries);
-    g_autoptr(GString) text = g_string_new(NULL);
-    format_json_dump(json, text);
-    return file_replace(path, text->str, text->len, error);
+    const char *folder = arena_adopt(arena, g_path_get_dirname(path), g_free);
+    return repository_root(folder, repository_root(".", folder, arena), arena);
 }
 
-void baseline_apply(const Baseline *baseline, Report *report, Sources *sources)
+static bool write_file(const char *path, Report *report, Sources *sources)
 {
-    const char *path = baseline->write_path ? baseline->write_path : baseline->read_path;
-    if (!path)
-        return;
-    Arena *arena = report->arena;
-    g_autofree char *folder = g_path_get_dirname(path);
-    const char *root = repository_root(folder, repository_root(".", folder, arena), arena);
-    suppress_settle(report);
-    GHashTable *fingerprints = fingerprints_of(report, sources, root);
+    Report *acceptable = report_new(report->arena);
+    for (guint i = 0; i < report->findings->len; i++)
+        if (is_acceptable(report->findings->pdata[i]))
+            g_ptr_array_add(acceptable->findings, report->findings->pdata[i]);
+    json_auto_t *json = json_pack("{si so}", VERSION_KEY, VERSION, "findings",
+                                  entries_new(acceptable, sources, root_of(path, report->arena)));
+    g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
-    if (baseline->write_path && !write_file(path, report, fingerprints, root, &error)) {
+    format_json_dump(json, text);
+    if (!file_replace(path, text->str, text->len, &error))
         report_add_problem(report, (Position){0}, error->message);
-        return;
-    }
-    Report *accepted = report_new(arena);
-    GPtrArray *fresh = arena_list(arena);
+    return !error;
+}
+
+/* Takes the `known` findings out of the report, or all if that is NULL. */
+static void take_out(Report *report, GHashTable *known)
+{
+    Report *accepted = report_new(report->arena);
+    GPtrArray *fresh = arena_list(report->arena);
     for (guint i = 0; i < report->findings->len; i++) {
         Finding *finding = report->findings->pdata[i];
-        const bool is_known =
-            baseline->write_path ||
-            g_hash_table_contains(baseline->known, g_hash_table_lookup(fingerprints, finding));
+        const bool is_known = !known || g_hash_table_contains(known, finding);
         g_ptr_array_add(is_known && is_acceptable(finding) ? accepted->findings : fresh, finding);
     }
     report->findings = fresh;
@@ -141,4 +120,100 @@ void baseline_apply(const Baseline *baseline, Report *report, Sources *sources)
     accepted->is_whole = true;
     report_merge(accepted);
     report->baselined = accepted->findings->len;
+}
+
+GPtrArray *baseline_apply(const Baseline *baseline, Report *report, Sources *sources)
+{
+    const char *path = baseline->write_path ? baseline->write_path : baseline->read_path;
+    Arena *arena = report->arena;
+    if (!path)
+        return arena_list(arena);
+    suppress_settle(report);
+    if (baseline->write_path && !(report_failed(report) && json_array_size(baseline->entries))) {
+        if (write_file(path, report, sources))
+            take_out(report, NULL);
+        return arena_list(arena);
+    }
+    if (baseline->write_path)
+        report_add_problem(
+            report, (Position){0},
+            arena_printf(arena, "%s is left as it was, since not everything could be checked",
+                         path));
+    const Matches matches = (baseline->version == 1 ? entries_match_v1 : entries_match)(
+        baseline->entries, report, sources, root_of(path, arena));
+    take_out(report, matches.known);
+    return matches.unmatched;
+}
+
+static bool has_kernel(const Report *report, const Job *job, const char *name)
+{
+    for (guint i = 0; i < report->kernels->len; i++) {
+        const KernelReport *kernel = report->kernels->pdata[i];
+        if (g_strcmp0(kernel->name, name) == 0 && strcmp(kernel->file, job->request.path) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool runs_rule(const Job *job, const char *name)
+{
+    for (unsigned i = 0; i < RULE_COUNT; i++)
+        if (strcmp(rule_at(i)->name, name) == 0)
+            return job->selection.enabled[i];
+    return false;
+}
+
+/* A finding in a header may come from a kernel that this run did not see. */
+static bool was_looked_for(const json_t *entry, const char *root, const Inputs *inputs,
+                           const Report *report, Includes *includes)
+{
+    const char *file = entry_text(entry, "file"),
+               *kernel = json_string_value(json_object_get(entry, "kernel"));
+    FOR_EACH (Job, job, inputs->jobs) {
+        if (!runs_rule(job, entry_text(entry, "rule")) ||
+            (kernel ? !request_selects(&job->request, kernel) : job->request.kernels != NULL))
+            continue;
+        const GPtrArray *files =
+            has_kernel(report, job, kernel) ? includes_of(includes, &job->request) : job->files;
+        for (guint i = 0; i < files->len; i++)
+            if (strcmp(repository_path(root, files->pdata[i], report->arena), file) == 0)
+                return true;
+    }
+    return false;
+}
+
+/* Whether a file is gone from a folder that this run checked. */
+static bool was_deleted(const char *file, const char *root, const Inputs *inputs, Arena *arena)
+{
+    char *here[] = {".", NULL}, **named = inputs->workspace.options->paths;
+    const char *path = path_absolute(file, path_absolute(root, NULL, arena), arena);
+    if (!inputs->is_whole || g_file_test(path, G_FILE_TEST_EXISTS))
+        return false;
+    for (char **folder = *named ? named : here; *folder; folder++)
+        if (!g_str_has_prefix(repository_path(*folder, path, arena), "../"))
+            return true;
+    return false;
+}
+
+void baseline_warn_of_stale(const Baseline *baseline, const GPtrArray *unmatched,
+                            const Inputs *inputs, Report *report)
+{
+    if (!unmatched->len || report_failed(report))
+        return;
+    Arena *arena = report->arena;
+    const char *root = root_of(baseline->read_path, arena);
+    Includes *includes = includes_new(arena);
+    GHashTable *seen = arena_table(arena, g_str_hash, g_str_equal);
+    for (guint i = 0; i < unmatched->len; i++) {
+        const json_t *entry = unmatched->pdata[i];
+        const char *file = entry_text(entry, "file"), *kernel = entry_text(entry, "kernel");
+        char *text = arena_printf(
+            arena,
+            "an entry no longer matches, and --write-baseline would drop it: %s: %s%s%s [%s]", file,
+            kernel, *kernel ? ": " : "", entry_text(entry, "message"), entry_text(entry, "rule"));
+        const Remark warning = {{.file = path_absolute(baseline->read_path, NULL, arena)}, text};
+        if (g_hash_table_add(seen, text) && (was_deleted(file, root, inputs, arena) ||
+                                             was_looked_for(entry, root, inputs, report, includes)))
+            g_array_append_val(report->warnings, warning);
+    }
 }

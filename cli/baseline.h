@@ -2,12 +2,13 @@
 #ifndef CLVET_BASELINE_H
 #define CLVET_BASELINE_H
 
-#include "rules/report.h"
+#include "cli/inputs.h"
 
 /* Starts out zeroed. */
 typedef struct {
     char *read_path, *write_path; /* from the options; owned */
-    GHashTable *known;            /* the fingerprints that were read */
+    json_t *entries;              /* those that were read; NULL if there was no file */
+    json_int_t version;
 } Baseline;
 
 /* The GOptionEntries that fill in a Baseline's paths. */
@@ -26,7 +27,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Baseline, baseline_clear)
 bool baseline_load(Baseline *baseline, GError **error);
 
 /* Writes the baseline if asked to, and takes its findings out of a report that is not yet merged. A
- * failure to write becomes a problem of the report. */
-void baseline_apply(const Baseline *baseline, Report *report, Sources *sources);
+ * failure to write becomes a problem of the report, and a failed report replaces no baseline.
+ * Returns the entries that match no finding, as json_t. */
+GPtrArray *baseline_apply(const Baseline *baseline, Report *report, Sources *sources);
+
+/* Warns of each of those entries whose finding these inputs would have shown. */
+void baseline_warn_of_stale(const Baseline *baseline, const GPtrArray *unmatched,
+                            const Inputs *inputs, Report *report);
 
 #endif

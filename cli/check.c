@@ -73,7 +73,9 @@ typedef struct {
     Inputs inputs;
 } Run;
 
-static Run check_files(const Options *options, const Baseline *baseline, const Cache *cache)
+/* `problem` is one that an earlier step met, or NULL. */
+static Run check_files(const Options *options, const Baseline *baseline, const Cache *cache,
+                       const char *problem)
 {
     Sources *sources = arena_adopt(options->arena, sources_new(), (GDestroyNotify)sources_free);
     Report *report = report_new(options->arena);
@@ -82,7 +84,9 @@ static Run check_files(const Options *options, const Baseline *baseline, const C
     check_names(options, report);
     overrides_review(&inputs);
     report->is_whole = inputs.is_whole;
-    baseline_apply(baseline, report, sources);
+    if (problem)
+        report_add_problem(report, (Position){0}, problem);
+    baseline_warn_of_stale(baseline, baseline_apply(baseline, report, sources), &inputs, report);
     jobs_merge_kernels(report);
     report_merge(report);
     return (Run){sources, report, inputs};
@@ -142,15 +146,15 @@ int command_check(char **arguments)
 
     /* A new baseline would accept the findings before they could be fixed. */
     const bool postpones_baseline = fixing.writes && baseline.write_path;
-    Run run = check_files(&options, postpones_baseline ? &(const Baseline){0} : &baseline, &cache);
+    Run run =
+        check_files(&options, postpones_baseline ? &(const Baseline){0} : &baseline, &cache, NULL);
     if (fixing.writes || fixing.shows) {
         const int status = fixing_run(&fixing, &options, run.inputs.jobs, run.report, run.sources);
         if (fixing.shows)
             return status;
         if (status != EXIT_CLEAN || postpones_baseline)
-            run = check_files(&options, &baseline, &cache);
-        if (status == EXIT_TROUBLE)
-            report_add_problem(run.report, (Position){0}, "not every fix could be made");
+            run = check_files(&options, &baseline, &cache,
+                              status == EXIT_TROUBLE ? "not every fix could be made" : NULL);
     }
     verify_report(&verification, run.inputs.jobs, run.report);
     const int status = check_present(&options, run.report, run.sources,

@@ -25,7 +25,7 @@ void format_gitlab(const Report *report, const Presentation *how, GString *out)
 {
     g_autoptr(Arena) arena = arena_new();
     const char *root = repository_root(".", ".", arena);
-    GHashTable *fingerprints = fingerprints_of(report, how->sources, root);
+    GHashTable *fingerprints = fingerprints_of(report, how->sources, root, FINGERPRINT_V2);
     json_auto_t *entries = json_array();
     for (guint i = 0; i < report->findings->len; i++) {
         const Finding *finding = report->findings->pdata[i];

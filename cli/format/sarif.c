@@ -13,6 +13,7 @@ typedef struct {
     Sources *sources;
     const char *root;
     Arena *arena;
+    GHashTable *fingerprints[2]; /* a viewer compares the latest version that two logs share */
 } Log;
 
 /* In a message, braces are placeholders and "[text](target)" is a link. */
@@ -72,7 +73,7 @@ static json_t *from_rule(const Log *log, const Rule *rule)
 }
 
 /* GitHub shows a related location only if the message links to it. */
-static json_t *from_finding(const Log *log, const Finding *finding, const char *fingerprint)
+static json_t *from_finding(const Log *log, const Finding *finding)
 {
     g_autoptr(GString) text = g_string_new(literal(log, finding->message));
     json_t *related = json_array();
@@ -91,10 +92,12 @@ static json_t *from_finding(const Log *log, const Finding *finding, const char *
         json_object_set_new(
             place, "logicalLocations",
             json_pack("[{so ss}]", "name", format_json_text(finding->kernel), "kind", "function"));
-    return json_pack("{ss si ss so s[o] so s{ss}}", "ruleId", finding->rule->name, "ruleIndex",
+    return json_pack("{ss si ss so s[o] so s{ss ss}}", "ruleId", finding->rule->name, "ruleIndex",
                      (int)rule_index(finding->rule), "level", severity_name(finding->severity),
                      "message", message(text->str), "locations", place, "relatedLocations", related,
-                     "partialFingerprints", "clvet/v1", fingerprint);
+                     "partialFingerprints", "clvet/v1",
+                     g_hash_table_lookup(log->fingerprints[0], finding), "clvet/v2",
+                     g_hash_table_lookup(log->fingerprints[1], finding));
 }
 
 static json_t *invocation(const Log *log, const Report *report)
@@ -112,16 +115,17 @@ static json_t *invocation(const Log *log, const Report *report)
 void format_sarif(const Report *report, const Presentation *how, GString *out)
 {
     g_autoptr(Arena) arena = arena_new();
-    const Log log = {how->sources, repository_root(".", ".", arena), arena};
-    GHashTable *fingerprints = fingerprints_of(report, how->sources, log.root);
+    const char *root = repository_root(".", ".", arena);
+    const Log log = {how->sources,
+                     root,
+                     arena,
+                     {fingerprints_of(report, how->sources, root, FINGERPRINT_V1),
+                      fingerprints_of(report, how->sources, root, FINGERPRINT_V2)}};
     json_t *rules = json_array(), *results = json_array();
     for (unsigned i = 0; i < RULE_COUNT; i++)
         json_array_append_new(rules, from_rule(&log, rule_at(i)));
-    for (guint i = 0; i < report->findings->len; i++) {
-        const Finding *finding = report->findings->pdata[i];
-        json_array_append_new(
-            results, from_finding(&log, finding, g_hash_table_lookup(fingerprints, finding)));
-    }
+    for (guint i = 0; i < report->findings->len; i++)
+        json_array_append_new(results, from_finding(&log, report->findings->pdata[i]));
     json_t *tool = json_pack("{s{ss ss so}}", "driver", "name", "clvet", "semanticVersion",
                              CLVET_VERSION, "rules", rules);
     json_auto_t *json =

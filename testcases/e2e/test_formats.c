@@ -82,6 +82,12 @@ static void gitlab_fingerprints_are_distinct_and_lasting(void **state)
     assert_int_equal(json_integer_value(dig(after, "0/location/lines/begin")), 5);
     assert_string_not_equal(text_at(before, "0/fingerprint"), text_at(before, "1/fingerprint"));
     assert_string_equal(text_at(before, "1/fingerprint"), text_at(after, "1/fingerprint"));
+#define ALIAS                                                                                      \
+    "echo 'kernel void k(global int *v, global int *w) { global int *p = %s;\np[get_global_id(0) " \
+    "/ 2]++; }' >k.cl; %s"
+    assert_string_not_equal(
+        text_at(scratch_json(*state, scratch_run(*state, ALIAS, "v", check)), "0/fingerprint"),
+        text_at(scratch_json(*state, scratch_run(*state, ALIAS, "w", check)), "0/fingerprint"));
     json_t *failed = scratch_json(*state, scratch_run(*state, "rm k.cl; %s", check));
     assert_string_equal(text_at(failed, "0/severity"), "blocker");
 }
