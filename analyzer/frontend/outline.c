@@ -209,7 +209,8 @@ static const char *line_end_in(const char *text, size_t size)
     return memchr(text, '\r', size) ? "\r" : " ";
 }
 
-static void add_function(Outline *outline, const Syntax *syntax, const Declaration *function)
+static void add_function(Outline *outline, const Syntax *syntax, const Declaration *function,
+                         bool is_template)
 {
     const Stretch own = stretch_of(syntax, function->cursor);
     const CXSourceLocation first = clang_getRangeStart(clang_getCursorExtent(function->cursor));
@@ -225,6 +226,10 @@ static void add_function(Outline *outline, const Syntax *syntax, const Declarati
         return;
     page->line_end = line_end_in(page->text + start, size);
     page->is_embedded = start != own.start;
+    /* The call that formats a string with doubled braces may be in another file. */
+    g_autofree char *text = g_strndup(page->text + start, size);
+    page->is_template = is_template || g_regex_match_simple("^[^{]*\\{\\{", text, G_REGEX_RAW, 0);
+    page->is_continued = page->is_embedded && g_regex_match_simple("\\\\\\R", text, G_REGEX_RAW, 0);
     Node *node = copy_node(&(const Copy){syntax, page, own.file, own.start, own.end, start, NULL},
                            function->cursor);
     node->kind = NODE_FUNCTION;
@@ -245,7 +250,8 @@ Outline *outline_new(Sources *sources, const char *path, const BuildOptions *bui
             continue;
         const GArray *functions = syntax_functions(&syntax);
         FOR_EACH (Declaration, function, functions)
-            add_function(outline, &syntax, function);
+            add_function(outline, &syntax, function,
+                         g_array_index(programs, Program, i).is_template);
     }
     return outline;
 }

@@ -30,6 +30,8 @@ typedef struct {
     size_t size;
     const char *line_end; /* the function's own; a space if it is all on one line */
     bool is_embedded;
+    bool is_template;  /* a host fills it in, and so may give braces, '%' and '$' a meaning */
+    bool is_continued; /* a host's macro holds it, so each of its lines ends in a backslash */
 } Page;
 
 typedef struct Node {

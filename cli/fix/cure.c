@@ -143,7 +143,8 @@ static GArray *try_proposals(Hunt *hunt, const Standing *from)
     const bool may_stall = !from->is_stalled && finding->rule == &rule_loop_missing_barrier;
     for (guint i = 0; proposals && i < proposals->len && may_go_on(hunt); i++) {
         const Patch *patch = proposals->pdata[i];
-        if (g_hash_table_contains(hunt->bounds->foreign, patch->page->path))
+        if (g_hash_table_contains(hunt->bounds->foreign, patch->page->path) ||
+            !patch_suits_host(patch))
             continue;
         Standing step = try_patch(hunt, revision, patch, finding->kernel);
         /* A barrier that has left one test may still be under another. */

@@ -19,6 +19,19 @@ void patch_edit(Patch *patch, size_t start, size_t end, const char *text)
     g_array_append_vals(patch->edits, (&(const Edit){start, end, text}), 1);
 }
 
+bool patch_suits_host(const Patch *patch)
+{
+    const Page *page = patch->page;
+    FOR_EACH (Edit, edit, patch->edits) {
+        const char *touched = arena_printf(patch->arena, "%s%s", edit->text,
+                                           page_text(page, edit->start, edit->end, patch->arena));
+        if ((page->is_template && strpbrk(touched, "{}%$@")) ||
+            (page->is_continued && strpbrk(touched, "\r\n")))
+            return false;
+    }
+    return true;
+}
+
 GBytes *patch_apply(const Patch *patch)
 {
     GString *text = g_string_new(NULL);
@@ -142,6 +155,23 @@ static bool spills_over(const Node *statement)
     return next && next->start < statement->end && next->page->text[next->start] != ';';
 }
 
+/* Whether another build may have the start of a statement in front of this one: an `if (a)` in a
+ * skipped branch, or a macro that is empty here. */
+static bool may_have_prefix(const Node *statement)
+{
+    const Node *block = statement->parent;
+    guint index = 0;
+    g_ptr_array_find(block->children, statement, &index);
+    const size_t start =
+        MIN(index ? node_child(block, index - 1)->end : block->start + 1, statement->start);
+    g_autofree char *gap = g_strndup(block->page->text + start, statement->start - start);
+    /* Comments go, and a directive leaves its '#'. */
+    g_autoptr(GRegex) other =
+        g_regex_new("(?s:/\\*.*?\\*/)|//[^\\r\\n]*|(#)(\\\\\\R|[^\\r\\n])*", G_REGEX_RAW, 0, NULL);
+    g_autofree char *code = g_regex_replace(other, gap, -1, 0, "\\1", 0, NULL);
+    return g_regex_match_simple("[^;{}#\\s]\\s*(#|\\z)", code, G_REGEX_RAW, 0);
+}
+
 bool statement_has_room(const Node *statement)
 {
     const Node *parent = statement->parent;
@@ -149,7 +179,7 @@ bool statement_has_room(const Node *statement)
         spills_over(statement))
         return false;
     if (!needs_braces(statement))
-        return statement->end < parent->end;
+        return statement->end < parent->end && !may_have_prefix(statement);
     /* Braces could end up on different sides of an #if. */
     return statement->kind != NODE_BLOCK &&
            !page_matches(parent->page, parent->start, parent->end, "#(?!\\s*pragma)");

@@ -24,6 +24,9 @@ Patch *patch_new(Finding *finding, const Page *page, const char *title);
 
 void patch_edit(Patch *patch, size_t start, size_t end, const char *text);
 
+/* Whether a host that holds the page's function in a string will pass the patch on as it is. */
+bool patch_suits_host(const Patch *patch);
+
 /* The whole patched text. */
 GBytes *patch_apply(const Patch *patch);
 
