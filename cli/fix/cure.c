@@ -1,9 +1,11 @@
 /* A depth-first search over proposals. A finding is open while its key is more common than the cure
  * allows. Each step patches one open finding, and may open others that have proposals in their
  * turn: a barrier that was put under a test of an id is hoisted by the next step. Steps analyse one
- * kernel, and only a revision with nothing open is analysed in full. */
+ * kernel, and only a revision with nothing open is analysed in full, and then in its other builds.
+ */
 #include "cli/fix/cure.h"
 
+#include "cli/fix/builds.h"
 #include "cli/fix/comments.h"
 #include "cli/fix/tally.h"
 #include "cli/includes.h"
@@ -67,17 +69,6 @@ static bool is_more_urgent(const Hunt *hunt, const Finding *a, const Finding *b)
     return distance(hunt, a) < distance(hunt, b);
 }
 
-static bool hides_new_findings(const Hunt *hunt, const Revision *revision)
-{
-    for (guint i = 0; i < revision->report->observed->len; i++) {
-        const char *key =
-            finding_key(revision->report->observed->pdata[i], revision->sources, revision->arena);
-        if (tally_count(revision->observed, key) > tally_count(hunt->base->observed, key))
-            return true;
-    }
-    return false;
-}
-
 static Standing assess(const Hunt *hunt, Revision *revision, const Patch *patch)
 {
     Standing standing = {revision, patch, .is_hopeless = revision->failures > hunt->base->failures};
@@ -92,7 +83,7 @@ static Standing assess(const Hunt *hunt, Revision *revision, const Patch *patch)
         if (!standing.next || is_more_urgent(hunt, finding, standing.next))
             standing.next = finding;
     }
-    standing.is_hopeless |= !standing.open && hides_new_findings(hunt, revision);
+    standing.is_hopeless |= !standing.open && revision_adds_findings(hunt->base, revision);
     return standing;
 }
 
@@ -170,9 +161,12 @@ static Revision *follow(Hunt *hunt, const Standing *step, guint depth)
     if (step->open)
         return descend(hunt, step, depth + 1);
     const Standing whole = try_patch(hunt, step->revision, NULL, NULL);
-    if (!whole.is_hopeless && !whole.open)
+    const bool is_done = !whole.is_hopeless && !whole.open;
+    if (is_done &&
+        (hunt->kind != CURE_CODE || builds_accept(hunt->bounds->jobs, hunt->base, whole.revision)))
         return whole.revision;
-    Revision *cured = whole.is_hopeless ? NULL : descend(hunt, &whole, depth + 1);
+    hunt->dead_ends += is_done;
+    Revision *cured = whole.is_hopeless || is_done ? NULL : descend(hunt, &whole, depth + 1);
     revision_free(whole.revision);
     return cured;
 }

@@ -33,21 +33,27 @@ static guint count_failures(const Report *report)
     return count;
 }
 
+Sources *revision_copy_sources(const Sources *base)
+{
+    Sources *copy = sources_new();
+    GHashTableIter iterator;
+    void *path = NULL, *text = NULL;
+    g_hash_table_iter_init(&iterator, sources_overlays(base));
+    while (g_hash_table_iter_next(&iterator, &path, &text))
+        sources_overlay(copy, path, text);
+    return copy;
+}
+
 Revision *revision_new(const GArray *jobs, const Sources *base, const Patch *patch,
                        const char *kernel)
 {
     Arena *arena = arena_new();
     Revision *revision = ARENA_NEW(arena, Revision, 1);
-    *revision =
-        (Revision){.arena = arena,
-                   .sources = arena_adopt(arena, sources_new(), (GDestroyNotify)sources_free),
-                   .report = report_new(arena),
-                   .outlines = arena_list(arena)};
-    GHashTableIter iterator;
-    void *path = NULL, *text = NULL;
-    g_hash_table_iter_init(&iterator, sources_overlays(base));
-    while (g_hash_table_iter_next(&iterator, &path, &text))
-        sources_overlay(revision->sources, path, text);
+    *revision = (Revision){
+        .arena = arena,
+        .sources = arena_adopt(arena, revision_copy_sources(base), (GDestroyNotify)sources_free),
+        .report = report_new(arena),
+        .outlines = arena_list(arena)};
     if (patch) {
         g_autoptr(GBytes) patched = patch_apply(patch);
         sources_overlay(revision->sources, patch->page->path, patched);
@@ -60,6 +66,17 @@ Revision *revision_new(const GArray *jobs, const Sources *base, const Patch *pat
     revision->failures = count_failures(revision->report);
     report_merge(revision->report);
     return revision;
+}
+
+bool revision_adds_findings(const Revision *base, const Revision *revision)
+{
+    for (guint i = 0; i < revision->report->observed->len; i++) {
+        const char *key =
+            finding_key(revision->report->observed->pdata[i], revision->sources, revision->arena);
+        if (tally_count(revision->observed, key) > tally_count(base->observed, key))
+            return true;
+    }
+    return false;
 }
 
 void revision_free(Revision *revision)

@@ -21,6 +21,12 @@ typedef struct {
 Revision *revision_new(const GArray *jobs, const Sources *base, const Patch *patch,
                        const char *kernel);
 
+/* New Sources with the same overlays. */
+Sources *revision_copy_sources(const Sources *base);
+
+/* Whether a revision has a finding that `base` lacks, even one that a comment hides. */
+bool revision_adds_findings(const Revision *base, const Revision *revision);
+
 void revision_free(Revision *revision);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Revision, revision_free)
 

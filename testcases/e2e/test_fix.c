@@ -219,6 +219,101 @@ static void fixes_kernels_in_strings_that_spell_them_as_they_are(void **state)
                 NULL);
 }
 
+#define LOOP(open, close)                                                                          \
+    "kernel void k(local int *t) " open "\n"                                                       \
+    "    for (int s = 8; s > 0; s /= 2)\n"                                                         \
+    "        if (get_local_id(0) < s) t[get_local_id(0)] += t[get_local_id(0) + s];\n" close
+
+/* Whether a host's kernel has a finding or is a template, the run fails and the text stays. */
+static void expect_untouched(const Scratch *scratch, const char *name, const char *text)
+{
+    scratch_write(scratch, name, text);
+    assert_int_not_equal(scratch_run(scratch, "clvet check --fix %s", name).status, 0);
+    assert_string_equal(scratch_read(scratch, name), text);
+}
+
+static void writes_nothing_that_a_host_would_interpret(void **state)
+{
+    expect_untouched(*state, "a.py", "s = '''" LOOP("{{", "}}") "'''.format()\n");
+    expect_untouched(*state, "b.py", "s = '''" LOOP("{{", "}}") "'''\nbuild(s.format())\n");
+    expect_untouched(*state, "c.py", "s = f'''" LOOP("{{", "}}") "'''\n");
+    expect_untouched(*state, "d.cl", LOOP("{{", "}}"));
+    expect_untouched(*state, "e.py",
+                     "s = '''kernel void k(global int *v, int i, int d)\n{\n"
+                     "    v[get_global_id(0)] = 0 < i %d < 9;\n}''' % 4\n");
+    expect_untouched(*state, "f.c",
+                     "#define SOURCE TEXT(kernel void k(local int *t) { \\\n"
+                     "    t[get_local_id(0)] = 1; \\\n    t[get_local_id(0) + 1] += 2; \\\n})\n");
+    expect_file(*state, "g.c", "", "char *s = TEXT(\n" RACY ");\n",
+                "char *s = TEXT(\n" CURED ");\n");
+}
+
+#define LEAVE "    if (me >= 4)\n        return;\n"
+
+static void breaks_no_other_build(void **state)
+{
+    const char *const starts[] = {
+        ("#ifdef FEW\n" LEAVE "#endif\n"),
+        ("#if MODE == 3 && defined(FEW)\n" LEAVE "#endif\n"),
+        ("#ifndef ALL\n#elif SOME\n#else\n#if FEW\n" LEAVE "#endif\n#endif\n"),
+        ("    int last = me;\n#ifndef FEW\n    last = 0;\n#endif\n    if (last >= 4)\n        "
+         "return;\n"),
+        ("#ifdef FEW\n    only_the_host_knows(me);\n#endif\n"),
+    };
+    Arena *arena = ((Scratch *)*state)->arena;
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
+        expect(*state, arena_printf(arena, "%s" FILL READ, starts[i]), NULL);
+    scratch_write(*state, "few.h",
+                  "#ifndef FEW_H\n#define FEW_H\n#ifdef FEW\n#define MOST 4\n#else\n#define MOST "
+                  "9999\n#endif\n#define IDLE (me >= MOST)\n#endif\n");
+    expect_file(*state, "k.cl", "--local-size 16",
+                "#include \"few.h\"\n" HEAD "    if (IDLE)\n        return;\n" FILL READ "}\n",
+                NULL);
+    expect_file(*state, "a.py", "",
+                "s = '''\n" HEAD "#ifdef FEW\n" LEAVE "#endif\n" FILL READ "}'''\n", NULL);
+    expect_file(*state, "k.cl", "-D ALL", HEAD "#ifndef ALL\n" LEAVE "#endif\n" FILL READ "}\n",
+                NULL);
+}
+
+static void breaks_no_caller_in_another_build(void **state)
+{
+#define SWAP "int swap(local int *t, int me)\n{\n    t[me] = me;\n    return t[me ^ 1];\n}\n" HEAD
+    expect_file(*state, "k.cl", "",
+                SWAP "#ifdef FEW\n" LEAVE "#endif\n    v[i] = swap(t, me);\n}\n", NULL);
+    expect_file(*state, "k.cl", "",
+                SWAP
+                "    v[i] = swap(t, me);\n}\n#ifdef MORE\n"
+                "kernel void one(local int *t) { if (get_local_id(0) == 0) swap(t, 0); }\n#endif\n",
+                NULL);
+}
+
+static void changes_no_meaning_in_another_build(void **state)
+{
+    expect(*state, "#ifdef SKIP\n    if (n > 1)\n#endif\n    t[me] += t[me ^ 1];\n", NULL);
+    expect(*state,
+           "#ifdef COUNT\n#define NEXT me++\n#else\n#define NEXT me\n#endif\n    v[i] = 0 < NEXT < "
+           "n;\n",
+           NULL);
+}
+
+static void fixes_what_suits_every_build(void **state)
+{
+    const char *const starts[] = {
+        ("#ifdef TWICE\n    v[i] *= 2;\n#endif\n"),
+        ("#if 0\n" LEAVE "#endif\n"),
+        ("#ifndef STEP\n#define STEP 1\n#endif\n    v[i] += STEP;\n"),
+        ("#if !defined(WIDE) // the default\n    int x = 1;\n#elif WIDE > 1\n#error too "
+         "wide\n#else\n    long x = 1;\n#endif\n    v[i] += x;\n"),
+        ("#ifdef ONCE\n    if (i) {\n#endif\n    v[i]++;\n#if defined ONCE\n    }\n#endif\n"),
+    };
+    Arena *arena = ((Scratch *)*state)->arena;
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
+        expect(*state, arena_printf(arena, "%s" FILL READ, starts[i]),
+               arena_printf(arena, "%s" FILL "    " WAIT "\n" READ, starts[i]));
+#define ELSEWHERE "#ifdef OTHER\nkernel void other(unknown_t x) {}\n#endif\n"
+    expect_file(*state, "k.cl", "", RACY ELSEWHERE, CURED ELSEWHERE);
+}
+
 static void keeps_line_ends_tabs_and_a_byte_order_mark(void **state)
 {
     const char *head =
@@ -278,6 +373,11 @@ int main(void)
         SCRATCH_TEST(a_diff_has_no_other_format),
         SCRATCH_TEST(satisfies_every_variant),
         SCRATCH_TEST(fixes_kernels_in_strings_that_spell_them_as_they_are),
+        SCRATCH_TEST(writes_nothing_that_a_host_would_interpret),
+        SCRATCH_TEST(breaks_no_other_build),
+        SCRATCH_TEST(breaks_no_caller_in_another_build),
+        SCRATCH_TEST(changes_no_meaning_in_another_build),
+        SCRATCH_TEST(fixes_what_suits_every_build),
         SCRATCH_TEST(keeps_line_ends_tabs_and_a_byte_order_mark),
         SCRATCH_TEST(keeps_modes_and_links),
         SCRATCH_TEST(prints_a_diff_that_applies),
