@@ -105,6 +105,21 @@ static char *build_name(const OtherBuild *build, Arena *arena)
     return name;
 }
 
+/* A kernel that --kernel or the configuration leaves out may call a patched function too. */
+static bool other_kernels_accept(Job job, const Side sides[2], Arena *arena)
+{
+    if (!job.request.kernels && !(job.request.left_out && *job.request.left_out))
+        return true;
+    const GPtrArray *analysed = sides[1].revision->report->kernels;
+    const char **names = ARENA_NEW(arena, const char *, analysed->len + 1);
+    for (guint i = 0; i < analysed->len; i++)
+        names[i] = ((const KernelReport *)analysed->pdata[i])->name;
+    job.request.kernels = NULL;
+    job.request.left_out = names;
+    return build_accepts(sides, g_array_append_val(arena_array(arena, sizeof(Job)), job),
+                         &(const OtherBuild){arena_array(arena, sizeof(Setting)), true});
+}
+
 static bool job_accepts(const Job *job, guint index, Side sides[2], Arena *arena)
 {
     const Outline *before = sides[0].revision->outlines->pdata[index],
@@ -113,12 +128,9 @@ static bool job_accepts(const Job *job, guint index, Side sides[2], Arena *arena
     if (!changed->len)
         return true;
     const Request *request = &job->request;
-    sides[1].conditionals = conditionals_find(sides[1].revision->sources, request->path,
-                                              request->build, changed, arena);
-    if (!sides[1].conditionals.builds->len)
-        return true;
-    sides[0].conditionals = conditionals_find(sides[0].revision->sources, request->path,
-                                              request->build, changed, arena);
+    for (unsigned side = 0; side < 2; side++)
+        sides[side].conditionals = conditionals_find(sides[side].revision->sources, request->path,
+                                                     request->build, changed, arena);
     for (guint i = 0; i < changed->len; i++)
         if (repeats_any(sides[0].conditionals.unsteady,
                         function_text(before, changed->pdata[i], arena),
@@ -130,7 +142,7 @@ static bool job_accepts(const Job *job, guint index, Side sides[2], Arena *arena
         if (g_hash_table_add(tried, build_name(build, arena)) &&
             (g_hash_table_size(tried) > MOST_BUILDS || !build_accepts(sides, alone, build)))
             return false;
-    return true;
+    return other_kernels_accept(*job, sides, arena);
 }
 
 bool builds_accept(const GArray *jobs, const Revision *base, const Revision *fixed)

@@ -287,6 +287,16 @@ static void breaks_no_caller_in_another_build(void **state)
                 NULL);
 }
 
+static void breaks_no_kernel_that_was_left_out(void **state)
+{
+    expect_file(*state, "k.cl", "--kernel k",
+                SWAP "    v[i] = swap(t, me);\n}\n"
+                     "kernel void one(local int *t) { if (get_local_id(0) == 0) swap(t, 0); }\n",
+                NULL);
+#define RACY_TOO "kernel void other(global int *v) { v[get_global_id(0) / 2]++; }\n"
+    expect_file(*state, "k.cl", "--kernel k", RACY RACY_TOO, CURED RACY_TOO);
+}
+
 static void changes_no_meaning_in_another_build(void **state)
 {
     expect(*state, "#ifdef SKIP\n    if (n > 1)\n#endif\n    t[me] += t[me ^ 1];\n", NULL);
@@ -376,6 +386,7 @@ int main(void)
         SCRATCH_TEST(writes_nothing_that_a_host_would_interpret),
         SCRATCH_TEST(breaks_no_other_build),
         SCRATCH_TEST(breaks_no_caller_in_another_build),
+        SCRATCH_TEST(breaks_no_kernel_that_was_left_out),
         SCRATCH_TEST(changes_no_meaning_in_another_build),
         SCRATCH_TEST(fixes_what_suits_every_build),
         SCRATCH_TEST(keeps_line_ends_tabs_and_a_byte_order_mark),
