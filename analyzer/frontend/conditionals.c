@@ -7,6 +7,13 @@
 
 #include <string.h>
 
+/* What a group has to do with the functions in question. */
+typedef enum {
+    BEARING_NONE,
+    BEARING_VALUES, /* it defines something that they use */
+    BEARING_CONTROL /* it may change which work-items get where */
+} Bearing;
+
 /* From an #if to its #endif. */
 typedef struct {
     unsigned start;
@@ -15,7 +22,8 @@ typedef struct {
     GArray *builds; /* OtherBuild */
     bool is_active, was_active; /* the branch at hand, and any so far */
     bool is_default; /* `#ifndef A` and `#define A`: an include guard or a default value */
-    bool matters;
+    bool has_ids;    /* it names a work-item id or a barrier */
+    Bearing bearing;
 } Group;
 
 typedef struct {
@@ -105,11 +113,15 @@ static Conditional conditional_of(const Reader *reader, Line line)
     return conditional;
 }
 
-/* NULL if the settings rule that out, or the condition is a number that does. */
+/* NULL if the settings rule that out, or it cannot be in any OpenCL build. */
 static GArray *with_setting(const GArray *settings, Setting added, Arena *arena)
 {
     const bool is_number = strspn(added.condition, "0123456789") == strlen(added.condition);
-    if (!settings || (is_number && added.holds == (strcmp(added.condition, "0") == 0)))
+    const bool is_for_host =
+        !added.holds && g_regex_match_simple("^(defined )?__OPENCL_(C_)?VERSION__$",
+                                             added.condition, G_REGEX_RAW, 0);
+    if (!settings || is_for_host ||
+        (is_number && added.holds == (strcmp(added.condition, "0") == 0)))
         return NULL;
     FOR_EACH (Setting, setting, settings)
         if (setting->holds != added.holds && strcmp(setting->condition, added.condition) == 0)
@@ -127,7 +139,7 @@ static Group *open_group(const Reader *reader)
 
 static void end_branch(Group *group)
 {
-    const OtherBuild build = {group->taken, false};
+    const OtherBuild build = {group->taken, true};
     if (group->taken && !group->is_active)
         g_array_append_val(group->builds, build);
     group->was_active |= group->is_active;
@@ -170,11 +182,11 @@ static void begin_group(const Reader *reader, Line line, const Token *last)
         group->taken = leading;
 }
 
-static bool overlaps_what_is_used(const Reader *reader, unsigned start, unsigned end)
+static bool overlaps_any(const Reader *reader, GHashTable *names, unsigned start, unsigned end)
 {
     GHashTableIter iterator;
     void *name = NULL;
-    g_hash_table_iter_init(&iterator, reader->used);
+    g_hash_table_iter_init(&iterator, names);
     while (g_hash_table_iter_next(&iterator, &name, NULL)) {
         const GArray *own = g_hash_table_lookup(reader->definitions, name);
         for (guint i = 0; own && i < own->len; i++) {
@@ -191,31 +203,48 @@ static void end_group(const Reader *reader, Line line)
 {
     Group *group = open_group(reader);
     end_branch(group);
-    const OtherBuild none = {group->failed, true};
+    const OtherBuild none = {group->failed, false};
     if (group->failed && group->was_active && !group->is_default)
         g_array_append_val(group->builds, none);
-    if (group->matters || overlaps_what_is_used(reader, group->start, line.end))
+    const bool controls = group->bearing == BEARING_CONTROL ||
+                          overlaps_any(reader, reader->callers, group->start, line.end);
+    FOR_EACH (OtherBuild, build, group->builds)
+        build->must_compile &= controls || group->has_ids;
+    if (controls || group->bearing || overlaps_any(reader, reader->used, group->start, line.end))
         g_array_append_vals(reader->found->builds, group->builds->data, group->builds->len);
     g_array_set_size(reader->groups, reader->groups->len - 1);
 }
 
-static void mark_open_groups(const Reader *reader)
+static void mark_open_groups(const Reader *reader, Bearing bearing)
 {
     FOR_EACH (Group, group, reader->groups)
-        group->matters = true;
+        group->bearing = MAX(group->bearing, bearing);
 }
 
 static void read_define(const Reader *reader, Line line)
 {
     if (!g_hash_table_contains(reader->used, word(line, 1)))
         return;
-    mark_open_groups(reader);
     const GArray *settings = open_group(reader)->taken;
-    for (guint i = 2; i < line.count && settings && settings->len; i++)
-        if (line.tokens[i].is_name &&
-            !g_regex_match_simple("^(u?(char|short|int|long)|float|double|half)\\d*$",
-                                  word(line, i), G_REGEX_RAW, 0))
-            g_hash_table_add(reader->unsteady, (void *)word(line, 1));
+    bool is_plain = true; /* a constant or a type */
+    for (guint i = 2; i < line.count; i++)
+        is_plain &=
+            g_regex_match_simple("^(\\W|\\d|_*(global|local|constant|private|unsigned|const)$|(u?("
+                                 "char|short|int|long)|float|double|half)\\d*$)",
+                                 word(line, i), G_REGEX_RAW, 0);
+    mark_open_groups(reader, is_plain ? BEARING_VALUES : BEARING_CONTROL);
+    if (!is_plain && settings && settings->len)
+        g_hash_table_add(reader->unsteady, (void *)word(line, 1));
+}
+
+static void read_name(const Reader *reader, const char *name)
+{
+    /* A branch may hold another caller, or a macro that makes one. */
+    if (g_hash_table_contains(reader->callers, name))
+        mark_open_groups(reader, BEARING_CONTROL);
+    FOR_EACH (Group, group, reader->groups)
+        group->has_ids |= g_str_has_suffix(name, "barrier") ||
+                          (g_str_has_prefix(name, "get_") && g_str_has_suffix(name, "_id"));
 }
 
 static void read_directive(const Reader *reader, Line line, const Token *last)
@@ -234,7 +263,7 @@ static void read_directive(const Reader *reader, Line line, const Token *last)
     else if (strcmp(keyword, "define") == 0 || strcmp(keyword, "undef") == 0)
         read_define(reader, line);
     else if (strcmp(keyword, "include") == 0) /* it may define anything */
-        mark_open_groups(reader);
+        mark_open_groups(reader, BEARING_CONTROL);
 }
 
 static void read_file(CXFile file, G_GNUC_UNUSED CXSourceLocation *stack,
@@ -258,10 +287,8 @@ static void read_file(CXFile file, G_GNUC_UNUSED CXSourceLocation *stack,
         const Line line = strcmp(token->text, "#") == 0 ? line_at(reader, token, last) : (Line){0};
         if (line.count)
             read_directive(reader, line, last);
-        /* A branch may hold another caller, or a macro that makes one. */
         for (guint t = 0; t <= line.count; t++)
-            if (g_hash_table_contains(reader->callers, token[t].text))
-                mark_open_groups(reader);
+            read_name(reader, token[t].text);
         i += line.count;
     }
     clang_disposeSourceRangeList(reader->skipped);

@@ -22,7 +22,9 @@ typedef struct {
 /* A branch that this build does not take. */
 typedef struct {
     GArray *settings; /* that lead to it */
-    bool is_empty;    /* it is the #else that a group lacks */
+    /* Its own text may decide who reaches a barrier. Other branches often need more than their
+     * conditions, such as a -D for a type, and so may fail to compile. */
+    bool must_compile;
 } OtherBuild;
 
 typedef struct {

@@ -90,8 +90,7 @@ static bool build_accepts(const Side sides[2], const GArray *job, const OtherBui
     g_autoptr(Revision) after = revision_in(&sides[1], job, build);
     if (!after || (!after->failures && !after->report->observed->len))
         return after;
-    /* Code that needs a branch does not compile without it, and then nobody builds it so. */
-    if (after->failures > sides[1].revision->failures && !build->is_empty)
+    if (after->failures > sides[1].revision->failures && build->must_compile)
         return false;
     g_autoptr(Revision) before = revision_in(&sides[0], job, build);
     return before && after->failures <= before->failures && !revision_adds_findings(before, after);
@@ -117,7 +116,7 @@ static bool other_kernels_accept(Job job, const Side sides[2], Arena *arena)
     job.request.kernels = NULL;
     job.request.left_out = names;
     return build_accepts(sides, g_array_append_val(arena_array(arena, sizeof(Job)), job),
-                         &(const OtherBuild){arena_array(arena, sizeof(Setting)), true});
+                         &(const OtherBuild){arena_array(arena, sizeof(Setting)), false});
 }
 
 static bool job_accepts(const Job *job, guint index, Side sides[2], Arena *arena)

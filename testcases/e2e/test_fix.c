@@ -320,6 +320,13 @@ static void fixes_what_suits_every_build(void **state)
     for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
         expect(*state, arena_printf(arena, "%s" FILL READ, starts[i]),
                arena_printf(arena, "%s" FILL "    " WAIT "\n" READ, starts[i]));
+#define CHOICES                                                                                    \
+    "#ifndef __OPENCL_VERSION__\n#include <host.h>\n#endif\n"                                      \
+    "#ifdef NEAR\nint partner(int me) { return me ^ 1; }\n#endif\n#ifdef FAR\nint partner(int "    \
+    "me) { return me ^ 2; }\n#endif\n" HEAD FILL
+#define FROM_PARTNER "    v[i] = t[partner(me)];\n}\n"
+    expect_file(*state, "k.cl", "-D NEAR", CHOICES FROM_PARTNER,
+                CHOICES "    " WAIT "\n" FROM_PARTNER);
 #define ELSEWHERE "#ifdef OTHER\nkernel void other(unknown_t x) {}\n#endif\n"
     expect_file(*state, "k.cl", "", RACY ELSEWHERE, CURED ELSEWHERE);
 }
