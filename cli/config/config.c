@@ -7,7 +7,10 @@
 #include "cli/config/settings.h"
 #include "cli/path.h"
 
+#include <errno.h>
+#include <glib/gstdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static bool read_keys(Reader reader, const yaml_node_t *node, Level level);
 
@@ -46,6 +49,9 @@ static bool take_part(const Reader *reader, const yaml_node_t *node, const char 
 {
     char *path = path_absolute(text, reader->folder, reader->arena);
     g_ptr_array_add(reader->section->parts, path);
+    if (g_access(path, F_OK) != 0 && errno != ENOENT)
+        return document_fail(reader->document, node, "cannot read '%s': %s", text,
+                             g_strerror(errno));
     return g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
            document_fail(reader->document, node, "there is no file '%s'", text);
 }
