@@ -2,6 +2,7 @@
  * help in sections. The man page and the completions are made from that help. */
 #include "cli/command_line.h"
 
+#include "analyzer/source/boundary.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/spelling.h"
 #include "cli/commands.h"
@@ -127,6 +128,20 @@ static bool sort_words(const CommandLine *command, char **word, GStrvBuilder *wo
     return true;
 }
 
+/* A repository may hold a link under the name that its CI job gives to a report or a cache. */
+static bool check_links(const CommandLine *command, GError **error)
+{
+    for (const GOptionEntry *entry = command->entries; entry->long_name; entry++) {
+        const char *path = entry->arg == G_OPTION_ARG_FILENAME ? *(char **)entry->arg_data : NULL;
+        const bool is_opened = strcmp(entry->long_name, "stdin-filename") != 0;
+        if (path && is_opened && !boundary_check_links(path, error)) {
+            g_prefix_error(error, "--%s: ", entry->long_name);
+            return false;
+        }
+    }
+    return true;
+}
+
 char **command_line_parse(const CommandLine *command, char **arguments, GError **error)
 {
     gboolean wants_help = FALSE;
@@ -149,5 +164,5 @@ char **command_line_parse(const CommandLine *command, char **arguments, GError *
         return NULL;
     if (wants_help)
         exit(print_help(command, help));
-    return g_strv_builder_end(operands);
+    return check_links(command, error) ? g_strv_builder_end(operands) : NULL;
 }

@@ -27,6 +27,11 @@ static void note(GPtrArray *list, const char *path)
         g_ptr_array_add(list, (void *)path);
 }
 
+static void enter(const Finder *finder, const char *folder)
+{
+    boundary_enter(sources_boundary(finder->workspace.sources), folder);
+}
+
 static void add(const Finder *finder, const char *path)
 {
     if (!workspace_add_jobs(&finder->workspace, path, finder->inputs.jobs))
@@ -105,6 +110,7 @@ static void add_folder(const Finder *finder, const char *folder)
         const char *path = files->pdata[i];
         if (!is_wanted(&finder->workspace, path))
             continue;
+        enter(finder, path_parent(path, finder->arena)); /* the folder may hold several trees */
         if (workspace_excludes(&finder->workspace, path))
             note(finder->inputs.account.excluded, path);
         else
@@ -132,9 +138,11 @@ static GHashTable *project_users(const Finder *finder, const char *path)
     if (!folder)
         folder = path_within(here, path) ? here : own;
     if (!g_hash_table_contains(finder->surveys, folder)) {
+        /* It may meet other work trees, which must not change this run's boundary. */
+        Sources *sources = arena_adopt(arena, sources_fork(finder->workspace.sources),
+                                       (GDestroyNotify)sources_free);
         Finder survey = *finder;
-        survey.workspace =
-            workspace_new(finder->workspace.options, finder->workspace.sources, report_new(arena));
+        survey.workspace = workspace_new(finder->workspace.options, sources, report_new(arena));
         survey.inputs = inputs_new(arena);
         add_folder(&survey, folder);
         g_hash_table_insert(finder->surveys, (void *)folder,
@@ -146,8 +154,12 @@ static GHashTable *project_users(const Finder *finder, const char *path)
 static bool add_users(const Finder *finder, const char *path)
 {
     const GPtrArray *users = g_hash_table_lookup(project_users(finder, path), path);
-    for (guint i = 0; users && i < users->len; i++)
+    for (guint i = 0; users && i < users->len; i++) {
+        /* A configuration can name a user in any tree, which must not open that tree to it. */
+        if (!sources_boundary(finder->workspace.sources)->is_confined)
+            enter(finder, path_parent(users->pdata[i], finder->arena));
         add(finder, users->pdata[i]);
+    }
     return users;
 }
 
@@ -190,7 +202,13 @@ static bool read_stdin(const Workspace *workspace, const char *path)
 
 static void add_path(const Finder *finder, const char *path)
 {
-    if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
+    const bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    g_autoptr(GError) error = NULL;
+    enter(finder, is_folder ? path : path_parent(path, finder->arena));
+    if (!boundary_may_read(sources_boundary(finder->workspace.sources), path, &error)) {
+        report_add_problem(finder->workspace.report, (Position){.file = path}, error->message);
+        note(finder->inputs.account.failed, path);
+    } else if (is_folder) {
         add_folder(finder, path);
     } else if (g_str_has_suffix(path, "/" CONFIG_NAME) && g_file_test(path, G_FILE_TEST_EXISTS)) {
         add_folder(finder, path_parent(path, finder->arena));
@@ -235,10 +253,15 @@ Inputs inputs_find(const Options *options, Sources *sources, Report *report)
     finder.inputs.account.is_by_name = options->kernels != NULL;
     const char *input = options->stdin_filename ? options->stdin_filename : STDIN_NAME;
     input = path_absolute(input, NULL, arena);
-    if (options_read_stdin(options) && read_stdin(&finder.workspace, input))
+    if (options_read_stdin(options) && read_stdin(&finder.workspace, input)) {
+        enter(&finder, path_parent(input, arena));
         add_file(&finder, input);
+    }
     char *here[] = {options->stdin_filename ? NULL : ".", NULL};
-    for (char **given = *options->paths ? options->paths : here; *given; given++)
+    char **paths = *options->paths ? options->paths : here;
+    for (char **given = paths; *given; given++)
+        boundary_allow(sources_boundary(sources), path_absolute(*given, NULL, arena));
+    for (char **given = paths; *given; given++)
         if (strcmp(*given, "-") != 0)
             add_path(&finder, path_absolute(*given, NULL, arena));
     if (!finder.inputs.jobs->len && !report->problems->len && !is_expected(options, &finder.inputs))

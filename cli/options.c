@@ -83,6 +83,7 @@ static void add_sections(Options *options, GArray *entries)
         FLAG("force-exclude", 0, force_exclude, "Apply excludes to files that are named too"),
         {"stdin-filename", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->stdin_filename,
          "Check standard input as if it were this file", "FILE"},
+        ALLOW_PATH_OPTION(&options->allowed),
         OPTION_HEADING("Launch facts, of which the rest are inferred"),
         FACT("global-size", "The global size", "X[,Y[,Z]]"),
         FACT("local-size", "The local size", "X[,Y[,Z]]"),
@@ -165,8 +166,12 @@ static void adopt_values(Options *options)
 {
     if (options->kernels)
         options->kernels = split_at_commas(options->kernels);
-    char **lists[] = {options->paths, options->kernels, options->selectors.select,
-                      options->selectors.extend_select, options->selectors.ignore};
+    char **lists[] = {options->paths,
+                      options->allowed,
+                      options->kernels,
+                      options->selectors.select,
+                      options->selectors.extend_select,
+                      options->selectors.ignore};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         arena_adopt(options->arena, (void *)lists[i], (GDestroyNotify)g_strfreev);
     arena_adopt(options->arena, options->output, g_free);
@@ -219,6 +224,16 @@ bool options_want_colour(const Options *options, FILE *stream)
 {
     return options->colour == COLOUR_ALWAYS ||
            (options->colour == COLOUR_AUTO && stream && terminal_wants_colour(stream));
+}
+
+void options_allow(const Options *options, Boundary *boundary)
+{
+    for (char **folder = options->allowed; folder && *folder; folder++)
+        boundary_allow(boundary, *folder);
+    const GPtrArray *const lists[] = {options->build->folders, options->build->preludes};
+    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
+        for (guint i = 0; i < lists[list]->len; i++)
+            boundary_allow(boundary, lists[list]->pdata[i]);
 }
 
 bool options_read_stdin(const Options *options)

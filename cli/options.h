@@ -8,6 +8,12 @@
 #include "cli/format/format.h"
 #include "rules/rule.h"
 
+// clang-format off
+#define ALLOW_PATH_OPTION(folders)                                                                 \
+    {"allow-path", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)(folders),                           \
+     "Read files here although it is outside the repository; repeatable", "FOLDER"}
+// clang-format on
+
 typedef enum {
     COLOUR_AUTO,
     COLOUR_ALWAYS,
@@ -19,6 +25,7 @@ typedef struct {
     char **paths; /* NULL-terminated, as are the other lists */
     BuildOptions *build;
     LaunchFacts facts;
+    char **allowed;  /* of --allow-path, or NULL */
     char **kernels;  /* NULL for all */
     GArray *exclude; /* Glob; NULL for none */
     Selectors selectors;
@@ -36,6 +43,9 @@ bool options_parse(Options *options, const CommandLine *command, char **argument
 
 /* For text that goes to `stream`, or to a file if that is NULL. */
 bool options_want_colour(const Options *options, FILE *stream);
+
+/* Adds to a boundary the places of --allow-path, -I and -include. */
+void options_allow(const Options *options, Boundary *boundary);
 
 bool options_read_stdin(const Options *options);
 

@@ -4,6 +4,7 @@
  * device with a plain file, and leave its temporary file behind after Ctrl-C. */
 #include "cli/replace.h"
 
+#include "analyzer/source/boundary.h"
 #include "analyzer/support/error.h"
 #include "cli/path.h"
 
@@ -115,6 +116,10 @@ static int write_regular(Target *target, const GStatBuf *old, Arena *arena)
 
 bool file_replace(const char *path, const void *data, size_t size, GError **error)
 {
+    if (!boundary_check_links(path, error)) {
+        g_prefix_error(error, "cannot write %s: ", path);
+        return false;
+    }
     g_autoptr(Arena) arena = arena_new();
     Target target = {path, -1, data, size, NULL};
     follow_links(&target, arena);

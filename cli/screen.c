@@ -29,8 +29,10 @@ void screen_files(const Request *request)
     for (guint i = 0; i < files->len; i++) {
         g_autoptr(GError) error = NULL;
         GBytes *text = sources_read(request->sources, files->pdata[i], &error);
-        /* The analysis itself says why it cannot read the first. */
-        if (text ? is_text(text) : i == 0)
+        /* The analysis itself says why it cannot read the first, or one outside the repository. */
+        if (text ? is_text(text)
+                 : i == 0 || !boundary_may_read(sources_boundary(request->sources), files->pdata[i],
+                                                NULL))
             continue;
         char *line = text
                          ? g_strdup("#error this file is binary or UTF-16; save it as UTF-8\n")

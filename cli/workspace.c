@@ -18,6 +18,7 @@ typedef struct {
 
 Workspace workspace_new(const Options *options, Sources *sources, Report *report)
 {
+    options_allow(options, sources_boundary(sources));
     return (Workspace){options, sources, report,
                        arena_table(report->arena, g_str_hash, g_str_equal),
                        arena_table(report->arena, g_str_hash, g_str_equal)};

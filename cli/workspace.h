@@ -19,6 +19,7 @@ typedef struct {
     GHashTable *planned; /* the paths and programs that have Jobs */
 } Workspace;
 
+/* Adds the places that the options name to the boundary of `sources`. */
 Workspace workspace_new(const Options *options, Sources *sources, Report *report);
 
 /* The nearest configuration of a file; an empty one with no folder if there is none. */

@@ -2,6 +2,7 @@
  * can open as /proc/self/fd/N. Nothing is written to disk, so nothing can be left behind. */
 #include "analyzer/frontend/compiler.h"
 
+#include "analyzer/frontend/dependencies.h"
 #include "analyzer/support/error.h"
 
 #include <errno.h>
@@ -14,8 +15,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* The library of guard/preload.c, which the build puts here. */
+extern const unsigned char guard_image[];
+extern const unsigned guard_image_size;
+
 struct Compilation {
     Arena *arena;
+    Sources *sources;
     GArray *files; /* int: descriptors to close, all of which the child inherits */
     int bitcode, messages;
     GPid child;
@@ -25,7 +31,7 @@ struct Compilation {
 
 static int memory_file(Compilation *compilation, const void *data, size_t size, GError **error)
 {
-    const int file = memfd_create("clvet", MFD_CLOEXEC);
+    const int file = memfd_create(GUARD_MEMORY_FILE, MFD_CLOEXEC);
     if (file >= 0)
         g_array_append_val(compilation->files, file);
     if (file >= 0 && (size == 0 || write(file, data, size) == (ssize_t)size))
@@ -76,6 +82,8 @@ static GPtrArray *common_flags(Compilation *compilation, const BuildOptions *opt
     ADD(flags, arena_printf(arena, "-cl-std=%s", dialect.standard), "-finclude-default-header",
         "-internal-isystem", CLVET_CLANG_HEADERS, "-Wno-everything", "-w", "-fno-spell-checking",
         "-ferror-limit", "500", "-fbracket-depth", "256", device_version(dialect.standard));
+    /* With __DATE__ and __TIME__ fixed, the result depends on files alone. */
+    ADD(flags, "-source-date-epoch", "0");
     if (!dialect.full_header)
         ADD(flags, "-fdeclare-opencl-builtins");
     if (!strchr(dialect.standard, '+')) /* keeps the bodies of plain `inline` functions */
@@ -132,6 +140,21 @@ static void die_with_parent(G_GNUC_UNUSED void *unused)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
+/* The child's environment, which puts it under the same guard as libclang; NULL on failure. */
+static char **confine_child(Compilation *compilation, GPtrArray *command, GError **error)
+{
+    const Boundary *boundary = sources_boundary(compilation->sources);
+    if (!boundary->is_confined)
+        return g_get_environ();
+    const char *library = memory_path(compilation, guard_image, guard_image_size, error);
+    if (!library)
+        return NULL;
+    /* The dynamic linker only warns of a library that it cannot load, but clang stops. */
+    ADD(command, "-load", library);
+    return g_environ_setenv(g_environ_setenv(g_get_environ(), "LD_PRELOAD", library, TRUE),
+                            GUARD_VARIABLE, boundary->places->str, TRUE);
+}
+
 static bool spawn(Compilation *compilation, const Program *program, GPtrArray *flags,
                   GError **error)
 {
@@ -153,6 +176,9 @@ static bool spawn(Compilation *compilation, const Program *program, GPtrArray *f
             return false;
         ADD(command, "-ivfsoverlay", map);
     }
+    g_auto(GStrv) environment = confine_child(compilation, command, error);
+    if (!environment)
+        return false;
     ADD(command, "-x", "cl", program->path);
     g_ptr_array_add(command, NULL);
 
@@ -163,11 +189,11 @@ static bool spawn(Compilation *compilation, const Program *program, GPtrArray *f
     if (compilation->messages < 0)
         return false;
     const int *files = inherited ? &g_array_index(compilation->files, int, 0) : NULL;
-    return g_spawn_async_with_pipes_and_fds(NULL, (const char *const *)command->pdata, NULL,
-                                            G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDIN_FROM_DEV_NULL,
-                                            die_with_parent, NULL, -1, compilation->bitcode,
-                                            compilation->messages, files, files, inherited,
-                                            &compilation->child, NULL, NULL, NULL, error);
+    return g_spawn_async_with_pipes_and_fds(
+        NULL, (const char *const *)command->pdata, (const char *const *)environment,
+        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDIN_FROM_DEV_NULL, die_with_parent, NULL, -1,
+        compilation->bitcode, compilation->messages, files, files, inherited, &compilation->child,
+        NULL, NULL, NULL, error);
 }
 
 static bool parse(Compilation *compilation, const Program *program, const GPtrArray *flags,
@@ -188,12 +214,16 @@ static bool parse(Compilation *compilation, const Program *program, const GPtrAr
         g_array_append_val(unsaved, file);
     }
     compilation->index = clang_createIndex(0, 0);
+    Dependencies dependencies;
+    dependencies_watch(&dependencies, compilation->sources);
     setitimer(ITIMER_VIRTUAL, &(const struct itimerval){.it_value.tv_sec = PARSE_SECONDS}, NULL);
     const enum CXErrorCode code = clang_parseTranslationUnit2(
         compilation->index, program->path, (const char *const *)command->pdata, (int)command->len,
         (struct CXUnsavedFile *)(void *)unsaved->data, unsaved->len,
         CXTranslationUnit_DetailedPreprocessingRecord, &compilation->unit);
     setitimer(ITIMER_VIRTUAL, &(const struct itimerval){0}, NULL);
+    if (!dependencies_finish(&dependencies, error))
+        return false;
     return code == CXError_Success ||
            FAIL(error, code == CXError_Crashed ? "clang crashed while parsing it"
                                                : "clang cannot parse it");
@@ -207,10 +237,12 @@ void compiler_set_environment(void)
     g_setenv("LIBCLANG_NOTHREADS", "1", TRUE);
 }
 
-Compilation *compilation_start(const Program *program, Dialect dialect, GError **error)
+Compilation *compilation_start(const Program *program, Sources *sources, Dialect dialect,
+                               GError **error)
 {
     g_autoptr(Compilation) compilation = g_new0(Compilation, 1);
     compilation->arena = arena_new();
+    compilation->sources = sources;
     compilation->files = arena_array(compilation->arena, sizeof(int));
     GPtrArray *flags = common_flags(compilation, program->build, dialect, error);
     if (!flags || (!dialect.parse_only && !spawn(compilation, program, flags, error)) ||

@@ -26,8 +26,10 @@ typedef struct Compilation Compilation;
 void compiler_set_environment(void);
 
 /* Starts the child and returns when libclang has parsed. Errors in the source are not errors
- * here: they are the diagnostics of the unit. */
-Compilation *compilation_start(const Program *program, Dialect dialect, GError **error);
+ * here: they are the diagnostics of the unit. Asking for a file outside the boundary of `sources`
+ * is one. */
+Compilation *compilation_start(const Program *program, Sources *sources, Dialect dialect,
+                               GError **error);
 
 CXTranslationUnit compilation_unit(const Compilation *compilation);
 

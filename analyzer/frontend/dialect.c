@@ -1,7 +1,6 @@
 /* Tries the language versions in order of how common they are. */
 #include "analyzer/frontend/dialect.h"
 
-#include "analyzer/frontend/dependencies.h"
 #include "analyzer/frontend/line_marks.h"
 #include "analyzer/model/builtins.h"
 
@@ -29,12 +28,11 @@ Compilation *dialect_compile(const Program *program, Syntax *syntax, Dialect *di
         for (const char *const *version = is_known ? only : c_versions; *version;) {
             dialect->standard = *version;
             dialect->program = program;
-            Compilation *compilation = compilation_start(program, *dialect, error);
+            Compilation *compilation = compilation_start(program, syntax->sources, *dialect, error);
             if (!compilation)
                 return NULL;
             GPtrArray *found = arena_list(syntax->arena);
             syntax->unit = compilation_unit(compilation);
-            dependencies_trace(syntax, program);
             if (line_marks_remove(syntax, program)) {
                 compilation_free(compilation);
                 continue;

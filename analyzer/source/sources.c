@@ -30,7 +30,8 @@ struct Sources {
     GHashTable *overlays, *files; /* path to GBytes */
     GHashTable *line_starts;      /* path to a GArray of gsize */
     GStringChunk *paths;
-    Trace *trace;
+    GHashTable *trace;
+    Boundary boundary;
 };
 
 Sources *sources_new(void)
@@ -44,6 +45,7 @@ Sources *sources_new(void)
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     sources->derived = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, derived_free);
     sources->paths = g_string_chunk_new(1024);
+    sources->boundary = boundary_new();
     return sources;
 }
 
@@ -54,7 +56,25 @@ void sources_free(Sources *sources)
     g_hash_table_unref(sources->line_starts);
     g_hash_table_unref(sources->derived);
     g_string_chunk_free(sources->paths);
+    boundary_clear(&sources->boundary);
     g_free(sources);
+}
+
+Sources *sources_fork(const Sources *base)
+{
+    Sources *sources = sources_new();
+    boundary_assign(&sources->boundary, &base->boundary);
+    GHashTableIter iterator;
+    void *path = NULL, *text = NULL;
+    g_hash_table_iter_init(&iterator, base->overlays);
+    while (g_hash_table_iter_next(&iterator, &path, &text))
+        sources_overlay(sources, path, text);
+    return sources;
+}
+
+Boundary *sources_boundary(Sources *sources)
+{
+    return &sources->boundary;
 }
 
 void sources_overlay(Sources *sources, const char *path, GBytes *text)
@@ -68,21 +88,23 @@ GHashTable *sources_overlays(const Sources *sources)
     return sources->overlays;
 }
 
-void sources_set_trace(Sources *sources, Trace *trace)
+void sources_set_trace(Sources *sources, GHashTable *trace)
 {
     sources->trace = trace;
 }
 
-Trace *sources_trace(const Sources *sources)
+GHashTable *sources_trace(const Sources *sources)
 {
     return sources->trace;
 }
 
-static bool is_readable(const char *path, GError **error)
+static bool is_readable(const Sources *sources, const char *path, GError **error)
 {
     GStatBuf status;
     if (g_stat(path, &status) != 0 || g_access(path, R_OK) != 0)
         return FAIL(error, "%s", g_strerror(errno));
+    if (!boundary_may_read(&sources->boundary, path, error))
+        return false;
     if (!S_ISREG(status.st_mode))
         return FAIL(error, "not a regular file");
     if (status.st_size > MAX_SOURCE_BYTES)
@@ -92,14 +114,15 @@ static bool is_readable(const char *path, GError **error)
 
 GBytes *sources_read(Sources *sources, const char *path, GError **error)
 {
-    if (sources->trace && !g_hash_table_contains(sources->trace->paths, path))
-        g_hash_table_add(sources->trace->paths, g_strdup(path));
+    if (sources->trace && !g_hash_table_contains(sources->trace, path))
+        g_hash_table_add(sources->trace, g_strdup(path));
     GBytes *text = g_hash_table_lookup(sources->overlays, path);
     if (!text)
         text = g_hash_table_lookup(sources->files, path);
     char *contents = NULL;
     gsize size = 0;
-    if (!text && is_readable(path, error) && g_file_get_contents(path, &contents, &size, error)) {
+    if (!text && is_readable(sources, path, error) &&
+        g_file_get_contents(path, &contents, &size, error)) {
         text = g_bytes_new_take(contents, size);
         g_hash_table_insert(sources->files, g_strdup(path), text);
     }

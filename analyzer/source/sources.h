@@ -3,6 +3,7 @@
 #ifndef CLVET_SOURCES_H
 #define CLVET_SOURCES_H
 
+#include "analyzer/source/boundary.h"
 #include "analyzer/source/position.h"
 
 enum {
@@ -15,6 +16,12 @@ Sources *sources_new(void);
 void sources_free(Sources *sources);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sources, sources_free)
 
+/* New sources with the overlays and the boundary that `base` has now. */
+Sources *sources_fork(const Sources *base);
+
+/* What may be read from disk. */
+Boundary *sources_boundary(Sources *sources);
+
 /* Makes `text` the contents of the absolute `path`. */
 void sources_overlay(Sources *sources, const char *path, GBytes *text);
 
@@ -24,15 +31,10 @@ GHashTable *sources_overlays(const Sources *sources);
 /* A file's contents, owned by `sources`. The error does not repeat the path. */
 GBytes *sources_read(Sources *sources, const char *path, GError **error);
 
-/* What some work depended on. */
-typedef struct {
-    GHashTable *paths; /* a set that owns them: all that sources_read() was asked for */
-    bool is_partial;   /* it depended on more than these */
-} Trace;
-
-/* Fills in `trace` from now on; NULL stops that. */
-void sources_set_trace(Sources *sources, Trace *trace);
-Trace *sources_trace(const Sources *sources);
+/* From now on, adds each path that sources_read() is asked for to `trace`, a set that owns them.
+ * NULL stops that. */
+void sources_set_trace(Sources *sources, GHashTable *trace);
+GHashTable *sources_trace(const Sources *sources);
 
 /* A copy of one line, without its line end or a byte-order mark; NULL if there is none. */
 char *sources_line(Sources *sources, const char *path, uint32_t line);

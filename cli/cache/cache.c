@@ -47,17 +47,17 @@ bool cache_open(Cache *cache, GError **error)
     return cache->program != NULL;
 }
 
-/* A digest of the file, else whether clang would pass over the path or stumble on it. */
+/* A digest of the file, else why there is none. */
 static const char *state_of(const Run *run, Sources *sources, const char *path)
 {
     char *state = g_hash_table_lookup(run->states, path);
     if (state)
         return state;
-    GBytes *text = sources_read(sources, path, NULL);
-    const bool is_absent =
-        !g_file_test(path, G_FILE_TEST_EXISTS) || g_file_test(path, G_FILE_TEST_IS_DIR);
+    g_autoptr(GError) error = NULL;
+    GBytes *text = sources_read(sources, path, &error);
     state = text ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, text)
-                 : g_strdup(is_absent ? "absent" : "unreadable");
+                 : g_utf8_make_valid(
+                       g_file_test(path, G_FILE_TEST_IS_DIR) ? "a folder" : error->message, -1);
     g_hash_table_insert(run->states, g_strdup(path), state);
     return state;
 }
@@ -72,7 +72,7 @@ static GVariant *read_entry(const Cache *cache, const char *key)
 {
     g_autofree char *path = g_build_filename(cache->folder, key, NULL), *data = NULL;
     gsize size = 0;
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || g_file_test(path, G_FILE_TEST_IS_SYMLINK) ||
         !g_file_get_contents(path, &data, &size, NULL) || size < SEAL_BYTES)
         return NULL;
     g_autoptr(GBytes) body = g_bytes_new(data + SEAL_BYTES, size - SEAL_BYTES);
@@ -141,12 +141,11 @@ static GBytes *check_and_keep(const Job *job, void *context)
     const Run *run = context;
     g_autofree char *key = key_of_job(run->cache->program, job);
     g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Trace trace = {paths, false};
-    sources_set_trace(job->request.sources, &trace);
+    sources_set_trace(job->request.sources, paths);
     const Report *report = worker_check(job);
     sources_set_trace(job->request.sources, NULL);
     GBytes *result = wire_encode(report);
-    if (!trace.is_partial && !report->problems->len)
+    if (!report->problems->len)
         keep(run, job, key, paths, result);
     return result;
 }

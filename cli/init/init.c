@@ -5,11 +5,15 @@
 #include "cli/config/config.h"
 #include "cli/includes.h"
 #include "cli/init/write.h"
+#include "cli/options.h"
 #include "cli/replace.h"
 #include "cli/terminal.h"
 #include "cli/worker.h"
 
+#include <errno.h>
+#include <glib/gstdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define REMEDY "(u^ay^ay^ay)"
 #define SOLUTION "(aya(uayayay))"
@@ -114,10 +118,9 @@ static void summarise(const Survey *survey, const char *path, guint guesses, GSt
     g_string_append(out, "\nnext, run 'clvet check'\n");
 }
 
-static int survey_folder(const char *folder, const char *path, unsigned at_once)
+static int survey_folder(const char *folder, const char *path, unsigned at_once, Sources *sources)
 {
     g_autoptr(Arena) arena = arena_new();
-    g_autoptr(Sources) sources = sources_new();
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
@@ -141,10 +144,12 @@ int command_init(char **arguments)
 {
     gboolean force = FALSE;
     int jobs = (int)g_get_num_processors();
+    g_auto(GStrv) allowed = NULL;
     const GOptionEntry entries[] = {
         {"force", 'f', 0, G_OPTION_ARG_NONE, &force, "Replace an existing " CONFIG_NAME, NULL},
         {"jobs", 'j', 0, G_OPTION_ARG_INT, &jobs, "Survey N files at a time; all cores by default",
          "N"},
+        ALLOW_PATH_OPTION(&allowed),
         {0}};
     const CommandLine command = {
         "clvet init", "[FOLDER]",
@@ -160,9 +165,17 @@ int command_init(char **arguments)
         return command_fail("-j takes a number of at least 1");
     if (g_strv_length(operands) > 1)
         return command_fail("'clvet init' takes one folder");
+    if (!boundary_check_links(path, &error))
+        return command_fail("cannot write %s: %s", path, error->message);
+    const bool is_barred = g_access(folder, F_OK) != 0 && errno != ENOENT;
+    if (is_barred)
+        return command_fail("cannot read '%s': %s", folder, g_strerror(errno));
     if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
         return command_fail("there is no folder '%s'", folder);
     if (!force && g_file_test(path, G_FILE_TEST_EXISTS))
         return command_fail("%s exists; --force replaces it", path);
-    return survey_folder(folder, path, (unsigned)jobs);
+    g_autoptr(Sources) sources = sources_new();
+    for (char **place = allowed; place && *place; place++)
+        boundary_allow(sources_boundary(sources), *place);
+    return survey_folder(folder, path, (unsigned)jobs, sources);
 }

@@ -109,7 +109,8 @@ static bool is_copy(const Embedded *found, GHashTable *known, Arena *arena)
 
 static void read_host(const Project *project, const char *path, GHashTable *stems)
 {
-    g_autoptr(Sources) sources = sources_new(); /* host code is not kept in memory */
+    g_autoptr(Sources) sources =
+        sources_fork(project->sources); /* host code is not kept in memory */
     g_autoptr(Arena) arena = arena_new();
     GBytes *text = sources_read(sources, path, NULL);
     if (!text || !g_bytes_get_size(text))
@@ -126,6 +127,7 @@ static void read_host(const Project *project, const char *path, GHashTable *stem
     for (g_hash_table_iter_init(&iterator, stems);
          g_hash_table_iter_next(&iterator, &stem, &known);)
         repeats |= strstr(strrchr(path, '/'), stem) && is_copy(&found, known, arena);
+    boundary_enter(sources_boundary(project->sources), path_parent(path, arena));
     g_ptr_array_add(repeats ? project->copies : project->hosts, (void *)path);
 }
 
@@ -155,11 +157,14 @@ Project project_read(const char *root, Sources *sources, Report *report)
                              arena_list(arena),
                              arena_table(arena, g_str_hash, g_str_equal),
                              arena_table(arena, g_str_hash, g_str_equal)};
+    boundary_allow(sources_boundary(sources), root);
+    boundary_enter(sources_boundary(sources), root);
     GHashTable *stems = arena_table(arena, g_str_hash, g_str_equal),
                *folders = arena_table(arena, g_str_hash, g_str_equal);
     for (guint i = 0; i < project.files->len; i++) {
         char *path = project.files->pdata[i];
         if (path_is_kernel_file(path)) {
+            boundary_enter(sources_boundary(sources), path_parent(path, arena));
             g_ptr_array_add(project.kernels, path);
             g_ptr_array_add(project.libraries, path);
             g_hash_table_add(folders, path_parent(path, arena));

@@ -17,6 +17,8 @@ static const char *entries(const Scratch *scratch)
 /* Expects the same with the cache as without it, and that a second run reuses everything. */
 static void assert_cached(const Scratch *scratch, const char *arguments, int status)
 {
+    /* Files are stamped in ticks of up to 10 ms, and one saved in the run's tick is not kept. */
+    g_usleep(20 * G_TIME_SPAN_MILLISECOND);
     const Outcome plain = scratch_run(scratch, "clvet check %s", arguments);
     assert_int_equal(plain.status, status);
     const char *listed = NULL;
@@ -122,13 +124,27 @@ static void another_build_shares_nothing(void **state)
                0, "entries: 2");
 }
 
-static void what_cannot_be_followed_is_not_kept(void **state)
+static void a_file_that_is_only_asked_about_counts(void **state)
 {
     scratch_write(*state, "k.cl",
-                  "#if __has_include(\"flag\")\n" MOVING "#else\n" STILL "#endif\n" SHIFT);
+                  "#define JOIN(a, b) a##b\n#if JOIN(__has_, include)(\"sub/flag\")\n" MOVING
+                  "#else\n" STILL "#endif\n" SHIFT);
+    assert_cached(*state, "k.cl", 0);
+    scratch_write(*state, "sub/flag", "");
+    assert_cached(*state, "k.cl", 1);
+    scratch_run(*state, "rm sub/flag");
+    assert_cached(*state, "k.cl", 0);
+}
+
+static void the_clock_does_not_count(void **state)
+{
+    scratch_write(*state, "k.cl", "#include __DATE__\n" SHIFT);
+    assert_run(*state, "clvet check", 2, "'Jan  1 1970' file not found");
+}
+
+static void a_problem_is_not_kept(void **state)
+{
     scratch_write(*state, "typo.cl", "// clvet: launch group=1\n" SOUND_KERNEL("t"));
-    assert_run(*state, CHECK "k.cl", 0, "no findings");
-    assert_run(*state, "touch flag; " CHECK "k.cl", 1, "[neighbor-write]");
     assert_run(*state, CHECK "typo.cl", 2, "unknown launch fact");
     assert_string_equal(entries(*state), "");
 }
@@ -181,7 +197,9 @@ int main(void)
         SCRATCH_TEST(options_and_configuration_count),
         SCRATCH_TEST(a_fixed_file_is_checked_afresh),
         SCRATCH_TEST(another_build_shares_nothing),
-        SCRATCH_TEST(what_cannot_be_followed_is_not_kept),
+        SCRATCH_TEST(a_file_that_is_only_asked_about_counts),
+        SCRATCH_TEST(the_clock_does_not_count),
+        SCRATCH_TEST(a_problem_is_not_kept),
         SCRATCH_TEST(a_file_saved_during_the_run_is_not_kept),
         SCRATCH_TEST(damage_is_repaired),
         SCRATCH_TEST(runs_can_share_a_folder),
