@@ -105,6 +105,7 @@ static void write_diff(Round *round, const Options *options)
 static void write_files(Round *round)
 {
     g_autoptr(Sources) disk = sources_new();
+    boundary_assign(sources_boundary(disk), sources_boundary(round->sources));
     FOR_EACH (Change, original, round->originals) {
         g_autoptr(GError) error = NULL;
         GBytes *now = sources_read(disk, original->path, NULL),

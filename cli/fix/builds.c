@@ -73,7 +73,7 @@ static void force_line(Sources *sources, const Conditional *line, bool holds)
 /* NULL if a line cannot be rewritten. */
 static Revision *revision_in(const Side *side, const GArray *job, const OtherBuild *build)
 {
-    g_autoptr(Sources) sources = revision_copy_sources(side->revision->sources);
+    g_autoptr(Sources) sources = sources_fork(side->revision->sources);
     FOR_EACH (Conditional, line, side->conditionals.lines)
         FOR_EACH (Setting, setting, build->settings) {
             if (strcmp(line->condition, setting->condition) != 0)

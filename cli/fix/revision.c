@@ -33,27 +33,16 @@ static guint count_failures(const Report *report)
     return count;
 }
 
-Sources *revision_copy_sources(const Sources *base)
-{
-    Sources *copy = sources_new();
-    GHashTableIter iterator;
-    void *path = NULL, *text = NULL;
-    g_hash_table_iter_init(&iterator, sources_overlays(base));
-    while (g_hash_table_iter_next(&iterator, &path, &text))
-        sources_overlay(copy, path, text);
-    return copy;
-}
-
 Revision *revision_new(const GArray *jobs, const Sources *base, const Patch *patch,
                        const char *kernel)
 {
     Arena *arena = arena_new();
     Revision *revision = ARENA_NEW(arena, Revision, 1);
-    *revision = (Revision){
-        .arena = arena,
-        .sources = arena_adopt(arena, revision_copy_sources(base), (GDestroyNotify)sources_free),
-        .report = report_new(arena),
-        .outlines = arena_list(arena)};
+    *revision =
+        (Revision){.arena = arena,
+                   .sources = arena_adopt(arena, sources_fork(base), (GDestroyNotify)sources_free),
+                   .report = report_new(arena),
+                   .outlines = arena_list(arena)};
     if (patch) {
         g_autoptr(GBytes) patched = patch_apply(patch);
         sources_overlay(revision->sources, patch->page->path, patched);

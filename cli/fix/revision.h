@@ -21,9 +21,6 @@ typedef struct {
 Revision *revision_new(const GArray *jobs, const Sources *base, const Patch *patch,
                        const char *kernel);
 
-/* New Sources with the same overlays. */
-Sources *revision_copy_sources(const Sources *base);
-
 /* Whether a revision has a finding that `base` lacks, even one that a comment hides. */
 bool revision_adds_findings(const Revision *base, const Revision *revision);
 
