@@ -87,7 +87,7 @@ static bool is_for_checking(const Document *document, Arena *arena)
     return found.kernels->len || found.is_source;
 }
 
-void document_start(Document *document, const GPtrArray *documents)
+void document_start(Document *document, const GPtrArray *documents, char **allowed)
 {
     Arena *arena = arena_new();
     Review *review = ARENA_NEW(arena, Review, 1);
@@ -101,9 +101,12 @@ void document_start(Document *document, const GPtrArray *documents)
         const Document *open = documents->pdata[i];
         sources_overlay(review->sources, open->path, open->text);
     }
-    const Options options = {
-        .arena = arena, .build = build_options_new(arena), .format = format_named("text", NULL)};
+    const Options options = {.arena = arena,
+                             .allowed = allowed,
+                             .build = build_options_new(arena),
+                             .format = format_named("text", NULL)};
     const Workspace workspace = workspace_new(&options, review->sources, review->report);
+    boundary_enter(sources_boundary(review->sources), path_parent(document->path, arena));
     if (g_bytes_get_size(document->text) > MAX_SOURCE_BYTES)
         report_add_problem(
             review->report, (Position){.file = document->path},

@@ -36,7 +36,7 @@ void document_free(Document *document);
 void document_schedule(Document *document, gint64 due);
 
 /* Starts to analyse it, with all the open `documents` laid over the disk. */
-void document_start(Document *document, const GPtrArray *documents);
+void document_start(Document *document, const GPtrArray *documents, char **allowed);
 
 /* Call it after document_start() and whenever the worker's pipe is readable. Returns true when the
  * report has become complete. */

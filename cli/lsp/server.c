@@ -5,6 +5,7 @@
 #include "cli/command_line.h"
 #include "cli/commands.h"
 #include "cli/lsp/rpc.h"
+#include "cli/options.h"
 
 #include <poll.h>
 #include <stdlib.h>
@@ -72,7 +73,7 @@ static gint64 start_due(Server *server, gint64 wake)
         if (document->due > g_get_monotonic_time()) {
             wake = MIN(wake, document->due);
         } else if (document->due && running < MAX(g_get_num_processors(), 2)) {
-            document_start(document, documents);
+            document_start(document, documents, server->allowed);
             advance(server, document);
             running += document_is_running(document);
         }
@@ -167,6 +168,7 @@ static void serve(Server *server)
 
 int command_lsp(char **arguments)
 {
+    g_auto(GStrv) allowed = NULL;
     gboolean uses_stdio = TRUE;
     int editor = 0;
     const GOptionEntry entries[] = {
@@ -174,6 +176,7 @@ int command_lsp(char **arguments)
          "Use standard input and output, as is the default", NULL},
         {"clientProcessId", 0, 0, G_OPTION_ARG_INT, &editor,
          "The editor's process; unused, as the server ends when its input does", "PID"},
+        ALLOW_PATH_OPTION(&allowed),
         {0}};
     const CommandLine command = {
         "clvet lsp", NULL,
@@ -187,7 +190,8 @@ int command_lsp(char **arguments)
         return command_fail("'clvet lsp' takes no files; the editor opens them");
     g_autoptr(GPtrArray) documents = g_ptr_array_new_with_free_func((GDestroyNotify)document_free);
     g_autoptr(GPtrArray) questions = g_ptr_array_new();
-    Server server = {.client = {.documents = documents}, .questions = questions};
+    Server server = {
+        .client = {.documents = documents}, .questions = questions, .allowed = allowed};
     serve(&server);
     while (questions->len)
         server_drop_question(&server, 0, 0);

@@ -24,6 +24,7 @@ typedef struct {
     bool has_exited;
     gint64 debounce;      /* in microseconds */
     GPtrArray *questions; /* in order of arrival */
+    char **allowed;       /* of --allow-path, or NULL */
 } Server;
 
 void server_handle(Server *server, json_t *message);

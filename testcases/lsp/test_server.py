@@ -159,10 +159,18 @@ class ServerTest(unittest.TestCase):
         self.assertEqual(self.apply(action, RACY + RACY.replace(" k(", " l(")),
                          CURED + CURED.replace(" k(", " l("))
 
+    def test_nothing_outside_the_repository_is_read(self):
+        (self.folder / "repo" / ".git").mkdir(parents=True)
+        (self.folder / "private.h").write_text("hunter_2_token oops;\n")
+        path = self.folder / "repo" / "k.cl"
+        self.client.open(path, '#include "../private.h"\n' + CURED)
+        self.assertIn("--allow-path", self.client.diagnostics(path)[0]["message"])
+
     def stall(self):
         """Open a file whose analysis waits on a pipe, and return the worker."""
         os.mkfifo(self.folder / "pipe")
-        self.client.open(self.path, '#include "pipe"\n')
+        # clvet refuses a pipe at once unless a macro builds its name.
+        self.client.open(self.path, "#define S(x) #x\n#include S(pipe)\n")
         children = Path("/proc/{0}/task/{0}/children".format(self.client.server.pid))
         while not children.read_text():
             time.sleep(0.01)
