@@ -1,6 +1,7 @@
 /* The runner is a child that ends with clvet, as its own children end with it. */
 #include "runtime_verify/bench.h"
 
+#include "analyzer/source/boundary.h"
 #include "analyzer/support/error.h"
 #include "runtime_verify/companions.h"
 
@@ -85,6 +86,8 @@ bool bench_read_results(const json_t *experiment, const char *folder, json_t *ce
     g_autofree char *path = path_for(experiment, folder, RESULTS_SUFFIX);
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return g_file_test(folder, G_FILE_TEST_IS_DIR) || FAIL(error, "%s is not a folder", folder);
+    if (!boundary_check_links(path, error))
+        return false;
     json_error_t problem;
     json_auto_t *results = json_load_file(path, 0, &problem);
     if (!results)

@@ -101,6 +101,20 @@ static void paste(const Paster *paster, const char *path)
     g_ptr_array_remove_index(paster->open, paster->open->len - 1);
 }
 
+/* A device's compiler knows no boundary, and may take a branch that clang did not. So each
+ * directive that would make it read a file becomes an #error, however it is spelled. */
+static char *without_includes(const char *text)
+{
+    /* A continued line may stand at each ~. */
+    g_auto(GStrv) parts =
+        g_strsplit("(?:#|%~:|\\?\\?=)~(?:(?:[^!-}\\r\\n]|/~\\*(?s:.*?)\\*~/)~)*+\\K"
+                   "(?=i~n~c~l~u~d~e|i~m~p~o~r~t|e~m~b~e~d)",
+                   "~", -1);
+    g_autofree char *pattern = g_strjoinv("(?:(?:\\\\|\\?\\?/)\\h*(?:\\r\\n?|\\n\\r?))*+", parts);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(regex, text, -1, 0, "error clvet could not paste in: ", 0, NULL);
+}
+
 const char *source_flatten(Sources *sources, const Program *program, Arena *arena, GError **error)
 {
     g_autoptr(GRegex) directives =
@@ -115,8 +129,14 @@ const char *source_flatten(Sources *sources, const Program *program, Arena *aren
             paste(&paster, path);
     }
     paste(&paster, program->path);
-    if (out->len <= MOST_BYTES)
-        return arena_adopt(arena, g_utf8_make_valid(out->str, -1), g_free);
-    (void)FAIL(error, "the source with its includes is over %d MiB", MOST_BYTES >> 20);
-    return NULL;
+    if (out->len > MOST_BYTES) {
+        (void)FAIL(error, "the source with its includes is over %d MiB", MOST_BYTES >> 20);
+        return NULL;
+    }
+    const char *text = arena_adopt(arena, g_utf8_make_valid(out->str, -1), g_free);
+    if (sources_boundary(sources)->is_confined)
+        text = arena_adopt(arena, without_includes(text), g_free);
+    if (!text)
+        (void)FAIL(error, "its directives are too intricate to check");
+    return text;
 }
