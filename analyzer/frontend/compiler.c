@@ -135,9 +135,11 @@ static char *overlay_map(Compilation *compilation, GHashTable *overlays, GError 
     return memory_path(compilation, json, strlen(json), error);
 }
 
-static void die_with_parent(G_GNUC_UNUSED void *unused)
+static void die_with_parent(void *parent)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != GPOINTER_TO_INT(parent)) /* it died before that was asked for */
+        raise(SIGKILL);
 }
 
 /* The child's environment, which puts it under the same guard as libclang; NULL on failure. */
@@ -191,9 +193,9 @@ static bool spawn(Compilation *compilation, const Program *program, GPtrArray *f
     const int *files = inherited ? &g_array_index(compilation->files, int, 0) : NULL;
     return g_spawn_async_with_pipes_and_fds(
         NULL, (const char *const *)command->pdata, (const char *const *)environment,
-        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDIN_FROM_DEV_NULL, die_with_parent, NULL, -1,
-        compilation->bitcode, compilation->messages, files, files, inherited, &compilation->child,
-        NULL, NULL, NULL, error);
+        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDIN_FROM_DEV_NULL, die_with_parent,
+        GINT_TO_POINTER(getpid()), -1, compilation->bitcode, compilation->messages, files, files,
+        inherited, &compilation->child, NULL, NULL, NULL, error);
 }
 
 static bool parse(Compilation *compilation, const Program *program, const GPtrArray *flags,

@@ -2,10 +2,11 @@
  * memory, and beside a racy file that must still be reported. */
 #include "testcases/support/samples.h"
 
+/* The cap on time is far above clvet's own limit, which is then met first on a busy machine too. */
 #ifdef CLVET_SANITIZE /* the sanitizers reserve terabytes */
-#define CAPPED "timeout -s KILL 110 clvet check "
+#define CAPPED "timeout -s KILL 600 clvet check "
 #else
-#define CAPPED "prlimit --data=4000000000 timeout -s KILL 110 clvet check "
+#define CAPPED "prlimit --data=4000000000 timeout -s KILL 600 clvet check "
 #endif
 #define KERNEL(body) "kernel void k(global int *v) { " body " }\n"
 
@@ -155,10 +156,12 @@ static void a_killed_worker_costs_one_file(void **state)
 
 static void a_killed_clang_costs_one_file(void **state)
 {
-    const Outcome outcome = scratch_run(
-        *state, "%s",
-        START_STUCK(
-            "") "kill -9 $clang; exec 3<> stuck; touch new; mv new stuck; exec 3>&-; " AWAIT_END);
+    /* The worker may reach the FIFO at any time, so it is let go until it has ended. */
+    const Outcome outcome =
+        scratch_run(*state, "%s",
+                    START_STUCK("") "kill -9 $clang; ln stuck old; touch new; mv new stuck; "
+                                    "while [ -e /proc/$worker ] && [ -e /proc/$main ]; do : <> "
+                                    "old; sleep 0.01; done; " AWAIT_END);
     assert_contains(outcome.err, "k.cl: error: clang was stopped by a signal");
     assert_contains(outcome.out, "[write-collision]");
     assert_int_equal(outcome.status, 2);
