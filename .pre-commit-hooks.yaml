@@ -1,8 +1,10 @@
 # pre-commit cannot build C, so the hook runs an installed clvet. See docs/gate.md.
+# A change to any file, or its deletion, may bear on a kernel, so the hook is a full check. Its
+# cache lies in git's own folder, where no commit can put an entry.
 - id: clvet
   name: clvet
   description: Find races and barrier faults in OpenCL kernels
-  entry: clvet check --force-exclude
+  entry: sh -c 'exec clvet check --cache "$(git rev-parse --git-path clvet-cache)" "$@"' clvet
   language: system
-  files: '\.(cl|opencl|clcpp|clh|h|hh|hpp|hxx|inc|inl|c|cc|cpp|cxx|m|mm|py|pyx)$|(^|/)\.clvet\.yaml$'
-  require_serial: true
+  pass_filenames: false
+  always_run: true

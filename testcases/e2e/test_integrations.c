@@ -30,6 +30,20 @@ static void pre_commit_refuses_a_faulty_commit(void **state)
     assert_int_equal(refused.status, 1);
     assert_contains(refused.err, "[neighbor-write]");
     assert_int_equal(commit(*state, "a k.cl", KERNEL("0")).status, 0);
+
+    /* Each of these changes breaks the kernel without touching its file. */
+    static const char *const changes[] = {"echo 1 > real.txt", "git rm -q real.txt",
+                                          "echo 1 > other; ln -sf other step.def",
+                                          "echo 1 > real.txt; touch ./--exclude='*.cl'"};
+    scratch_run(*state, "cd app; echo 0 > real.txt; ln -s real.txt step.def");
+    assert_int_equal(commit(*state, "a k.cl", KERNEL("\n#include \"step.def\"\n")).status, 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(changes); i++) {
+        const Outcome outcome = scratch_run(
+            *state, AT_HOME "cd app; git reset -q --hard; %s; git add -A; git commit -qm change",
+            changes[i]);
+        assert_contains(outcome.err, "a k.cl:");
+        assert_int_equal(outcome.status, 1);
+    }
 }
 
 static void the_action_passes_its_inputs_as_text(void **state)
