@@ -45,10 +45,10 @@ typedef enum {
     HOLDS_UNKNOWN /* it cannot be read, and its job will say why */
 } Content;
 
-static Content content_of(const Workspace *workspace, const char *path)
+static Content content_of(Sources *sources, const char *path)
 {
     g_autoptr(Arena) arena = arena_new();
-    GBytes *text = sources_read(workspace->sources, path, NULL);
+    GBytes *text = sources_read(sources, path, NULL);
     if (!text)
         return HOLDS_UNKNOWN;
     if (!path_is_host_file(path))
@@ -67,7 +67,8 @@ static bool is_wanted(const Workspace *workspace, const char *path)
     FOR_EACH (Section, program, config->programs)
         if (g_ptr_array_find_with_equal_func(program->parts, path, g_str_equal, NULL))
             return true;
-    return globs_match(config->embedded, path) && content_of(workspace, path) != HOLDS_NOTHING;
+    return globs_match(config->embedded, path) &&
+           content_of(workspace->sources, path) != HOLDS_NOTHING;
 }
 
 /* A table from each file that some job includes to the paths of those jobs. */
@@ -92,7 +93,7 @@ static void drop_headers(const Finder *finder, GArray *jobs, guint first)
     for (guint i = jobs->len; i-- > first;) {
         const Job *job = &g_array_index(jobs, Job, i);
         if (job->files->len > 1 ||
-            content_of(&finder->workspace, job->request.path) != HOLDS_NOTHING)
+            content_of(finder->workspace.sources, job->request.path) != HOLDS_NOTHING)
             continue;
         used = used ? used : find_users(finder, jobs);
         if (g_hash_table_contains(used, job->request.path))
@@ -100,9 +101,10 @@ static void drop_headers(const Finder *finder, GArray *jobs, guint first)
     }
 }
 
-static void add_folder(const Finder *finder, const char *folder)
+static Listing add_folder(const Finder *finder, const char *folder)
 {
-    const GPtrArray *files = walk_files(folder, finder->workspace.report);
+    const Listing listing = walk_folder(folder, finder->workspace.report);
+    const GPtrArray *files = listing.files;
     const guint first = finder->inputs.jobs->len;
     g_autofree char *own = g_build_filename(folder, CONFIG_NAME, NULL);
     workspace_config(&finder->workspace, own); /* its mistakes show even if it has no file */
@@ -117,13 +119,46 @@ static void add_folder(const Finder *finder, const char *folder)
             add(finder, path);
     }
     drop_headers(finder, finder->inputs.jobs, first);
+    return listing;
+}
+
+static bool seems_to_hold_kernels(const Finder *finder, const char *path)
+{
+    if (!path_is_host_file(path))
+        return path_is_kernel_file(path);
+    /* Host code is not kept in memory, which every worker would inherit. */
+    g_autoptr(Sources) sources = sources_fork(finder->workspace.sources);
+    const Content content = content_of(sources, path);
+    return content == HOLDS_KERNELS || content == HOLDS_STRINGS;
+}
+
+/* Checks a folder, and notes what it has besides: hidden kernel files, hosts that `embedded` does
+ * not list, and links to folders elsewhere. */
+static void add_whole_folder(const Finder *finder, const char *folder)
+{
+    const Listing listing = add_folder(finder, folder);
+    GPtrArray *passed_over = finder->inputs.passed_over;
+    const GPtrArray *const lists[] = {listing.files, listing.hidden};
+    GHashTable *used = NULL;
+    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
+        for (guint i = 0; i < lists[list]->len; i++) {
+            char *path = lists[list]->pdata[i];
+            if ((lists[list] == listing.files && is_wanted(&finder->workspace, path)) ||
+                !seems_to_hold_kernels(finder, path))
+                continue;
+            used = used ? used : find_users(finder, finder->inputs.jobs);
+            if (!g_hash_table_contains(used, path))
+                g_ptr_array_add(passed_over, path);
+        }
+    g_ptr_array_extend(passed_over, listing.links, NULL, NULL);
 }
 
 Inputs inputs_new(Arena *arena)
 {
     return (Inputs){.jobs = arena_array(arena, sizeof(Job)),
                     .account = {arena_list(arena), arena_list(arena), arena_list(arena),
-                                arena_list(arena), false}};
+                                arena_list(arena), false},
+                    .passed_over = arena_list(arena)};
 }
 
 /* The users in the project that holds a file: its repository, else the folder of its configuration,
@@ -166,7 +201,7 @@ static bool add_users(const Finder *finder, const char *path)
 static void add_file(const Finder *finder, const char *path)
 {
     const Workspace *workspace = &finder->workspace;
-    const Content content = content_of(workspace, path);
+    const Content content = content_of(workspace->sources, path);
     const bool is_host = path_is_host_file(path), is_forced = workspace->options->force_exclude;
     /* Looking for users means reading the project, which one plain kernel file is not worth. */
     const bool may_be_used = content == HOLDS_NOTHING || is_host || is_forced ||
@@ -209,9 +244,9 @@ static void add_path(const Finder *finder, const char *path)
         report_add_problem(finder->workspace.report, (Position){.file = path}, error->message);
         note(finder->inputs.account.failed, path);
     } else if (is_folder) {
-        add_folder(finder, path);
+        add_whole_folder(finder, path);
     } else if (g_str_has_suffix(path, "/" CONFIG_NAME) && g_file_test(path, G_FILE_TEST_EXISTS)) {
-        add_folder(finder, path_parent(path, finder->arena));
+        add_whole_folder(finder, path_parent(path, finder->arena));
     } else {
         add_file(finder, path);
     }
@@ -283,6 +318,8 @@ const Account *inputs_account(Inputs *inputs, Arena *arena)
                 if (g_hash_table_add(counted, job->files->pdata[i]))
                     g_ptr_array_add(lists[kind], job->files->pdata[i]);
         }
+    for (guint i = 0; i < inputs->passed_over->len; i++)
+        note(account->excluded, inputs->passed_over->pdata[i]);
     for (guint i = account->excluded->len; i-- > 0;) /* a program may have taken it in */
         if (g_hash_table_contains(counted, account->excluded->pdata[i]))
             g_ptr_array_remove_index(account->excluded, i);

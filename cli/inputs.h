@@ -8,10 +8,11 @@
 #define STDIN_NAME "<stdin>"
 
 typedef struct {
-    GArray *jobs;        /* in the order given; a folder's are sorted */
-    Account account;     /* so far, of the files that have no job */
-    bool is_whole;       /* only folders were named, and no --exclude */
-    Workspace workspace; /* that made the jobs; set by inputs_find() */
+    GArray *jobs;           /* in the order given; a folder's are sorted */
+    Account account;        /* so far, of the files that have no job */
+    bool is_whole;          /* only folders were named, and no --exclude */
+    Workspace workspace;    /* that made the jobs; set by inputs_find() */
+    GPtrArray *passed_over; /* what folders hold besides: it may have kernels, but gets no job */
 } Inputs;
 
 /* With no job and no file. */

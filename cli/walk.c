@@ -1,23 +1,33 @@
-/* Reads .gitignore files itself, so that it works in an unpacked archive and runs no program. */
+/* Reads .gitignore files itself, so that they count in an unpacked archive too. Git is asked only
+ * which files it tracks. */
 #include "cli/walk.h"
 
 #include "analyzer/support/byte_order_mark.h"
 #include "cli/config/glob.h"
 #include "cli/path.h"
+#include "cli/tracked.h"
 
 #include <errno.h>
+#include <glib/gstdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct {
     Report *report;
-    GArray *ignored; /* Glob: those of the folders that lead here, the innermost last */
-    GPtrArray *files;
+    const char *top;
+    Listing listing;
+    GArray *ignored;            /* Glob: those of the folders that lead here, the innermost last */
+    GHashTable *tracked;        /* as tracked_paths() gives it */
+    bool is_hidden, is_ignored; /* the entry at hand, or a folder that leads to it */
 } Walk;
 
 static void read_patterns(const Walk *walk, const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL), *text = NULL;
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(path, &text, NULL, NULL))
+    /* Git follows no link here either. */
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || g_file_test(path, G_FILE_TEST_IS_SYMLINK) ||
+        !g_file_get_contents(path, &text, NULL, NULL))
         return;
     g_auto(GStrv) lines =
         g_strsplit_set(text + byte_order_mark_length(text, strlen(text)), "\r\n", -1);
@@ -25,8 +35,8 @@ static void read_patterns(const Walk *walk, const char *folder, const char *name
         size_t end = strlen(*line);
         while (end && (*line)[end - 1] == ' ' && (end < 2 || (*line)[end - 2] != '\\'))
             (*line)[--end] = '\0';
-        if (end && **line != '#') /* like git, pass over a pattern that is not well formed */
-            globs_add(walk->ignored, folder, *line, walk->report->arena);
+        if (end && **line != '#')
+            globs_add_ignore(walk->ignored, folder, *line, walk->report->arena);
     }
 }
 
@@ -46,41 +56,82 @@ static int compare_names(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static void visit(const Walk *walk, const char *folder)
+/* The rules of an outer repository do not reach into this one. */
+static void start_tree(Walk *walk, const char *root, const char *folder)
 {
-    Arena *arena = walk->report->arena;
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    if (!listing) {
-        report_add_problem(walk->report, (Position){.file = folder}, g_strerror(errno));
+    walk->ignored = arena_array(walk->report->arena, sizeof(Glob));
+    walk->tracked = tracked_paths(root, walk->report->arena);
+    walk->is_ignored = false;
+    read_parents(walk, root, folder);
+}
+
+static bool leaves_top(const Walk *walk, const char *link)
+{
+    g_autofree char *top = realpath(walk->top, NULL), *real = realpath(link, NULL);
+    return top && real && strcmp(top, real) != 0 && !path_within(top, real);
+}
+
+static void visit_folder(Walk walk, const char *folder);
+
+static void visit_entry(Walk walk, char *path)
+{
+    const bool is_link = g_file_test(path, G_FILE_TEST_IS_SYMLINK);
+    const bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    const bool is_tracked = walk.tracked && g_hash_table_contains(walk.tracked, path);
+    walk.is_hidden |= strrchr(path, '/')[1] == '.';
+    /* If git will not say what it tracks, any file may be tracked, so none is ignored. */
+    walk.is_ignored |= walk.tracked && globs_match_entry(walk.ignored, path, is_folder && !is_link);
+    if ((walk.is_hidden || walk.is_ignored) && !is_tracked)
+        return;
+    if (!is_folder) {
+        g_ptr_array_add(walk.is_hidden ? walk.listing.hidden : walk.listing.files, path);
+    } else if (!is_link) {
+        g_autofree char *repository = g_build_filename(path, ".git", NULL);
+        if (g_file_test(repository, G_FILE_TEST_EXISTS))
+            start_tree(&walk, path, path);
+        visit_folder(walk, path);
+    } else if (leaves_top(&walk, path)) {
+        g_ptr_array_add(walk.listing.links, path);
+    }
+}
+
+static void visit_folder(Walk walk, const char *folder)
+{
+    Arena *arena = walk.report->arena;
+    /* Without the right to search it, its folders would pass for files. */
+    g_autoptr(GDir) entries =
+        g_access(folder, R_OK | X_OK) == 0 ? g_dir_open(folder, 0, NULL) : NULL;
+    if (!entries) {
+        report_add_problem(walk.report, (Position){.file = folder}, g_strerror(errno));
         return;
     }
-    const guint inherited = walk->ignored->len;
-    read_patterns(walk, folder, ".gitignore");
+    const guint inherited = walk.ignored->len;
+    read_patterns(&walk, folder, ".gitignore");
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
-    for (const char *name = g_dir_read_name(listing); name; name = g_dir_read_name(listing))
-        if (name[0] != '.')
-            g_ptr_array_add(paths,
-                            arena_adopt(arena, g_build_filename(folder, name, NULL), g_free));
+    for (const char *name = g_dir_read_name(entries); name; name = g_dir_read_name(entries))
+        g_ptr_array_add(paths, arena_adopt(arena, g_build_filename(folder, name, NULL), g_free));
     g_ptr_array_sort(paths, compare_names);
-    for (guint i = 0; i < paths->len; i++) {
-        char *path = paths->pdata[i];
-        const bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
-        if (globs_match_entry(walk->ignored, path, is_folder))
-            continue;
-        if (!is_folder)
-            g_ptr_array_add(walk->files, path);
-        else if (!g_file_test(path, G_FILE_TEST_IS_SYMLINK))
-            visit(walk, path);
-    }
-    g_array_set_size(walk->ignored, inherited);
+    for (guint i = 0; i < paths->len; i++)
+        visit_entry(walk, paths->pdata[i]);
+    g_array_set_size(walk.ignored, inherited);
+}
+
+Listing walk_folder(const char *folder, Report *report)
+{
+    Arena *arena = report->arena;
+    Walk walk = {.report = report,
+                 .top = folder,
+                 .listing = {arena_list(arena), arena_list(arena), arena_list(arena)},
+                 .ignored = arena_array(arena, sizeof(Glob)),
+                 .tracked = arena_table(arena, g_str_hash, g_str_equal)};
+    const char *root = path_find_above(folder, ".git", arena);
+    if (root)
+        start_tree(&walk, root, folder);
+    visit_folder(walk, folder);
+    return walk.listing;
 }
 
 GPtrArray *walk_files(const char *folder, Report *report)
 {
-    const Walk walk = {report, arena_array(report->arena, sizeof(Glob)), arena_list(report->arena)};
-    const char *root = path_find_above(folder, ".git", report->arena);
-    if (root)
-        read_parents(&walk, root, folder);
-    visit(&walk, folder);
-    return walk.files;
+    return walk_folder(folder, report).files;
 }

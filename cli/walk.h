@@ -4,8 +4,18 @@
 
 #include "rules/report.h"
 
-/* The absolute paths below `folder`, sorted, but for hidden ones and those that git ignores. Links
- * to folders are not followed. A folder that cannot be read becomes a problem of the report. */
+/* Lists of absolute paths, sorted. */
+typedef struct {
+    GPtrArray *files;  /* all but hidden ones and those that git ignores */
+    GPtrArray *hidden; /* the hidden files that git tracks */
+    GPtrArray *links;  /* to folders that are not below the one that was walked */
+} Listing;
+
+/* Links to folders are not followed. A folder that cannot be read becomes a problem of the report.
+ */
+Listing walk_folder(const char *folder, Report *report);
+
+/* The same, for its `files` alone. */
 GPtrArray *walk_files(const char *folder, Report *report);
 
 #endif

@@ -6,14 +6,16 @@
 
 #include <string.h>
 
-static const char *translate_class(GString *regex, const char *at)
+#define NOTHING "(*FAIL)"
+
+static const char *translate_class(GString *regex, const char *at, bool is_git)
 {
     const bool is_negated = at[1] == '!' || at[1] == '^';
     const char *first = at + 1 + is_negated, *end = *first ? strchr(first + 1, ']') : NULL;
     if (end && end[-1] == ':' && end[1] == ']')
         end++;
     if (!end) {
-        g_string_append(regex, "\\[");
+        g_string_append(regex, is_git ? NOTHING : "\\[");
         return at;
     }
     g_string_append_printf(regex, "(?!/)[%s%.*s]", is_negated ? "^" : "", (int)(end - first),
@@ -21,23 +23,23 @@ static const char *translate_class(GString *regex, const char *at)
     return end;
 }
 
-static void translate(GString *regex, const char *pattern)
+static void translate(GString *regex, const char *pattern, bool is_git)
 {
     for (const char *at = pattern; *at; at++) {
-        const bool is_deep = (at == pattern || at[-1] == '/') && at[0] == '*' && at[1] == '*';
-        if (is_deep && at[2] == '/') {
+        const size_t stars = strspn(at, "*");
+        const bool is_deep = (at == pattern || at[-1] == '/') && stars > 1;
+        if (is_deep && at[stars] == '/') {
             g_string_append(regex, "(?:[^/]+/)*");
-            at += 2;
-        } else if (is_deep && !at[2]) {
-            g_string_append(regex, ".+");
-            at++;
-        } else if (*at == '*') {
-            g_string_append(regex, "[^/]*");
-            at += strspn(at, "*") - 1;
+            at += stars;
+        } else if (stars) {
+            g_string_append(regex, is_deep && !at[stars] ? ".+" : "[^/]*");
+            at += stars - 1;
         } else if (*at == '?') {
-            g_string_append(regex, "[^/][\\x80-\\xbf]*");
+            g_string_append(regex, is_git ? "[^/]" : "[^/][\\x80-\\xbf]*");
         } else if (*at == '[') {
-            at = translate_class(regex, at);
+            at = translate_class(regex, at, is_git);
+        } else if (is_git && *at == '\\' && !at[1]) {
+            g_string_append(regex, NOTHING);
         } else {
             at += *at == '\\' && at[1];
             g_string_append_printf(regex, "\\x%02x", (guchar)*at);
@@ -45,14 +47,14 @@ static void translate(GString *regex, const char *pattern)
     }
 }
 
-bool globs_add(GArray *globs, const char *folder, const char *pattern, Arena *arena)
+static bool add(GArray *globs, const char *folder, const char *pattern, bool is_git, Arena *arena)
 {
-    const bool is_negated = pattern[0] == '!';
-    pattern += is_negated;
-    const char *slash = strchr(pattern, '/');
-    g_autoptr(GString) regex = g_string_new(slash && slash[1] ? "^" : "(?:^|/)");
-    translate(regex, pattern + (g_str_has_prefix(pattern, "./") ? 2 : pattern[0] == '/'));
-    g_string_append(regex, g_str_has_suffix(pattern, "/") ? "\\z" : "(?<!/)/?\\z");
+    const bool is_negated = pattern[0] == '!', is_for_folders = g_str_has_suffix(pattern, "/");
+    g_autofree char *body =
+        g_strndup(pattern + is_negated, strlen(pattern) - is_negated - is_for_folders);
+    g_autoptr(GString) regex = g_string_new(strchr(body, '/') ? "^" : "(?:^|/)");
+    translate(regex, body + (!is_git && g_str_has_prefix(body, "./") ? 2 : body[0] == '/'), is_git);
+    g_string_append(regex, is_for_folders ? "(?<=[^/])/\\z" : "(?<=[^/])/?\\z");
     const Glob glob = {folder, g_regex_new(regex->str, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL),
                        is_negated};
     if (!glob.regex)
@@ -60,6 +62,17 @@ bool globs_add(GArray *globs, const char *folder, const char *pattern, Arena *ar
     arena_adopt(arena, glob.regex, (GDestroyNotify)g_regex_unref);
     g_array_append_val(globs, glob);
     return true;
+}
+
+bool globs_add(GArray *globs, const char *folder, const char *pattern, Arena *arena)
+{
+    /* `./` is the folder itself, and so all that it holds. */
+    return add(globs, folder, strcmp(pattern, "./") == 0 ? "/*" : pattern, false, arena);
+}
+
+void globs_add_ignore(GArray *globs, const char *folder, const char *pattern, Arena *arena)
+{
+    add(globs, folder, pattern, true, arena);
 }
 
 static const Glob *last_match(const GArray *globs, const char *entry)

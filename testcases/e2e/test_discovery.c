@@ -1,5 +1,9 @@
 /* Which files a run checks, and how it accounts for them. */
+#include "cli/path.h"
+#include "cli/walk.h"
 #include "testcases/support/samples.h"
+
+#include <unistd.h>
 
 static void folders_give_kernel_files_that_git_does_not_ignore(void **state)
 {
@@ -16,6 +20,95 @@ static void folders_give_kernel_files_that_git_does_not_ignore(void **state)
     assert_run(scratch, "clvet check", 0, "checked 4 of 4 files\nno findings in 4 kernels");
     assert_run(scratch, "cd src && clvet check", 0, "checked 3 of 3 files");
     assert_run(scratch, "clvet check build/x.cl", 1, "[write-collision]");
+}
+
+#define NEW_REPOSITORY "unset ${!GIT_*} ${!XDG_*}; export HOME=$PWD; git init -q; "
+
+static void git_never_ignores_a_tracked_file(void **state)
+{
+    scratch_write(*state, ".gitignore", "build/\n");
+    scratch_write(*state, "build/deep/tracked.cl", RACY_KERNEL("a"));
+    scratch_write(*state, "build/made.cl", RACY_KERNEL("b"));
+    assert_run(*state, NEW_REPOSITORY "git add -f build/deep; clvet check", 1, "1 of 1 kernel");
+    assert_run(*state, "PATH=$(dirname \"$(command -v clvet)\") clvet check", 1, "2 of 2 kernels");
+}
+
+static const char *random_pattern(GRand *random, Arena *arena)
+{
+    static const char *const openings[] = {"", "", "", "!", "!", "/", "!/", "./", "\\"},
+                             *const endings[] = {"", "", "", "/", "/", " ", "\\"};
+    static const char *const names[] = {"d",   "e",  "f",           "é",     "*",    "**",
+                                        "***", "?",  "??",          "[d-e]", "[!d]", "[d",
+                                        "d*",  "*f", "[[:alpha:]]", "",      "."};
+#define PICK(list) (list)[g_rand_int_range(random, 0, G_N_ELEMENTS(list))]
+    const char *text = PICK(openings);
+    for (int left = g_rand_int_range(random, 1, 4); left--;)
+        text = arena_printf(arena, "%s%s%s", text, PICK(names), left ? "/" : "");
+    return arena_printf(arena, "%s%s", text, PICK(endings));
+}
+
+/* Each trial is a folder with the same files and a .gitignore of its own. */
+static void patterns_ignore_what_git_ignores(void **state)
+{
+    static const char *const files[] = {"f",     "é",     "[d",  "d/f",    "d/df",
+                                        "d/d/f", "d/e/é", "e/d", "e/e/d/f"};
+    const Scratch *scratch = *state;
+    Arena *arena = scratch->arena;
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int trial = 0; trial < 400; trial++) {
+        const char *patterns = "";
+        for (int line = 0; line < 3; line++)
+            patterns = arena_printf(arena, "%s%s\n", patterns, random_pattern(random, arena));
+        scratch_write(scratch, arena_printf(arena, "%d/.gitignore", trial), patterns);
+        for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
+            scratch_write(scratch, arena_printf(arena, "%d/%s", trial, files[i]), "");
+    }
+    const Outcome git = scratch_run(
+        scratch, NEW_REPOSITORY "git ls-files -z --others --exclude-standard | tr '\\0' '\\n' | "
+                                "grep -v gitignore | LC_ALL=C sort");
+    const GPtrArray *ours = walk_files(scratch->folder, report_new(arena));
+    g_autoptr(GString) listed = g_string_new(NULL);
+    for (guint i = 0; i < ours->len; i++)
+        g_string_append_printf(listed, "%s\n", path_within(scratch->folder, ours->pdata[i]));
+    scratch_write(scratch, "ours", listed->str);
+    scratch_write(scratch, "git's", git.out);
+    assert_in_range(ours->len, 400, 400 * (G_N_ELEMENTS(files) - 1));
+    assert_run(
+        scratch,
+        "LC_ALL=C sort ours | diff - git?s | grep -m1 -oP '^[<>] \\K.*' | "
+        "while read -r p; do echo \"$p\"; cat ${p%%/*}/.gitignore; done | grep . || echo same",
+        0, "same");
+}
+
+static void kernels_that_are_passed_over_are_listed(void **state)
+{
+    scratch_write(*state, "elsewhere/k.cl", RACY_KERNEL("a"));
+    scratch_write(*state, "app/k.cl", "#include \"used.h\"\n");
+    scratch_write(*state, "app/used.h", SOUND_KERNEL("used"));
+    scratch_write(*state, "app/.hidden/k.cl", RACY_KERNEL("b"));
+    scratch_write(*state, "app/host.py", "text = \"\"\"" RACY_KERNEL("d") "\"\"\"\n");
+    scratch_write(*state, "app/plain.py", "kernel = None\n");
+    assert_run(*state,
+               "cd app; ln -s ../elsewhere far; ln -s . near; " NEW_REPOSITORY
+               "git add .; clvet check",
+               0, "excluded: host.py, .hidden/k.cl, far\nchecked 1 of 4 files");
+}
+
+/* Root may read anything, unless it gives up those capabilities. */
+static void an_unreadable_folder_is_not_called_missing(void **state)
+{
+    static const char *const commands[] = {"check",        "check shut",         "check shut/in",
+                                           "init shut/in", "check shut/in/k.cl", "check listed"};
+    const Scratch *scratch = *state;
+    scratch_write(scratch, "shut/in/k.cl", SOUND_KERNEL("k"));
+    scratch_write(scratch, "listed/.clvet.yaml",
+                  "version: 1\nprograms: [{files: ../shut/in/k.cl}]\n");
+    const char *user = getuid() ? "" : "setpriv --bounding-set -dac_override,-dac_read_search";
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(commands); i++) {
+        const Outcome outcome = scratch_run(scratch, "chmod %s shut; %s clvet %s; chmod 700 shut",
+                                            i % 2 ? "400" : "000", user, commands[i / 2]);
+        assert_contains(outcome.err, "Permission denied");
+    }
 }
 
 static void the_summary_accounts_for_every_file(void **state)
@@ -103,6 +196,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(folders_give_kernel_files_that_git_does_not_ignore),
+        SCRATCH_TEST(git_never_ignores_a_tracked_file),
+        SCRATCH_TEST(patterns_ignore_what_git_ignores),
+        SCRATCH_TEST(kernels_that_are_passed_over_are_listed),
+        SCRATCH_TEST(an_unreadable_folder_is_not_called_missing),
         SCRATCH_TEST(the_summary_accounts_for_every_file),
         SCRATCH_TEST(an_empty_run_is_no_pass),
         SCRATCH_TEST(force_exclude_applies_to_named_files),
