@@ -2,6 +2,8 @@
  * macro can build the name in an #include, an #embed or a __has_include. But LLVM reaches every
  * file through the C library's open() and stat(), so this file defines those, and the dynamic
  * linker prefers them to the library's. */
+#undef _FORTIFY_SOURCE /* it makes <fcntl.h> define open() too */
+
 #include "analyzer/frontend/guard/guard.h"
 
 #include "analyzer/source/places.h"
@@ -51,7 +53,7 @@ static bool is_refused(const char *path)
     return !is_allowed;
 }
 
-/* The names are given to the assembler, since the headers may define their own inline versions. */
+/* The names are given to the assembler, since the headers may rename these functions. */
 int guarded_open(const char *path, int flags, ...) __asm__("open");
 int guarded_open64(const char *path, int flags, ...) __asm__("open64")
     __attribute__((alias("open")));
