@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 /* In a hook, git sets variables that describe the repository of the commit, and they are wrong for
  * a submodule or when read from another folder. */
@@ -46,8 +47,12 @@ GHashTable *tracked_paths(const char *root, Arena *arena)
                                   NULL, NULL, &git, NULL, &pipe, NULL, NULL))
         return NULL;
     FILE *names = fdopen(pipe, "r");
-    add_names(paths, names, root, arena);
-    fclose(names);
+    if (names) {
+        add_names(paths, names, root, arena);
+        fclose(names);
+    } else {
+        close(pipe);
+    }
     waitpid(git, &status, 0);
-    return status == 0 ? paths : NULL;
+    return names && status == 0 ? paths : NULL;
 }
