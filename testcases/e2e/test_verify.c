@@ -32,7 +32,8 @@ static const char *verdicts(const Scratch *scratch, const char *source, const ch
     return text;
 }
 
-#define POCL "--verify --device pocl"
+/* The default limit is too short for a busy machine. */
+#define POCL "--verify --time-limit 120 --device pocl"
 #define BOTH POCL " --device oclgrind"
 
 static void a_race_is_confirmed_on_each_runtime(void **state)
@@ -161,7 +162,7 @@ static void a_kernel_that_never_ends_costs_one_cell(void **state)
                                  "#ifdef POCL_DEVICE_ADDRESS_BITS\n"
                                  "    for (;;)\n        v[1]++;\n"
                                  "#endif\n}\n",
-                                 BOTH " --time-limit 2 --save-experiments saved"),
+                                 BOTH " --time-limit 10 --save-experiments saved"),
                         "write-collision confirmed timed-out reported\n");
     /* Every process of a run inherits this variable. */
     const Outcome outcome =

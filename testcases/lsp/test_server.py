@@ -99,9 +99,12 @@ class ServerTest(unittest.TestCase):
         self.client = self.start(debounce=1000)
         self.client.open(self.path, CURED)
         self.assertEqual(self.codes(), [])
+        # Stopped, the server gets the changes as one burst however slowly they are sent.
+        self.client.server.send_signal(signal.SIGSTOP)
         for length in range(1, len(RACY) + 1, 20):
             self.client.change(self.path, RACY[:length])
         self.client.change(self.path, RACY)
+        self.client.server.send_signal(signal.SIGCONT)
         self.assertEqual(self.codes(), ["missing-barrier"])
         self.assertEqual(self.client.published[self.path.as_uri()]["version"], self.client.count)
 
