@@ -34,7 +34,7 @@ struct Sources {
     Boundary boundary;
 };
 
-Sources *sources_new(void)
+static Sources *sources_within(Boundary boundary)
 {
     Sources *sources = g_new0(Sources, 1);
     sources->overlays =
@@ -45,8 +45,13 @@ Sources *sources_new(void)
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     sources->derived = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, derived_free);
     sources->paths = g_string_chunk_new(1024);
-    sources->boundary = boundary_new();
+    sources->boundary = boundary;
     return sources;
+}
+
+Sources *sources_new(void)
+{
+    return sources_within(boundary_new());
 }
 
 void sources_free(Sources *sources)
@@ -62,7 +67,7 @@ void sources_free(Sources *sources)
 
 Sources *sources_fork(const Sources *base)
 {
-    Sources *sources = sources_new();
+    Sources *sources = sources_within((Boundary){g_string_new(NULL), false});
     boundary_assign(&sources->boundary, &base->boundary);
     GHashTableIter iterator;
     void *path = NULL, *text = NULL;
