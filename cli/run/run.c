@@ -74,6 +74,8 @@ static int check_recording(const Options *options, const Recording *recording, E
         save_sources(extras->sources_folder, plan.kernels, report);
     if (extras->writes_config)
         save_config(&plan.workspace, plan.kernels, plan.notes);
+    if (recording->status && extras->baseline.write_path)
+        report_add_problem(report, (Position){0}, "the program failed, so launches may be missing");
     baseline_apply(&extras->baseline, report, sources);
     report_merge(report);
     verify_report(&extras->verification, plan.inputs.jobs, report);
