@@ -10,7 +10,7 @@ _clvet() {
     words="--help --version $("$clvet" --help | awk '/^  [a-z]/ { print $1 }')"
   elif [[ $word == -* ]]; then
     words=$("$clvet" "${COMP_WORDS[1]}" --help 2>/dev/null |
-      sed -nE 's/^  (-., )?(--[a-z0-9-]+).*/\2/p')
+      sed -nE 's/^  (-., )?(--[a-zA-Z0-9-]+).*/\2/p')
   else
     local value
     value=$("$clvet" "${COMP_WORDS[1]}" --help 2>/dev/null |

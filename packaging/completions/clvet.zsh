@@ -13,7 +13,7 @@ fi
 
 rules=(${(f)"$($clvet explain | sed -nE 's/^([a-z][^ ]*) .*/\1/p')"})
 for line in ${(f)"$($clvet $words[2] --help 2>/dev/null)"}; do
-  [[ $line =~ '^  (-., )?(--[a-z0-9-]+)(=([^ ]+))? +(.*)' ]] || continue
+  [[ $line =~ '^  (-., )?(--[a-zA-Z0-9-]+)(=([^ ]+))? +(.*)' ]] || continue
   case $match[4] in
   '') action= ;;
   RULE*) action=":rule:_sequence compadd - $rules" ;;
