@@ -30,12 +30,20 @@ void piece_add(Piece *piece, char byte, size_t offset)
     g_array_append_val(piece->offsets, narrow);
 }
 
+/* A carriage return that stands alone ends a line, as it does for gcc and Python. */
+static char byte_at(const HostReader *host, size_t at)
+{
+    const bool is_alone =
+        host->text[at] == '\r' && (at + 1 == host->size || host->text[at + 1] != '\n');
+    return (char)(is_alone ? '\n' : host->text[at]);
+}
+
 /* Compilers read CRLF as one line end, even inside a raw literal. */
 void piece_copy(Piece *piece, const HostReader *host, size_t start, size_t end)
 {
     for (; start < end; start++)
-        if (host->text[start] != '\r' || start + 1 == host->size || host->text[start + 1] != '\n')
-            piece_add(piece, host->text[start], start);
+        if (byte_at(host, start) != '\r')
+            piece_add(piece, byte_at(host, start), start);
 }
 
 void piece_append(Piece *piece, const Piece *more)
@@ -58,7 +66,7 @@ void piece_clear(Piece *piece)
 
 char host_peek(const HostReader *host, size_t ahead)
 {
-    return (char)(host->at + ahead < host->size ? host->text[host->at + ahead] : 0);
+    return (char)(host->at + ahead < host->size ? byte_at(host, host->at + ahead) : 0);
 }
 
 static bool sees(const HostReader *host, const char *text)

@@ -11,6 +11,7 @@
 static const char *const hosts[][2] = {
     {"triple.py", "print 'old'  # it's \"\ns = \"\"\"\n  " HEAD "\n  " RACY_BODY "\n\"\"\"\n"},
     {"adjacent.py", "p = Program(ctx, ('" HEAD "\\n'  # head\n  \"\\t" RACY_BODY "\"))\n"},
+    {"returns.py", "# old line ends\rs = '" K "'\r"},
     {"apart.py", "s = '" K "'\n'a note'\n"},
     {"raw.py", "s = r'''#define A \\\n 1\n" K "'''\n"},
     {"format.py", "s = f'''" HEAD " {" RACY_BODY "}'''\n"},
@@ -58,8 +59,9 @@ static void findings_are_at_the_place_in_the_host(void **state)
         const char *text = hosts[i][1], *race = strstr(text, "= get_global_id");
         Position at = {scratch_write(scratch, hosts[i][0], text), 1, 1};
         for (; text < race; text++)
-            at = *text == '\n' ? (Position){at.file, at.line + 1, 1}
-                               : (Position){at.file, at.line, at.column + 1};
+            at = *text == '\n' || (*text == '\r' && text[1] != '\n')
+                     ? (Position){at.file, at.line + 1, 1}
+                     : (Position){at.file, at.line, at.column + 1};
         const Report *report = scratch_check(scratch, at.file, "");
         if (report->findings->len != 1 || report_failed(report))
             fail_msg("%s: %u findings, %u problems", at.file, report->findings->len,
