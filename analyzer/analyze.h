@@ -5,8 +5,8 @@
 
 #include "analyzer/host/host.h"
 #include "analyzer/model/flow.h"
+#include "analyzer/model/stated.h"
 #include "analyzer/observation.h"
-#include "analyzer/search/stated.h"
 #include "analyzer/source/build_options.h"
 #include "analyzer/source/facts.h"
 #include "analyzer/source/program.h"

@@ -3,7 +3,7 @@
 #ifndef CLVET_OBSERVATION_H
 #define CLVET_OBSERVATION_H
 
-#include "analyzer/launch.h"
+#include "analyzer/model/launch.h"
 
 typedef enum {
     OBSERVED_COMPILE_ERROR,

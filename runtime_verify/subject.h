@@ -8,7 +8,7 @@
 #define CLVET_SUBJECT_H
 
 #include "analyzer/engine/run.h"
-#include "analyzer/search/stated.h"
+#include "analyzer/model/stated.h"
 #include "runtime_verify/experiment.h"
 
 /* source.c: the file with its macros, preludes and includes. Conditions are left to the device's

@@ -6,7 +6,7 @@
 #ifndef CLVET_CODE_H
 #define CLVET_CODE_H
 
-#include "analyzer/engine/slice.h"
+#include "analyzer/model/slice.h"
 
 typedef uint32_t Slot;
 

@@ -3,8 +3,8 @@
 #ifndef CLVET_CONTENTS_H
 #define CLVET_CONTENTS_H
 
-#include "analyzer/launch.h"
 #include "analyzer/model/flow.h"
+#include "analyzer/model/launch.h"
 
 /* The constants that the kernel compares its data with, which mixed contents include. */
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef CLVET_RUN_H
 #define CLVET_RUN_H
 
-#include "analyzer/engine/slice.h"
+#include "analyzer/model/slice.h"
 #include "analyzer/observation.h"
 #include "analyzer/support/index_map.h"
 

@@ -1,8 +1,8 @@
 /* One walk over the precise slice, which holds just the operations that reach a result. */
 #include "analyzer/floating/floating.h"
 
-#include "analyzer/engine/slice.h"
 #include "analyzer/model/builtins.h"
+#include "analyzer/model/slice.h"
 
 #include <math.h>
 #include <string.h>

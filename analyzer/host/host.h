@@ -4,8 +4,8 @@
 #define CLVET_HOST_H
 
 #include "analyzer/model/flow.h"
+#include "analyzer/model/stated.h"
 #include "analyzer/observation.h"
-#include "analyzer/search/stated.h"
 
 typedef struct {
     const uint8_t *value; /* NULL unless it was passed by value */

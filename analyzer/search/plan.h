@@ -4,8 +4,8 @@
 #ifndef CLVET_PLAN_H
 #define CLVET_PLAN_H
 
-#include "analyzer/engine/slice.h"
-#include "analyzer/search/stated.h"
+#include "analyzer/model/slice.h"
+#include "analyzer/model/stated.h"
 
 typedef struct {
     uint64_t local_size[3];

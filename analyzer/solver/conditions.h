@@ -4,7 +4,7 @@
 #define CLVET_CONDITIONS_H
 
 #include "analyzer/search/search.h"
-#include "analyzer/solver/encode.h"
+#include "analyzer/symbolic/encode.h"
 
 /* The sizes that are stated, or that a kernel's use of ids implies. With `fixes_local_size`, the
  * launch's own is taken too. What this adds to the stated facts is appended to `words`. */

@@ -2,8 +2,8 @@
 #ifndef CLVET_PAIRS_H
 #define CLVET_PAIRS_H
 
-#include "analyzer/solver/intervals.h"
 #include "analyzer/solver/question.h"
+#include "analyzer/symbolic/intervals.h"
 
 typedef struct {
     Encoder *encoder;

@@ -7,7 +7,7 @@
 #ifndef CLVET_QUESTION_H
 #define CLVET_QUESTION_H
 
-#include "analyzer/solver/term.h"
+#include "analyzer/symbolic/term.h"
 
 typedef struct Oracle Oracle;
 typedef struct Formula Formula;

@@ -3,7 +3,7 @@
 #include "testcases/fuzz/fuzz.h"
 
 #include "analyzer/model/alias.h"
-#include "analyzer/search/stated.h"
+#include "analyzer/model/stated.h"
 
 #include <math.h>
 

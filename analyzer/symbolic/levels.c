@@ -1,6 +1,6 @@
 /* Which registers are sure to be the same throughout a group or a launch. Unlike Flow, which guides
  * guesses, this never errs towards "the same": proofs rest on it. */
-#include "analyzer/solver/encode.h"
+#include "analyzer/symbolic/encode.h"
 
 #include "analyzer/model/builtins.h"
 

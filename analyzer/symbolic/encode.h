@@ -7,9 +7,9 @@
 #ifndef CLVET_ENCODE_H
 #define CLVET_ENCODE_H
 
-#include "analyzer/engine/slice.h"
-#include "analyzer/search/stated.h"
-#include "analyzer/solver/term.h"
+#include "analyzer/model/slice.h"
+#include "analyzer/model/stated.h"
+#include "analyzer/symbolic/term.h"
 
 /* One loop, as reached through one chain of calls. */
 typedef struct Trips {

@@ -2,7 +2,7 @@
 #ifndef CLVET_INTERVALS_H
 #define CLVET_INTERVALS_H
 
-#include "analyzer/solver/encode.h"
+#include "analyzer/symbolic/encode.h"
 
 /* One way to come to an access without passing a barrier that fences its memory. */
 typedef struct {

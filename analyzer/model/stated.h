@@ -2,7 +2,7 @@
 #ifndef CLVET_STATED_H
 #define CLVET_STATED_H
 
-#include "analyzer/launch.h"
+#include "analyzer/model/launch.h"
 #include "analyzer/source/expression.h"
 #include "analyzer/source/facts.h"
 

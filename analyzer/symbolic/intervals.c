@@ -1,5 +1,5 @@
 /* Expands the calls that lead to shared work into one graph, and walks it from each barrier. */
-#include "analyzer/solver/intervals.h"
+#include "analyzer/symbolic/intervals.h"
 
 #include "analyzer/model/builtins.h"
 #include "analyzer/support/index_map.h"

@@ -1,7 +1,7 @@
 /* Meets assumptions by local search: take a condition that fails, try a few telling values for each
  * of its arguments, and keep the one that leaves the least weight of conditions failing. A
  * condition gains weight while it fails, which gets the search out of dead ends. */
-#include "analyzer/search/stated.h"
+#include "analyzer/model/stated.h"
 
 #include <math.h>
 

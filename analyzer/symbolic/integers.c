@@ -2,7 +2,7 @@
  *
  * Wrap-around is exact, except in one case: 32-bit and 64-bit arithmetic on sizes, arguments and
  * trip counts that have no known bound is taken not to overflow, and the proof says so. */
-#include "analyzer/solver/encode.h"
+#include "analyzer/symbolic/encode.h"
 
 #include "analyzer/model/arithmetic.h"
 

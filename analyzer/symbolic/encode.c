@@ -1,5 +1,5 @@
 /* Values and path conditions of registers and blocks. */
-#include "analyzer/solver/encode.h"
+#include "analyzer/symbolic/encode.h"
 
 #include "analyzer/model/arithmetic.h"
 

@@ -3,7 +3,7 @@
  *
  * An object is open at a point if it may be written after the last barrier on some way there. Only
  * barriers in the kernel's own body close one. */
-#include "analyzer/engine/settled.h"
+#include "analyzer/model/settled.h"
 
 typedef struct {
     const Flow *flow;

@@ -1,7 +1,7 @@
 /* Marks backwards from the roots along data and control dependence, as dead-code removal does. */
-#include "analyzer/engine/slice.h"
+#include "analyzer/model/slice.h"
 
-#include "analyzer/engine/settled.h"
+#include "analyzer/model/settled.h"
 
 typedef struct {
     Slice *slice;

@@ -1,6 +1,6 @@
 /* Builds terms in normal form, and keeps an interval for each. What grows too large to be worth
  * expanding becomes an unknown function of its operands, which loses precision and nothing else. */
-#include "analyzer/solver/term.h"
+#include "analyzer/symbolic/term.h"
 
 #include "analyzer/model/type.h"
 #include "analyzer/support/index_map.h"

@@ -1,5 +1,5 @@
 /* Matches names to arguments, and checks sizes against each other. */
-#include "analyzer/search/stated.h"
+#include "analyzer/model/stated.h"
 
 #include "analyzer/model/alias.h"
 #include "analyzer/support/error.h"

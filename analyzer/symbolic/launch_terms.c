@@ -1,6 +1,6 @@
 /* Symbols for a launch: its sizes, one work-item's ids, the scalar arguments, and what the user
  * assumes of those. */
-#include "analyzer/solver/encode.h"
+#include "analyzer/symbolic/encode.h"
 
 #include "analyzer/model/builtins.h"
 
