@@ -2,14 +2,14 @@
 #include "cli/check.h"
 
 #include "analyzer/support/error.h"
-#include "cli/baseline.h"
-#include "cli/cache/cache.h"
 #include "cli/commands.h"
-#include "cli/fix/apply.h"
-#include "cli/inputs.h"
-#include "cli/overrides.h"
-#include "cli/terminal.h"
-#include "cli/verify.h"
+#include "driver/cache/cache.h"
+#include "driver/fix/apply.h"
+#include "project/inputs.h"
+#include "project/overrides.h"
+#include "report/baseline.h"
+#include "report/terminal.h"
+#include "runtime_verify/verify.h"
 
 #include <string.h>
 #include <unistd.h>

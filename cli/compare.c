@@ -2,11 +2,11 @@
  * says why the results differ. */
 #include "cli/check.h"
 #include "cli/commands.h"
-#include "cli/inputs.h"
-#include "cli/prepare.h"
-#include "cli/terminal.h"
-#include "cli/verify.h"
-#include "cli/worker.h"
+#include "driver/worker.h"
+#include "project/inputs.h"
+#include "report/terminal.h"
+#include "runtime_verify/prepare.h"
+#include "runtime_verify/verify.h"
 
 #include "analyzer/support/error.h"
 

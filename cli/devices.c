@@ -1,8 +1,8 @@
 /* `clvet devices`: lists what --verify and compare would run on. */
 #include "cli/command_line.h"
 #include "cli/commands.h"
-#include "cli/format/format.h"
-#include "cli/terminal.h"
+#include "report/format.h"
+#include "report/terminal.h"
 #include "runtime_verify/bench.h"
 
 #include <string.h>

@@ -4,10 +4,10 @@
 
 #include "analyzer/source/embedded.h"
 #include "analyzer/support/error.h"
-#include "cli/config/config.h"
-#include "cli/config/glob.h"
-#include "cli/path.h"
-#include "cli/terminal.h"
+#include "project/config/config.h"
+#include "project/config/glob.h"
+#include "project/path.h"
+#include "report/terminal.h"
 
 #include <stdlib.h>
 #include <string.h>

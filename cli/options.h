@@ -5,7 +5,7 @@
 #include "analyzer/source/build_options.h"
 #include "analyzer/source/facts.h"
 #include "cli/command_line.h"
-#include "cli/format/format.h"
+#include "report/format.h"
 #include "rules/rule.h"
 
 // clang-format off

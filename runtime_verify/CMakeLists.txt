@@ -11,6 +11,7 @@ target_link_libraries(clvet-runner PRIVATE clvet_experiment_format PkgConfig::OP
 install(TARGETS clvet-runner RUNTIME)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/(prepare|verify)\\.c$")
 add_library(clvet_verify STATIC ${sources})
 target_link_libraries(clvet_verify PUBLIC clvet_analyzer clvet_experiment_format)
 add_dependencies(clvet_verify clvet-runner)

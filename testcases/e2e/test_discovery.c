@@ -1,6 +1,6 @@
 /* Which files a run checks, and how it accounts for them. */
-#include "cli/path.h"
-#include "cli/walk.h"
+#include "project/path.h"
+#include "project/walk.h"
 #include "testcases/support/samples.h"
 
 #include <unistd.h>

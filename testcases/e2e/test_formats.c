@@ -1,7 +1,7 @@
 /* SARIF, GitHub's and GitLab's formats, and hostile text in every format. */
 #include "testcases/support/testing.h"
 
-#include "cli/format/format.h"
+#include "report/format.h"
 
 #include <string.h>
 

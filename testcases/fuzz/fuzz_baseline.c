@@ -3,7 +3,7 @@
  * the code has moved down, and must never accept a compile error. */
 #include "testcases/fuzz/fuzz.h"
 
-#include "cli/baseline.h"
+#include "report/baseline.h"
 #include "testcases/support/testing.h"
 
 enum {

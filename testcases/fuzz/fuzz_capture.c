@@ -3,7 +3,7 @@
 #include "testcases/fuzz/fuzz.h"
 
 #include "analyzer/model/alias.h"
-#include "cli/run/rebuild.h"
+#include "runtime_verify/run/rebuild.h"
 
 #define ORIGINAL "kernel void k(){}"
 

@@ -3,7 +3,7 @@
  * an outcome and a detail, and a child that gets to its end must have freed its memory. */
 #include "testcases/fuzz/fuzz.h"
 
-#include "cli/verify.h"
+#include "runtime_verify/verify.h"
 #include "testcases/fuzz/driver.h"
 
 #include <setjmp.h>

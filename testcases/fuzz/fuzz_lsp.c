@@ -2,7 +2,7 @@
  * messages must come out, and each must come out again when it is framed anew. */
 #include "testcases/fuzz/fuzz.h"
 
-#include "cli/lsp/rpc.h"
+#include "lsp/rpc.h"
 
 #include <stdlib.h>
 

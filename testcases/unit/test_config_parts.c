@@ -1,6 +1,6 @@
 /* Patterns, and adding entries to a configuration. */
-#include "cli/config/config.h"
-#include "cli/config/glob.h"
+#include "project/config/config.h"
+#include "project/config/glob.h"
 #include "testcases/support/testing.h"
 
 static void patterns_match_as_in_gitignore(G_GNUC_UNUSED void **state)

@@ -1,0 +1,166 @@
+/* One file a job, named by the job's key. It holds a seal, the state of every path that the job
+ * read or looked for, and the job's report. A worker puts it in place by renaming, so runs can
+ * share a folder without locks. An entry that is damaged or cannot be written costs only time. */
+#include "driver/cache/cache.h"
+
+#include "analyzer/support/error.h"
+#include "driver/cache/key.h"
+#include "driver/wire.h"
+#include "driver/worker.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <string.h>
+
+#define STATES "a(ays)"
+#define ENTRY "(" STATES "ay)"
+
+enum {
+    SEAL_BYTES = 64
+};
+
+typedef struct {
+    const Cache *cache;
+    Report *report;
+    GHashTable *states; /* path to its state, since many jobs share their headers */
+} Run;
+
+void cache_clear(Cache *cache)
+{
+    g_free(cache->folder);
+    g_free(cache->program);
+}
+
+bool cache_open(Cache *cache, GError **error)
+{
+    if (!cache->folder)
+        return true;
+    clock_gettime(CLOCK_REALTIME_COARSE, &cache->opened);
+    const bool is_new = !g_file_test(cache->folder, G_FILE_TEST_EXISTS);
+    if (g_mkdir_with_parents(cache->folder, 0777) != 0)
+        return FAIL(error, "cannot make the cache folder '%s': %s", cache->folder,
+                    g_strerror(errno));
+    g_autofree char *ignore = g_build_filename(cache->folder, ".gitignore", NULL);
+    if (is_new)
+        g_file_set_contents(ignore, "*\n", -1, NULL);
+    cache->program = key_of_program(error);
+    return cache->program != NULL;
+}
+
+/* A digest of the file, else why there is none. */
+static const char *state_of(const Run *run, Sources *sources, const char *path)
+{
+    char *state = g_hash_table_lookup(run->states, path);
+    if (state)
+        return state;
+    g_autoptr(GError) error = NULL;
+    GBytes *text = sources_read(sources, path, &error);
+    state = text ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, text)
+                 : g_utf8_make_valid(
+                       g_file_test(path, G_FILE_TEST_IS_DIR) ? "a folder" : error->message, -1);
+    g_hash_table_insert(run->states, g_strdup(path), state);
+    return state;
+}
+
+/* It covers the key too, so an entry is void under any other name. */
+static char *seal_of(const char *key, const void *data, size_t size)
+{
+    return g_compute_hmac_for_data(G_CHECKSUM_SHA256, (const guchar *)key, strlen(key), data, size);
+}
+
+static GVariant *read_entry(const Cache *cache, const char *key)
+{
+    g_autofree char *path = g_build_filename(cache->folder, key, NULL), *data = NULL;
+    gsize size = 0;
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || g_file_test(path, G_FILE_TEST_IS_SYMLINK) ||
+        !g_file_get_contents(path, &data, &size, NULL) || size < SEAL_BYTES)
+        return NULL;
+    g_autoptr(GBytes) body = g_bytes_new(data + SEAL_BYTES, size - SEAL_BYTES);
+    g_autofree char *seal = seal_of(key, data + SEAL_BYTES, size - SEAL_BYTES);
+    return memcmp(seal, data, SEAL_BYTES) == 0
+               ? g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(ENTRY), body, FALSE))
+               : NULL;
+}
+
+static void write_entry(const Cache *cache, const char *key, GVariant *entry)
+{
+    g_autofree char *path = g_build_filename(cache->folder, key, NULL);
+    g_autofree char *seal = seal_of(key, g_variant_get_data(entry), g_variant_get_size(entry));
+    g_autoptr(GString) file = g_string_new(seal);
+    g_string_append_len(file, g_variant_get_data(entry), (gssize)g_variant_get_size(entry));
+    g_file_set_contents_full(path, file->str, (gssize)file->len, G_FILE_SET_CONTENTS_CONSISTENT,
+                             0666, NULL);
+}
+
+static GBytes *recall(const Job *job, void *context)
+{
+    const Run *run = context;
+    g_autofree char *key = key_of_job(run->cache->program, job);
+    g_autoptr(GVariant) entry = read_entry(run->cache, key);
+    if (!entry)
+        return NULL;
+    g_autoptr(GVariantIter) states = NULL;
+    g_autoptr(GVariant) result = NULL;
+    g_variant_get(entry, "(" STATES "@ay)", &states, &result);
+    for (const char *path = NULL, *state = NULL;
+         g_variant_iter_next(states, "(^&ay&s)", &path, &state);)
+        if (strcmp(state, state_of(run, job->request.sources, path)) != 0)
+            return NULL;
+    return g_variant_get_data_as_bytes(result);
+}
+
+/* If so, clang and clvet may have seen different texts. */
+static bool changed_in_run(const Cache *cache, const char *path)
+{
+    GStatBuf status;
+    return g_stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+           (status.st_ctim.tv_sec != cache->opened.tv_sec
+                ? status.st_ctim.tv_sec > cache->opened.tv_sec
+                : status.st_ctim.tv_nsec >= cache->opened.tv_nsec);
+}
+
+static void keep(const Run *run, const Job *job, const char *key, GHashTable *paths, GBytes *result)
+{
+    g_auto(GVariantBuilder) states = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(STATES));
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, paths);
+    for (void *path = NULL; g_hash_table_iter_next(&iterator, &path, NULL);) {
+        g_variant_builder_add(&states, "(^ays)", path, state_of(run, job->request.sources, path));
+        if (changed_in_run(run->cache, path))
+            return;
+    }
+    g_autoptr(GVariant) entry = g_variant_ref_sink(
+        g_variant_new("(" STATES "@ay)", &states,
+                      g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, result, TRUE)));
+    write_entry(run->cache, key, entry);
+}
+
+/* A problem may be a passing one, such as a clang that was killed, so none is kept. */
+static GBytes *check_and_keep(const Job *job, void *context)
+{
+    const Run *run = context;
+    g_autofree char *key = key_of_job(run->cache->program, job);
+    g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    sources_set_trace(job->request.sources, paths);
+    const Report *report = worker_check(job);
+    sources_set_trace(job->request.sources, NULL);
+    GBytes *result = wire_encode(report);
+    if (!report->problems->len)
+        keep(run, job, key, paths, result);
+    return result;
+}
+
+static void take(Job *job, GBytes *result, const char *failure, void *context)
+{
+    worker_take_report(job, result, failure, ((const Run *)context)->report);
+}
+
+void cache_run(const Cache *cache, GArray *jobs, unsigned at_once, Report *report)
+{
+    g_autoptr(GHashTable) states = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    Run run = {cache, report, states};
+    if (cache->folder)
+        workers_map(jobs, at_once, &(const Task){"checking", check_and_keep, take, &run, recall});
+    else
+        workers_run(jobs, at_once, report);
+}

@@ -1,0 +1,31 @@
+/* A folder of earlier results, so that a job whose files are unchanged is not run again. */
+#ifndef CLVET_CACHE_H
+#define CLVET_CACHE_H
+
+#include "project/job.h"
+
+#include <time.h>
+
+/* Starts out zeroed. */
+typedef struct {
+    char *folder;           /* from the option, or NULL; owned */
+    char *program;          /* its key; owned */
+    struct timespec opened; /* by the clock that stamps files */
+} Cache;
+
+// clang-format off
+#define CACHE_OPTIONS(cache)                                                                       \
+    {"cache", 0, 0, G_OPTION_ARG_FILENAME, &(cache)->folder,                                       \
+     "Keep results in this folder, and reuse them for unchanged files", "FOLDER"}
+// clang-format on
+
+void cache_clear(Cache *cache);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Cache, cache_clear)
+
+/* Makes the folder. Call it before any source file is read. */
+bool cache_open(Cache *cache, GError **error);
+
+/* workers_run(), through the cache if there is one. */
+void cache_run(const Cache *cache, GArray *jobs, unsigned at_once, Report *report);
+
+#endif

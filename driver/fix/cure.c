@@ -1,0 +1,201 @@
+/* A depth-first search over proposals. A finding is open while its key is more common than the cure
+ * allows. Each step patches one open finding, and may open others that have proposals in their
+ * turn: a barrier that was put under a test of an id is hoisted by the next step. Steps analyse one
+ * kernel, and only a revision with nothing open is analysed in full, and then in its other builds.
+ */
+#include "driver/fix/cure.h"
+
+#include "driver/fix/builds.h"
+#include "driver/fix/comments.h"
+#include "driver/fix/tally.h"
+#include "project/includes.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_REVISIONS = 160, /* for one finding */
+    MOST_DEAD_ENDS = 12,  /* of those, the ones with a fault that no patch cures */
+    MOST_STEPS = 32,
+    MOST_BRANCHES = 3
+};
+
+typedef struct {
+    const Bounds *bounds;
+    const Revision *base;
+    const Finding *finding;
+    CureKind kind;
+    GHashTable *targets; /* a tally of what has to go */
+    guint revisions, dead_ends;
+    const char *title;
+} Hunt;
+
+/* What is left to do in a revision. */
+typedef struct {
+    Revision *revision;
+    const Patch *patch; /* that made it */
+    guint open;
+    const Finding *next;
+    bool is_hopeless;
+    bool is_stalled; /* the patch left its finding; two accesses in a loop may need a second */
+} Standing;
+
+Bounds bounds_of(const GArray *all, const char *path, Arena *arena)
+{
+    const Bounds bounds = {arena_array(arena, sizeof(Job)),
+                           arena_table(arena, g_str_hash, g_str_equal)};
+    Includes *includes = includes_new(arena);
+    FOR_EACH (Job, job, all) {
+        GPtrArray *files = includes_of(includes, &job->request);
+        if (g_ptr_array_find_with_equal_func(files, path, g_str_equal, NULL))
+            g_array_append_vals(bounds.jobs, job, 1);
+        else
+            for (guint i = 0; i < files->len; i++)
+                g_hash_table_add(bounds.foreign, files->pdata[i]);
+    }
+    return bounds;
+}
+
+static int distance(const Hunt *hunt, const Finding *finding)
+{
+    return abs((int)finding->at.line - (int)hunt->finding->at.line);
+}
+
+/* Divergence comes first, since it cuts a run short and so hides the rest. */
+static bool is_more_urgent(const Hunt *hunt, const Finding *a, const Finding *b)
+{
+    const bool diverges = a->rule == &rule_barrier_divergence;
+    if (diverges != (b->rule == &rule_barrier_divergence))
+        return diverges;
+    return distance(hunt, a) < distance(hunt, b);
+}
+
+static Standing assess(const Hunt *hunt, Revision *revision, const Patch *patch)
+{
+    Standing standing = {revision, patch, .is_hopeless = revision->failures > hunt->base->failures};
+    for (guint i = 0; i < revision->findings->len; i++) {
+        Finding *finding = revision->findings->pdata[i];
+        const char *key = finding_key(finding, revision->sources, revision->arena);
+        const guint targets = tally_count(hunt->targets, key);
+        if (tally_count(revision->shown, key) + targets <= tally_count(hunt->base->shown, key))
+            continue;
+        standing.open += finding->rule == &rule_barrier_divergence ? 4 : 1;
+        standing.is_hopeless |= hunt->kind == CURE_CODE ? !finding->proposals : !targets;
+        if (!standing.next || is_more_urgent(hunt, finding, standing.next))
+            standing.next = finding;
+    }
+    standing.is_hopeless |= !standing.open && revision_adds_findings(hunt->base, revision);
+    return standing;
+}
+
+static Standing try_patch(Hunt *hunt, const Revision *revision, const Patch *patch,
+                          const char *kernel)
+{
+    const Standing standing =
+        assess(hunt, revision_new(hunt->bounds->jobs, revision->sources, patch, kernel), patch);
+    hunt->revisions++;
+    hunt->dead_ends += standing.is_hopeless;
+    return standing;
+}
+
+static bool may_go_on(const Hunt *hunt)
+{
+    return hunt->revisions < MOST_REVISIONS && hunt->dead_ends < MOST_DEAD_ENDS;
+}
+
+static const GPtrArray *proposals_for(const Hunt *hunt, const Revision *revision,
+                                      const Finding *finding)
+{
+    if (hunt->kind == CURE_CODE)
+        return finding->proposals;
+    Finding copy = *finding;
+    copy.proposals = arena_list(revision->arena);
+    for (guint i = 0; i < revision->outlines->len && !copy.proposals->len; i++)
+        (hunt->kind == CURE_IGNORE ? propose_ignore
+                                   : propose_single_group)(revision->outlines->pdata[i], &copy);
+    return copy.proposals;
+}
+
+static int compare_standings(const void *left, const void *right)
+{
+    const Standing *a = left, *b = right;
+    return a->is_stalled != b->is_stalled ? a->is_stalled - b->is_stalled
+                                          : (int)a->open - (int)b->open;
+}
+
+/* Where the proposals for the next finding lead, best first. One that leaves nothing ends the list.
+ */
+static GArray *try_proposals(Hunt *hunt, const Standing *from)
+{
+    const Revision *revision = from->revision;
+    const Finding *finding = from->next;
+    GArray *steps = g_array_new(FALSE, FALSE, sizeof(Standing));
+    const GPtrArray *proposals = proposals_for(hunt, revision, finding);
+    const char *key = finding_key(finding, revision->sources, revision->arena);
+    const bool may_stall = !from->is_stalled && finding->rule == &rule_loop_missing_barrier;
+    for (guint i = 0; proposals && i < proposals->len && may_go_on(hunt); i++) {
+        const Patch *patch = proposals->pdata[i];
+        if (g_hash_table_contains(hunt->bounds->foreign, patch->page->path) ||
+            !patch_suits_host(patch))
+            continue;
+        Standing step = try_patch(hunt, revision, patch, finding->kernel);
+        /* A barrier that has left one test may still be under another. */
+        step.is_stalled =
+            finding->rule != &rule_barrier_divergence &&
+            tally_count(step.revision->shown, key) >= tally_count(revision->shown, key);
+        if (step.is_hopeless || (step.is_stalled && !may_stall)) {
+            revision_free(step.revision);
+            continue;
+        }
+        g_array_append_val(steps, step);
+        if (!step.open)
+            break;
+    }
+    g_array_sort(steps, compare_standings); /* stable, so ties keep the rule's order */
+    return steps;
+}
+
+static Revision *descend(Hunt *hunt, const Standing *from, guint depth);
+
+static Revision *follow(Hunt *hunt, const Standing *step, guint depth)
+{
+    if (step->open)
+        return descend(hunt, step, depth + 1);
+    const Standing whole = try_patch(hunt, step->revision, NULL, NULL);
+    const bool is_done = !whole.is_hopeless && !whole.open;
+    if (is_done &&
+        (hunt->kind != CURE_CODE || builds_accept(hunt->bounds->jobs, hunt->base, whole.revision)))
+        return whole.revision;
+    hunt->dead_ends += is_done;
+    Revision *cured = whole.is_hopeless || is_done ? NULL : descend(hunt, &whole, depth + 1);
+    revision_free(whole.revision);
+    return cured;
+}
+
+static Revision *descend(Hunt *hunt, const Standing *from, guint depth)
+{
+    if (depth == MOST_STEPS)
+        return NULL;
+    g_autoptr(GArray) steps = try_proposals(hunt, from);
+    Revision *cured = NULL;
+    for (guint i = 0; i < steps->len; i++) {
+        const Standing *step = &g_array_index(steps, Standing, i);
+        if (!cured && i < MOST_BRANCHES) {
+            hunt->title = depth ? hunt->title : step->patch->title;
+            cured = follow(hunt, step, depth);
+        }
+        revision_free(step->revision);
+    }
+    return cured;
+}
+
+Cure cure_find(const Bounds *bounds, Revision *base, const Finding *finding, CureKind kind)
+{
+    GPtrArray *members = arena_list(base->arena);
+    for (guint i = 0; i < base->findings->len; i++)
+        if (((const Finding *)base->findings->pdata[i])->speaker == finding)
+            g_ptr_array_add(members, base->findings->pdata[i]);
+    Hunt hunt = {bounds, base, finding, kind,
+                 .targets = tally_new(members, base->sources, base->arena)};
+    Revision *cured = descend(&hunt, &(const Standing){.revision = base, .next = finding}, 0);
+    return (Cure){cured, hunt.title};
+}

@@ -1,0 +1,74 @@
+/* Each revision has Sources of its own, so that a search can go back to an earlier one. */
+#include "driver/fix/revision.h"
+
+#include "driver/fix/tally.h"
+#include "driver/worker.h"
+
+#include <unistd.h>
+
+static void run_job(Revision *revision, Job job, const char *kernel)
+{
+    const char *const only[] = {kernel, NULL};
+    const Selection usual = selection_default();
+    if (kernel && !request_selects(&job.request, kernel))
+        return;
+    for (unsigned i = 0; i < RULE_COUNT; i++)
+        job.selection.enabled[i] |= usual.enabled[i];
+    job.request.sources = revision->sources;
+    job.request.kernels = kernel ? only : job.request.kernels;
+    alarm(WORKER_SECONDS); /* the limit is for each analysis */
+    revision->report->outline =
+        outline_new(revision->sources, job.request.path, job.request.build, revision->arena);
+    g_ptr_array_add(revision->outlines, (void *)revision->report->outline);
+    report_check(revision->report, &job.request, &job.selection);
+}
+
+static guint count_failures(const Report *report)
+{
+    guint count = report->problems->len;
+    for (guint i = 0; i < report->kernels->len; i++)
+        count += !json_object_get(((KernelReport *)report->kernels->pdata[i])->details, "launch");
+    for (guint i = 0; i < report->findings->len; i++)
+        count += ((Finding *)report->findings->pdata[i])->rule == &rule_compile_error;
+    return count;
+}
+
+Revision *revision_new(const GArray *jobs, const Sources *base, const Patch *patch,
+                       const char *kernel)
+{
+    Arena *arena = arena_new();
+    Revision *revision = ARENA_NEW(arena, Revision, 1);
+    *revision =
+        (Revision){.arena = arena,
+                   .sources = arena_adopt(arena, sources_fork(base), (GDestroyNotify)sources_free),
+                   .report = report_new(arena),
+                   .outlines = arena_list(arena)};
+    if (patch) {
+        g_autoptr(GBytes) patched = patch_apply(patch);
+        sources_overlay(revision->sources, patch->page->path, patched);
+    }
+    FOR_EACH (Job, job, jobs)
+        run_job(revision, *job, kernel);
+    revision->findings = revision->report->findings;
+    revision->shown = tally_new(revision->findings, revision->sources, arena);
+    revision->observed = tally_new(revision->report->observed, revision->sources, arena);
+    revision->failures = count_failures(revision->report);
+    report_merge(revision->report);
+    return revision;
+}
+
+bool revision_adds_findings(const Revision *base, const Revision *revision)
+{
+    for (guint i = 0; i < revision->report->observed->len; i++) {
+        const char *key =
+            finding_key(revision->report->observed->pdata[i], revision->sources, revision->arena);
+        if (tally_count(revision->observed, key) > tally_count(base->observed, key))
+            return true;
+    }
+    return false;
+}
+
+void revision_free(Revision *revision)
+{
+    arena_free(revision->arena);
+}

@@ -1,0 +1,30 @@
+/* One version of the sources, and what some jobs find in it. Revisions are analysed in the calling
+ * process, which must be a worker. */
+#ifndef CLVET_REVISION_H
+#define CLVET_REVISION_H
+
+#include "project/job.h"
+
+typedef struct {
+    Arena *arena;
+    Sources *sources;
+    Report *report;               /* merged */
+    GPtrArray *findings;          /* before merging; they have proposals */
+    GPtrArray *outlines;          /* one for each job that was run */
+    GHashTable *shown, *observed; /* tallies of the findings, and of those with the hidden ones */
+    guint failures;               /* problems, compile errors, and kernels that could not be run */
+} Revision;
+
+/* Analyses the overlays of `base` with the patch, if there is one, and only `kernel`, if that is
+ * not NULL. The default rules run even where the user turned them off, so that a patch cannot bring
+ * in a fault that they would see. */
+Revision *revision_new(const GArray *jobs, const Sources *base, const Patch *patch,
+                       const char *kernel);
+
+/* Whether a revision has a finding that `base` lacks, even one that a comment hides. */
+bool revision_adds_findings(const Revision *base, const Revision *revision);
+
+void revision_free(Revision *revision);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Revision, revision_free)
+
+#endif

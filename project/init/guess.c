@@ -1,0 +1,178 @@
+/* Guesses whether a macro is a type, a size or a switch from how it is used. Nothing that could
+ * hide an access or a barrier is guessed: a macro that is called gets no made-up body. */
+#include "project/init/remedy.h"
+
+#include <string.h>
+
+/* In these, NAME stands for the macro. */
+#define AS_TYPE                                                                                    \
+    "\\bNAME[ "                                                                                    \
+    "\\t]+\\*?(?!__attribute)[A-Za-z_]\\w*\\s*[=;,)\\[(]|\\(\\s*NAME\\s*\\*?\\s*\\)\\s*[\\w(]|"    \
+    "\\b_*(?:global|local|constant|const|typedef)\\s+NAME\\b"
+#define AS_CALL "(?<!\\w )\\bNAME\\s*\\("
+#define AS_STATEMENT "(?:^|[;{}])\\s*NAME\\s*;"
+#define AS_CASE "\\bcase\\s+NAME\\s*:"
+#define AS_SWITCH                                                                                  \
+    "(?:\\bif\\s*\\(|&&|\\|\\||!)\\s*NAME\\s*(?:\\)|&&|\\|\\|)|\\bNAME\\s*\\?|#\\s*if\\s+NAME\\s*" \
+    "$"
+#define AS_BOUND "\\blocal\\b[^;()]*\\[[^;]*\\bNAME\\b|reqd_work_group_size\\s*\\([^)]*\\bNAME\\b"
+#define AS_QUALIFIER                                                                               \
+    "\\bNAME[ \\t]+(?:const )?(?:void|u?char|u?short|u?int|u?long|float|double|half|_*kernel)\\d*" \
+    "\\b"
+#define AS_VARIABLE "(?<![\\w.>*] |[.>*])\\bNAME\\s*(?:\\[|\\.\\w|->|=[^=]|\\+\\+|[-+*/]=)"
+
+typedef struct {
+    const Subject *subject;
+    const char *name, *lines;
+    GArray *remedies;
+} Guess;
+
+/* The lines of code that hold the name. */
+static const char *lines_with(const Subject *subject, const char *name)
+{
+    GString *lines = g_string_new(NULL);
+    for (guint i = 0; i < subject->files->len; i++) {
+        const char *text = project_text(subject->project, subject->files->pdata[i]);
+        for (const char *at = strstr(text, name); at; at = strstr(at, name)) {
+            const char *start = at;
+            while (start > text && start[-1] != '\n')
+                start--;
+            start += strspn(start, " \t");
+            at += strcspn(at, "\r\n");
+            if (*start != '/' && !g_str_has_prefix(start, "* "))
+                g_string_append_c(g_string_append_len(lines, start, at - start), '\n');
+        }
+    }
+    return arena_adopt(subject->arena, g_string_free(lines, FALSE), g_free);
+}
+
+static bool is_used(const Guess *guess, const char *use)
+{
+    g_autoptr(GString) pattern = g_string_new(use);
+    g_string_replace(pattern, "NAME", guess->name, 0);
+    return g_regex_match_simple(pattern->str, guess->lines, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
+}
+
+static bool is_named(const Guess *guess, const char *pattern)
+{
+    return g_regex_match_simple(pattern, guess->name, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+/* `values` are separated by spaces; each gets `suffix`. */
+static void offer(const Guess *guess, const char *what, const char *values, const char *suffix)
+{
+    Arena *arena = guess->subject->arena;
+    g_auto(GStrv) list = g_strsplit(values, " ", -1);
+    for (char **value = list; *value; value++)
+        remedies_add(guess->remedies, (Remedy){REMEDY_DEFINE, guess->name,
+                                               arena_printf(arena, "%s%s", *value, suffix),
+                                               arena_printf(arena, "guess: %s", what)});
+}
+
+/* The vector width that a name ends in, such as the 4 of FLOAT4. */
+static const char *width_of(const Guess *guess)
+{
+    const GPtrArray *found =
+        regex_find_all("(?<!\\d)(?:2|3|4|8|16)\\z", guess->name, guess->subject->arena);
+    return found->len ? *(char **)found->pdata[0] : "";
+}
+
+static void offer_types(const Guess *guess)
+{
+    const bool is_whole =
+        is_named(guess, "(^|_)u?int(\\d|_|$)|idx|index|dim|size|count|key|char|long|short");
+    offer(guess, "a type", is_whole ? "int float" : "float int", width_of(guess));
+    offer(guess, "a type", "float uint float2 float4", "");
+}
+
+static void offer_qualifier(const Guess *guess)
+{
+    static const char *const keywords[][2] = {{"kernel", "kernel"},      {"global", "global"},
+                                              {"local|shared", "local"}, {"constant", "constant"},
+                                              {"inline", "inline"},      {"", ""}};
+    size_t i = 0;
+    while (i + 1 < G_N_ELEMENTS(keywords) && !is_named(guess, keywords[i][0]))
+        i++;
+    remedies_add(guess->remedies,
+                 (Remedy){REMEDY_DEFINE, guess->name, keywords[i][1], "guess: a qualifier"});
+}
+
+/* Labels of one switch must differ, so each takes its place among the file's labels. */
+static void offer_label(const Guess *guess)
+{
+    const Subject *subject = guess->subject;
+    guint place = 0;
+    for (guint f = 0; f < subject->files->len; f++) {
+        const GPtrArray *labels = regex_find_all(
+            "\\bcase\\s+(\\w+)", project_text(subject->project, subject->files->pdata[f]),
+            subject->arena);
+        for (guint i = 0; i < labels->len; i++, place++)
+            if (strcmp(((char **)labels->pdata[i])[1], guess->name) == 0) {
+                offer(guess, "a case label", arena_printf(subject->arena, "%u", place), "");
+                return;
+            }
+    }
+}
+
+/* A host that picks one of a file's functions by macro leaves them all uncalled. */
+static void offer_functions(const Guess *guess)
+{
+    const Subject *subject = guess->subject;
+    const GPtrArray *heads =
+        regex_find_all("^(?!.*\\b_*kernel\\b)(?:\\w+[ \\t*]+)+(\\w+)\\s*\\([^;{}]*\\)\\s*\\{",
+                       project_text(subject->project, subject->path), subject->arena);
+    for (guint i = 0; i < heads->len; i++) {
+        const char *name = ((char **)heads->pdata[i])[1];
+        const Guess function = {subject, name, lines_with(subject, name), NULL};
+        if (!is_used(&function, "(?:^|[=(,;?:+*/-]|return)\\s*NAME\\s*\\("))
+            offer(guess, "a function", name, "");
+    }
+}
+
+static void offer_numbers(const Guess *guess)
+{
+    if (is_used(guess, AS_CASE))
+        offer_label(guess);
+    else if (is_used(guess, AS_SWITCH) ||
+             is_named(guess, "^(is|use|has|do|with|enable)(_|(?-i)[A-Z0-9](?<![A-Z]{3}))"))
+        offer(guess, "a switch", "0 1", "");
+    else if (is_named(guess, "zero|^init|offset"))
+        offer(guess, "a number", "0 1", "");
+    else if (is_named(guess, "^eps|epsilon|tolerance"))
+        offer(guess, "a tolerance", "1e-6f", "");
+    else if (is_named(guess, "stride|dilation|step"))
+        offer(guess, "a step", "1 2", "");
+    else if (is_named(guess, "filter|radius|window"))
+        offer(guess, "a size", "3", "");
+    else if (is_named(guess, "(^|_)(T|BLK_?|DIM|TILE_?)?[XYZMNK]$|tile|rows|cols"))
+        offer(guess, "a size", "16 4", "");
+    else if (is_used(guess, AS_BOUND) ||
+             is_named(guess, "size|threads|width|height|len|block|group|^n|max|bins|count"))
+        offer(guess, "a size",
+              is_used(guess, AS_BOUND) || is_named(guess, "threads|block|group|local") ? "64 4"
+                                                                                       : "1024 4",
+              "");
+    offer(guess, "a number", "1 2", "");
+}
+
+void remedies_guess(const Subject *subject, const char *name, const Observation *error,
+                    GArray *remedies)
+{
+    const Guess guess = {subject, name, lines_with(subject, name), remedies};
+    const bool is_passed = g_hash_table_contains(subject->project->macros, name);
+    const bool is_unknown_type = g_str_has_prefix(error->text, "unknown type");
+    if (is_used(&guess, AS_QUALIFIER)) {
+        offer_qualifier(&guess);
+    } else if (is_unknown_type || is_used(&guess, AS_TYPE)) {
+        offer_types(&guess);
+        if (!is_unknown_type)
+            offer_numbers(&guess);
+    } else if (is_used(&guess, AS_CALL)) {
+        if (is_named(&guess, "convert|^to_"))
+            offer(&guess, "a conversion", "convert_float convert_int", width_of(&guess));
+        else if (is_passed)
+            offer_functions(&guess);
+    } else if (!is_used(&guess, AS_STATEMENT) && (is_passed || !is_used(&guess, AS_VARIABLE))) {
+        offer_numbers(&guess);
+    }
+}

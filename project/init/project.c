@@ -1,0 +1,183 @@
+/* Host code is searched with regular expressions, for any language: a wrong hint costs one
+ * compilation, since every value is tried before it is written. */
+#include "project/init/project.h"
+
+#include "analyzer/source/embedded.h"
+#include "project/path.h"
+#include "project/walk.h"
+
+#include <string.h>
+
+#define OTHER_HOSTS                                                                                \
+    "(\\.(rs|go|java|kt|scala|cs|js|ts|jl|lua|rb|swift|d|zig|cu|cmake|mk|sh)|/Makefile|"           \
+    "/CMakeLists\\.txt)\\z"
+#define NAME "([A-Za-z_]\\w*)"
+/* Each gives a name, its parameters, a value, and a variable that holds the value. */
+static const char *const macro_patterns[] = {
+    /* "-D N=4", "-DN=" + to_string(n), f"-DN={n}", "-DN=%d" % n */
+    "(?<![\\w-])-D ?" NAME "(\\([\\w,]*\\))?(?:=(?:([^\\s\"'%{$\\\\][^\\s\"'\\\\]*)|"
+    "(?:[\"']\\s*(?:\\+|<<)\\s*(?:[\\w:]+\\()?|\\$?\\{|%\\w[\"']\\s*[%,]\\s*)" NAME "\\b)?)",
+    /* "#define N 4\n" */
+    "(?:\"|\\\\n\\\\?\\s*)#define +" NAME "(\\([\\w, ]*\\))? +([^\"\\\\%{\\n]+)(?=\\\\n)",
+    /* DefineValue(N), add_define("N", 4) */
+    "[Dd]efine(?!d)\\w*\\(\\s*\"?" NAME "\"?()\\s*,\\s*(?:(?:(\\d+)|" NAME ")\\s*\\))?",
+    "[Dd]efine(?!d)\\w*\\((?=" NAME ")()()" NAME "\\)",
+};
+#define CONSTANT                                                                                   \
+    "(?:#define[ \\t]+|\\b)" NAME                                                                  \
+    "()(?:[ \\t]*=[ \\t]*|(?<=[A-Z])[ \\t]+)(\\d+)[uU]?(?=[ \\t]*[;,\\r\\n])"
+
+GPtrArray *regex_find_all(const char *pattern, const char *text, Arena *arena)
+{
+    GPtrArray *all = arena_list(arena);
+    g_autoptr(GRegex) regex =
+        g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_OPTIMIZE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    const int groups = g_regex_get_capture_count(regex) + 1;
+    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        char **texts = ARENA_NEW(arena, char *, groups + 1);
+        for (int i = 0; i < groups; i++)
+            texts[i] = i < g_match_info_get_match_count(match)
+                           ? arena_adopt(arena, g_match_info_fetch(match, i), g_free)
+                           : "";
+        g_ptr_array_add(all, (void *)texts);
+    }
+    return all;
+}
+
+const char *project_text(const Project *project, const char *path)
+{
+    GBytes *text = sources_read(project->sources, path, NULL);
+    return text && g_bytes_get_size(text) ? g_bytes_get_data(text, NULL) : "";
+}
+
+const char *project_relative(const Project *project, const char *path)
+{
+    const char *rest = path_within(project->root, path);
+    return rest ? rest : ".";
+}
+
+int project_nearness(const char *a, const char *b)
+{
+    const char *left = strrchr(a, '/'), *right = strrchr(b, '/');
+    int folders = 0, letters = 0;
+    for (; *a && *a == *b; a++, b++)
+        folders += *a == '/';
+    while (left[letters] && g_ascii_tolower(left[letters]) == g_ascii_tolower(right[letters]))
+        letters++;
+    return folders * 256 + letters;
+}
+
+static void add_hints(const Project *project, GHashTable *hints, const char *pattern,
+                      const char *path, const char *text)
+{
+    const GPtrArray *matches = regex_find_all(pattern, text, project->arena);
+    for (guint i = 0; i < matches->len; i++) {
+        char **groups = matches->pdata[i];
+        const bool is_variable = !*groups[3] && groups[4];
+        const Hint hint = {is_variable ? groups[4] : g_strstrip(groups[3]), path, groups[2],
+                           is_variable};
+        if (!g_hash_table_contains(hints, groups[1]))
+            g_hash_table_insert(hints, groups[1], arena_array(project->arena, sizeof(Hint)));
+        g_array_append_val((GArray *)g_hash_table_lookup(hints, groups[1]), hint);
+    }
+}
+
+static void read_hints(const Project *project, const char *path, const char *text)
+{
+    const bool passes_macros = strstr(text, "-D") || strstr(text, "efine");
+    if (!strcasestr(text, "opencl") && !strcasestr(path, "opencl") && !strstr(text, "-D") &&
+        !strstr(text, "clBuildProgram"))
+        return;
+    for (size_t i = 0; passes_macros && i < G_N_ELEMENTS(macro_patterns); i++)
+        add_hints(project, project->macros, macro_patterns[i], path, text);
+    add_hints(project, project->constants, CONSTANT, path, text);
+}
+
+/* Build scripts turn kernel files into strings. Checking those too would double each finding. */
+static bool is_copy(const Embedded *found, GHashTable *known, Arena *arena)
+{
+    FOR_EACH (Piece, piece, found->kernels) {
+        const GPtrArray *names = text_kernel_names(piece->text->str, piece->text->len, arena);
+        for (guint i = 0; i < names->len; i++)
+            if (!g_hash_table_contains(known, names->pdata[i]))
+                return false;
+    }
+    return true;
+}
+
+static void read_host(const Project *project, const char *path, GHashTable *stems)
+{
+    g_autoptr(Sources) sources =
+        sources_fork(project->sources); /* host code is not kept in memory */
+    g_autoptr(Arena) arena = arena_new();
+    GBytes *text = sources_read(sources, path, NULL);
+    if (!text || !g_bytes_get_size(text))
+        return;
+    read_hints(project, path, g_bytes_get_data(text, NULL));
+    if (!path_is_host_file(path))
+        return;
+    const Embedded found = embedded_find(path, text, arena);
+    if (!found.kernels->len || found.is_source)
+        return;
+    bool repeats = false;
+    GHashTableIter iterator;
+    void *stem = NULL, *known = NULL;
+    for (g_hash_table_iter_init(&iterator, stems);
+         g_hash_table_iter_next(&iterator, &stem, &known);)
+        repeats |= strstr(strrchr(path, '/'), stem) && is_copy(&found, known, arena);
+    boundary_enter(sources_boundary(project->sources), path_parent(path, arena));
+    g_ptr_array_add(repeats ? project->copies : project->hosts, (void *)path);
+}
+
+/* Records the kernels of a file under its name without folder or suffix. */
+static void add_stem(const Project *project, const char *path, GHashTable *stems)
+{
+    Arena *arena = project->arena;
+    const char *name = strrchr(path, '/') + 1, *text = project_text(project, path);
+    char *stem = arena_printf(arena, "%.*s", (int)strcspn(name, "."), name);
+    if (!g_hash_table_contains(stems, stem))
+        g_hash_table_insert(stems, stem, arena_table(arena, g_str_hash, g_str_equal));
+    const GPtrArray *names = text_kernel_names(text, strlen(text), arena);
+    for (guint i = 0; i < names->len; i++)
+        g_hash_table_add(g_hash_table_lookup(stems, stem), names->pdata[i]);
+}
+
+Project project_read(const char *root, Sources *sources, Report *report)
+{
+    Arena *arena = report->arena;
+    const Project project = {root,
+                             sources,
+                             arena,
+                             walk_files(root, report),
+                             arena_list(arena),
+                             arena_list(arena),
+                             arena_list(arena),
+                             arena_list(arena),
+                             arena_table(arena, g_str_hash, g_str_equal),
+                             arena_table(arena, g_str_hash, g_str_equal)};
+    boundary_allow(sources_boundary(sources), root);
+    boundary_enter(sources_boundary(sources), root);
+    GHashTable *stems = arena_table(arena, g_str_hash, g_str_equal),
+               *folders = arena_table(arena, g_str_hash, g_str_equal);
+    for (guint i = 0; i < project.files->len; i++) {
+        char *path = project.files->pdata[i];
+        if (path_is_kernel_file(path)) {
+            boundary_enter(sources_boundary(sources), path_parent(path, arena));
+            g_ptr_array_add(project.kernels, path);
+            g_ptr_array_add(project.libraries, path);
+            g_hash_table_add(folders, path_parent(path, arena));
+            add_stem(&project, path, stems);
+        }
+    }
+    for (guint i = 0; i < project.files->len; i++) {
+        char *path = project.files->pdata[i];
+        if (path_is_host_file(path) || g_regex_match_simple(OTHER_HOSTS, path, G_REGEX_RAW, 0))
+            read_host(&project, path, stems);
+        if (g_regex_match_simple("\\.(h|hpp|clh|inc)\\z", path, G_REGEX_RAW, 0) &&
+            g_hash_table_contains(folders, path_parent(path, arena)))
+            g_ptr_array_add(project.libraries, path);
+    }
+    return project;
+}

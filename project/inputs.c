@@ -1,0 +1,348 @@
+/* A folder gives its kernel files, and the host files that the configuration lists. A file that is
+ * named is checked whatever its suffix. A header, or any file without kernels, may not compile
+ * alone, so it is checked through the files that use it. */
+#include "project/inputs.h"
+
+#include "analyzer/source/embedded.h"
+#include "project/config/glob.h"
+#include "project/includes.h"
+#include "project/path.h"
+#include "project/walk.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    Workspace workspace;
+    Arena *arena;
+    Inputs inputs;
+    Includes *includes;
+    GHashTable *surveys; /* a project's folder to its table of users */
+} Finder;
+
+static void note(GPtrArray *list, const char *path)
+{
+    if (!g_ptr_array_find_with_equal_func(list, path, g_str_equal, NULL))
+        g_ptr_array_add(list, (void *)path);
+}
+
+static void enter(const Finder *finder, const char *folder)
+{
+    boundary_enter(sources_boundary(finder->workspace.sources), folder);
+}
+
+static void add(const Finder *finder, const char *path)
+{
+    if (!workspace_add_jobs(&finder->workspace, path, finder->inputs.jobs))
+        note(finder->inputs.account.failed, path);
+}
+
+typedef enum {
+    HOLDS_NOTHING,
+    HOLDS_KERNELS,
+    HOLDS_STRINGS,
+    HOLDS_UNKNOWN /* it cannot be read, and its job will say why */
+} Content;
+
+static Content content_of(Sources *sources, const char *path)
+{
+    g_autoptr(Arena) arena = arena_new();
+    GBytes *text = sources_read(sources, path, NULL);
+    if (!text)
+        return HOLDS_UNKNOWN;
+    if (!path_is_host_file(path))
+        return text_kernel_names(g_bytes_get_data(text, NULL), g_bytes_get_size(text), arena)->len
+                   ? HOLDS_KERNELS
+                   : HOLDS_NOTHING;
+    const Embedded found = embedded_find(path, text, arena);
+    return found.is_source ? HOLDS_KERNELS : found.kernels->len ? HOLDS_STRINGS : HOLDS_NOTHING;
+}
+
+static bool is_wanted(const Workspace *workspace, const char *path)
+{
+    if (path_is_kernel_file(path))
+        return true;
+    const Config *config = workspace_config(workspace, path);
+    FOR_EACH (Section, program, config->programs)
+        if (g_ptr_array_find_with_equal_func(program->parts, path, g_str_equal, NULL))
+            return true;
+    return globs_match(config->embedded, path) &&
+           content_of(workspace->sources, path) != HOLDS_NOTHING;
+}
+
+/* A table from each file that some job includes to the paths of those jobs. */
+static GHashTable *find_users(const Finder *finder, const GArray *jobs)
+{
+    GHashTable *users = arena_table(finder->arena, g_str_hash, g_str_equal);
+    FOR_EACH (Job, job, jobs) {
+        const GPtrArray *files = includes_of(finder->includes, &job->request);
+        for (guint i = 1; i < files->len; i++) {
+            if (!g_hash_table_contains(users, files->pdata[i]))
+                g_hash_table_insert(users, files->pdata[i], arena_list(finder->arena));
+            g_ptr_array_add(g_hash_table_lookup(users, files->pdata[i]), (void *)job->request.path);
+        }
+    }
+    return users;
+}
+
+/* Takes out the jobs from `first` on whose file has no kernel and is used by another. */
+static void drop_headers(const Finder *finder, GArray *jobs, guint first)
+{
+    GHashTable *used = NULL;
+    for (guint i = jobs->len; i-- > first;) {
+        const Job *job = &g_array_index(jobs, Job, i);
+        if (job->files->len > 1 ||
+            content_of(finder->workspace.sources, job->request.path) != HOLDS_NOTHING)
+            continue;
+        used = used ? used : find_users(finder, jobs);
+        if (g_hash_table_contains(used, job->request.path))
+            g_array_remove_index(jobs, i);
+    }
+}
+
+static Listing add_folder(const Finder *finder, const char *folder)
+{
+    const Listing listing = walk_folder(folder, finder->workspace.report);
+    const GPtrArray *files = listing.files;
+    const guint first = finder->inputs.jobs->len;
+    g_autofree char *own = g_build_filename(folder, CONFIG_NAME, NULL);
+    workspace_config(&finder->workspace, own); /* its mistakes show even if it has no file */
+    for (guint i = 0; i < files->len; i++) {
+        const char *path = files->pdata[i];
+        if (!is_wanted(&finder->workspace, path))
+            continue;
+        enter(finder, path_parent(path, finder->arena)); /* the folder may hold several trees */
+        if (workspace_excludes(&finder->workspace, path))
+            note(finder->inputs.account.excluded, path);
+        else
+            add(finder, path);
+    }
+    drop_headers(finder, finder->inputs.jobs, first);
+    return listing;
+}
+
+/* Whether `void` comes soon after `kernel` in one statement. It spares most hosts the lexer. */
+static bool has_kernel_head(GBytes *bytes)
+{
+    enum {
+        LONGEST_HEAD = 400
+    };
+    gsize size = 0;
+    const char *text = g_bytes_get_data(bytes, &size), *end = text + size;
+    for (const char *at = memmem(text, size, "void", 4); at;
+         at = memmem(at + 1, (size_t)(end - at) - 1, "void", 4)) {
+        size_t length = 0;
+        while (length < LONGEST_HEAD && at - length > text && *(at - length - 1) != ';')
+            length++;
+        if (memmem(at - length, length, "kernel", 6) || memmem(at - length, length, "KERNEL", 6))
+            return true;
+    }
+    return false;
+}
+
+static bool seems_to_hold_kernels(const Finder *finder, const char *path)
+{
+    if (!path_is_host_file(path))
+        return path_is_kernel_file(path);
+    /* Host code is not kept in memory, which every worker would inherit. */
+    g_autoptr(Sources) sources = sources_fork(finder->workspace.sources);
+    GBytes *text = sources_read(sources, path, NULL);
+    const Content content =
+        text && has_kernel_head(text) ? content_of(sources, path) : HOLDS_NOTHING;
+    return content == HOLDS_KERNELS || content == HOLDS_STRINGS;
+}
+
+/* Checks a folder, and notes what it has besides: hidden kernel files, hosts that `embedded` does
+ * not list, and links to folders elsewhere. */
+static void add_whole_folder(const Finder *finder, const char *folder)
+{
+    const Listing listing = add_folder(finder, folder);
+    GPtrArray *passed_over = finder->inputs.passed_over;
+    const GPtrArray *const lists[] = {listing.files, listing.hidden};
+    GHashTable *used = NULL;
+    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
+        for (guint i = 0; i < lists[list]->len; i++) {
+            char *path = lists[list]->pdata[i];
+            if ((lists[list] == listing.files && is_wanted(&finder->workspace, path)) ||
+                !seems_to_hold_kernels(finder, path))
+                continue;
+            used = used ? used : find_users(finder, finder->inputs.jobs);
+            if (!g_hash_table_contains(used, path))
+                g_ptr_array_add(passed_over, path);
+        }
+    g_ptr_array_extend(passed_over, listing.links, NULL, NULL);
+}
+
+Inputs inputs_new(Arena *arena)
+{
+    return (Inputs){.jobs = arena_array(arena, sizeof(Job)),
+                    .account = {arena_list(arena), arena_list(arena), arena_list(arena),
+                                arena_list(arena), false},
+                    .passed_over = arena_list(arena)};
+}
+
+/* The users in the project that holds a file: its repository, else the folder of its configuration,
+ * else the current folder or its own. Their problems are not this run's. */
+static GHashTable *project_users(const Finder *finder, const char *path)
+{
+    Arena *arena = finder->arena;
+    const char *own = path_parent(path, arena), *folder = path_find_above(own, ".git", arena);
+    const char *here = path_absolute(".", NULL, arena);
+    if (!folder)
+        folder = workspace_config(&finder->workspace, path)->folder;
+    if (!folder)
+        folder = path_within(here, path) ? here : own;
+    if (!g_hash_table_contains(finder->surveys, folder)) {
+        /* It may meet other work trees, which must not change this run's boundary. */
+        Sources *sources = arena_adopt(arena, sources_fork(finder->workspace.sources),
+                                       (GDestroyNotify)sources_free);
+        Finder survey = *finder;
+        survey.workspace = workspace_new(finder->workspace.options, sources, report_new(arena));
+        survey.inputs = inputs_new(arena);
+        add_folder(&survey, folder);
+        g_hash_table_insert(finder->surveys, (void *)folder,
+                            find_users(finder, survey.inputs.jobs));
+    }
+    return g_hash_table_lookup(finder->surveys, folder);
+}
+
+static bool add_users(const Finder *finder, const char *path)
+{
+    const GPtrArray *users = g_hash_table_lookup(project_users(finder, path), path);
+    for (guint i = 0; users && i < users->len; i++) {
+        /* A configuration can name a user in any tree, which must not open that tree to it. */
+        if (!sources_boundary(finder->workspace.sources)->is_confined)
+            enter(finder, path_parent(users->pdata[i], finder->arena));
+        add(finder, users->pdata[i]);
+    }
+    return users;
+}
+
+static void add_file(const Finder *finder, const char *path)
+{
+    const Workspace *workspace = &finder->workspace;
+    const Content content = content_of(workspace->sources, path);
+    const bool is_host = path_is_host_file(path), is_forced = workspace->options->force_exclude;
+    /* Looking for users means reading the project, which one plain kernel file is not worth. */
+    const bool may_be_used = content == HOLDS_NOTHING || is_host || is_forced ||
+                             workspace_config(workspace, path)->folder;
+    const bool is_used = content != HOLDS_UNKNOWN && !workspace->options->kernels && may_be_used &&
+                         add_users(finder, path);
+    if (is_used && (content == HOLDS_NOTHING || (is_host && content == HOLDS_KERNELS)))
+        return;
+    if (is_host && content == HOLDS_NOTHING)
+        note(finder->inputs.account.empty, path);
+    else if (is_forced &&
+             (workspace_excludes(workspace, path) || (is_host && !is_wanted(workspace, path))))
+        note(finder->inputs.account.excluded, path);
+    else
+        add(finder, path);
+}
+
+static bool read_stdin(const Workspace *workspace, const char *path)
+{
+    GByteArray *bytes = g_byte_array_new();
+    guint8 chunk[BUFSIZ];
+    while (!feof(stdin) && !ferror(stdin) && bytes->len <= MAX_SOURCE_BYTES)
+        g_byte_array_append(bytes, chunk, (guint)fread(chunk, 1, sizeof chunk, stdin));
+    g_autoptr(GBytes) text = g_byte_array_free_to_bytes(bytes);
+    if (ferror(stdin) || g_bytes_get_size(text) > MAX_SOURCE_BYTES) {
+        report_add_problem(workspace->report, (Position){.file = path},
+                           ferror(stdin) ? g_strerror(errno) : "larger than the limit of 64 MiB");
+        return false;
+    }
+    sources_overlay(workspace->sources, path, text);
+    return true;
+}
+
+static void add_path(const Finder *finder, const char *path)
+{
+    const bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    g_autoptr(GError) error = NULL;
+    enter(finder, is_folder ? path : path_parent(path, finder->arena));
+    if (!boundary_may_read(sources_boundary(finder->workspace.sources), path, &error)) {
+        report_add_problem(finder->workspace.report, (Position){.file = path}, error->message);
+        note(finder->inputs.account.failed, path);
+    } else if (is_folder) {
+        add_whole_folder(finder, path);
+    } else if (g_str_has_suffix(path, "/" CONFIG_NAME) && g_file_test(path, G_FILE_TEST_EXISTS)) {
+        add_whole_folder(finder, path_parent(path, finder->arena));
+    } else {
+        add_file(finder, path);
+    }
+}
+
+/* A hook names whatever changed, so there it is no mistake if none of it is to be checked. */
+static bool is_expected(const Options *options, const Inputs *inputs)
+{
+    return options->force_exclude && !inputs->is_whole &&
+           inputs->account.excluded->len + inputs->account.empty->len;
+}
+
+static bool names_whole_folders(const Options *options)
+{
+    bool only_folders = !options->stdin_filename && !options->exclude->len;
+    for (char **path = options->paths; *path; path++)
+        only_folders &= g_file_test(*path, G_FILE_TEST_IS_DIR) != 0;
+    return only_folders;
+}
+
+static const char *why_nothing(const Options *options, const Account *account)
+{
+    if (account->excluded->len && options->exclude->len)
+        return "nothing was checked: every kernel file here is excluded";
+    if (account->excluded->len)
+        return "nothing was checked: " CONFIG_NAME " excludes every kernel file here";
+    if (account->empty->len)
+        return "nothing was checked: found no kernel in what was named, and no kernel file uses it";
+    return "found no .cl, .opencl or .clcpp file; 'clvet init' finds kernels inside host code";
+}
+
+Inputs inputs_find(const Options *options, Sources *sources, Report *report)
+{
+    Arena *arena = report->arena;
+    Finder finder = {workspace_new(options, sources, report), arena, inputs_new(arena),
+                     includes_new(arena), arena_table(arena, g_str_hash, g_str_equal)};
+    finder.inputs.workspace = finder.workspace;
+    finder.inputs.is_whole = names_whole_folders(options);
+    finder.inputs.account.is_by_name = options->kernels != NULL;
+    const char *input = options->stdin_filename ? options->stdin_filename : STDIN_NAME;
+    input = path_absolute(input, NULL, arena);
+    if (options_read_stdin(options) && read_stdin(&finder.workspace, input)) {
+        enter(&finder, path_parent(input, arena));
+        add_file(&finder, input);
+    }
+    char *here[] = {options->stdin_filename ? NULL : ".", NULL};
+    char **paths = *options->paths ? options->paths : here;
+    for (char **given = paths; *given; given++)
+        boundary_allow(sources_boundary(sources), path_absolute(*given, NULL, arena));
+    for (char **given = paths; *given; given++)
+        if (strcmp(*given, "-") != 0)
+            add_path(&finder, path_absolute(*given, NULL, arena));
+    if (!finder.inputs.jobs->len && !report->problems->len && !is_expected(options, &finder.inputs))
+        report_add_problem(report, (Position){0}, why_nothing(options, &finder.inputs.account));
+    return finder.inputs;
+}
+
+const Account *inputs_account(Inputs *inputs, Arena *arena)
+{
+    Account *account = &inputs->account;
+    GHashTable *counted = arena_table(arena, g_str_hash, g_str_equal);
+    GPtrArray *const lists[] = {account->failed, account->checked, account->empty};
+    for (size_t kind = 0; kind < G_N_ELEMENTS(lists); kind++)
+        FOR_EACH (Job, job, inputs->jobs) {
+            const GPtrArray *own = job->has_failed    ? account->failed
+                                   : job->has_kernels ? account->checked
+                                                      : account->empty;
+            for (guint i = 0; own == lists[kind] && i < job->files->len; i++)
+                if (g_hash_table_add(counted, job->files->pdata[i]))
+                    g_ptr_array_add(lists[kind], job->files->pdata[i]);
+        }
+    for (guint i = 0; i < inputs->passed_over->len; i++)
+        note(account->excluded, inputs->passed_over->pdata[i]);
+    for (guint i = account->excluded->len; i-- > 0;) /* a program may have taken it in */
+        if (g_hash_table_contains(counted, account->excluded->pdata[i]))
+            g_ptr_array_remove_index(account->excluded, i);
+    return account;
+}

@@ -1,0 +1,38 @@
+/* A baseline: a file of the findings that a project already has, so that only new ones fail. */
+#ifndef CLVET_BASELINE_H
+#define CLVET_BASELINE_H
+
+#include "project/inputs.h"
+
+/* Starts out zeroed. */
+typedef struct {
+    char *read_path, *write_path; /* from the options; owned */
+    json_t *entries;              /* those that were read; NULL if there was no file */
+    json_int_t version;
+} Baseline;
+
+/* The GOptionEntries that fill in a Baseline's paths. */
+// clang-format off
+#define BASELINE_OPTIONS(baseline)                                                                 \
+    {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &(baseline)->read_path,                              \
+     "Report only the findings that this file lacks", "FILE"},                                     \
+    {"write-baseline", 0, 0, G_OPTION_ARG_FILENAME, &(baseline)->write_path,                       \
+     "Accept the present findings, and record them in this file", "FILE"}
+// clang-format on
+
+void baseline_clear(Baseline *baseline);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Baseline, baseline_clear)
+
+/* Reads the baseline, or makes sure that writing one will destroy nothing else. */
+bool baseline_load(Baseline *baseline, GError **error);
+
+/* Writes the baseline if asked to, and takes its findings out of a report that is not yet merged. A
+ * failure to write becomes a problem of the report, and a failed report replaces no baseline.
+ * Returns the entries that match no finding, as json_t. */
+GPtrArray *baseline_apply(const Baseline *baseline, Report *report, Sources *sources);
+
+/* Warns of each of those entries whose finding these inputs would have shown. */
+void baseline_warn_of_stale(const Baseline *baseline, const GPtrArray *unmatched,
+                            const Inputs *inputs, Report *report);
+
+#endif

@@ -1,0 +1,193 @@
+/* Each launched kernel gets jobs of its own. The configuration gives their rules, exclusions and
+ * facts about the device; the program gives all the rest. */
+#include "runtime_verify/run/plan.h"
+
+#include "analyzer/survey.h"
+#include "driver/worker.h"
+#include "runtime_verify/capture/record.h"
+#include "runtime_verify/format/format.h"
+
+#include <string.h>
+
+enum {
+    LAUNCHES_IN_A_JOB = 12 /* they share a compilation, and a worker's time limit */
+};
+
+/* The first job that `clvet check` would give the kernel, or NULL if it would leave it out. */
+static const Job *configured_job(const Plan *plan, const char *file, const char *name)
+{
+    GArray *jobs = arena_array(plan->workspace.report->arena, sizeof(Job));
+    g_hash_table_remove_all(plan->workspace.planned);
+    if (workspace_excludes(&plan->workspace, file) ||
+        !workspace_add_jobs(&plan->workspace, file, jobs))
+        return NULL;
+    FOR_EACH (Job, job, jobs)
+        if (request_selects(&job->request, name))
+            return job;
+    return NULL;
+}
+
+static void add_jobs(const Plan *plan, Job job, const GArray *sample)
+{
+    Arena *arena = plan->workspace.report->arena;
+    for (guint first = 0; first < sample->len; first += LAUNCHES_IN_A_JOB) {
+        job.request.launches = g_array_append_vals(arena_array(arena, sizeof(HostLaunch)),
+                                                   &g_array_index(sample, HostLaunch, first),
+                                                   MIN(sample->len - first, LAUNCHES_IN_A_JOB));
+        g_array_append_val(plan->inputs.jobs, job);
+    }
+}
+
+static GBytes *survey_job(const Job *job, G_GNUC_UNUSED void *context)
+{
+    return survey_paths(&job->request);
+}
+
+/* A survey that fails knows no path, and the note on the sample says so. */
+static void take_survey(Job *job, GBytes *result, G_GNUC_UNUSED const char *failure, void *context)
+{
+    const Plan *plan = context;
+    Arena *arena = plan->workspace.report->arena;
+    const GArray *launches = job->request.launches;
+    uint64_t *paths = ARENA_NEW(arena, uint64_t, launches->len);
+    if (result && g_bytes_get_size(result) == launches->len * sizeof *paths)
+        memcpy(paths, g_bytes_get_data(result, NULL), launches->len * sizeof *paths);
+    FOR_EACH (Analysed, kernel, plan->kernels) {
+        if (kernel->sample != launches)
+            continue;
+        kernel->sample = launches_sample(launches, paths, arena);
+        for (guint l = 0; l < launches->len; l++)
+            kernel->unsurveyed += !paths[l];
+    }
+}
+
+/* `whole` has a Job for each of the plan's kernels, with all its launches. */
+static void add_samples(Plan *plan, const GArray *whole)
+{
+    GArray *many = arena_array(plan->workspace.report->arena, sizeof(Job));
+    FOR_EACH (Job, job, whole)
+        if (job->request.launches->len > UNSAMPLED_LAUNCHES)
+            g_array_append_vals(many, job, 1);
+    workers_map(many, (unsigned)plan->workspace.options->jobs,
+                &(const Task){"sampling", survey_job, take_survey, plan, NULL});
+    for (guint k = 0; k < whole->len; k++)
+        add_jobs(plan, g_array_index(whole, Job, k),
+                 g_array_index(plan->kernels, Analysed, k).sample);
+}
+
+static void plan_kernel(const Plan *plan, const Launched *kernel, const GArray *originals,
+                        GArray *whole)
+{
+    Arena *arena = plan->workspace.report->arena;
+    const Rebuilt rebuilt = rebuild(kernel, originals, plan->workspace.sources, arena);
+    char *file = (char *)(rebuilt.home ? rebuilt.home->original->file : rebuilt.path);
+    const Job *configured = configured_job(plan, file, kernel->name);
+    if (!configured) {
+        if (!g_ptr_array_find_with_equal_func(plan->inputs.account.excluded, file, g_str_equal,
+                                              NULL))
+            g_ptr_array_add(plan->inputs.account.excluded, file);
+        return;
+    }
+    const Analysed analysed = {rebuilt, configured->request.build, kernel->launches, 0};
+    g_array_append_val(plan->kernels, analysed);
+    BuildOptions *build = build_options_new(arena);
+    build_options_extend(build, rebuilt.build);
+    build_options_extend(build, plan->workspace.options->build);
+    g_ptr_array_extend(build->absent, configured->request.build->absent, NULL, NULL);
+    GPtrArray *files = arena_list(arena);
+    g_ptr_array_add(files, file);
+    Job job = {configured->request, configured->selection, .files = files};
+    job.request.sources = rebuilt.sources;
+    job.request.path = rebuilt.path;
+    job.request.build = build;
+    job.request.kernels =
+        arena_copy(arena, (const char *[]){kernel->name, NULL}, 2, sizeof(char *));
+    job.request.left_out = NULL;
+    /* A comment can be needed by launches that this run did not make. */
+    job.selection.enabled[rule_index(&rule_unused_suppression)] = false;
+    job.request.launches = kernel->launches;
+    g_array_append_val(whole, job);
+}
+
+Plan plan_new(const Options *options, const Recording *recording, Sources *sources, Report *report)
+{
+    static const char untraced[] = "its program came as a binary whose source this run never saw; "
+                                   "clear or turn off the program's cache";
+    Arena *arena = report->arena;
+    GArray *whole = arena_array(arena, sizeof(Job));
+    Plan plan = {workspace_new(options, sources, report), inputs_new(arena),
+                 arena_array(arena, sizeof(Analysed)), arena_list(arena)};
+    const GArray *originals = trace_originals(options->paths, arena);
+    FOR_EACH (Launched, kernel, recording->kernels) {
+        if (options->kernels &&
+            !g_strv_contains((const char *const *)options->kernels, kernel->name))
+            continue;
+        if (kernel->units)
+            plan_kernel(&plan, kernel, originals, whole);
+        else
+            report_add_problem(report, (Position){0},
+                               arena_printf(arena, "kernel '%s' was not checked: %s", kernel->name,
+                                            kernel->obstacle ? kernel->obstacle : untraced));
+    }
+    add_samples(&plan, whole);
+    return plan;
+}
+
+static void admit_missing(GArray *jobs, Report *report)
+{
+    FOR_EACH (Job, job, jobs)
+        if (!job->has_kernels && !job->has_failed) {
+            job->has_failed = true;
+            report_add_problem(report, (Position){.file = job->files->pdata[0]},
+                               arena_printf(report->arena,
+                                            "kernel '%s' was not checked: it seems to depend on "
+                                            "macros of the device, which -D can supply",
+                                            job->request.kernels[0]));
+        }
+}
+
+const HostLaunch *analysed_launch(const Analysed *kernel, const KernelReport *entry)
+{
+    const json_t *host = json_object_get(entry->details, "host_launch");
+    FOR_EACH (HostLaunch, launch, kernel->sample)
+        if (host && launch->number == field_number(host, "number"))
+            return launch;
+    return NULL;
+}
+
+static void admit_sampling(const Plan *plan, const Analysed *analysed)
+{
+    const Report *report = plan->workspace.report;
+    const Launched *kernel = analysed->rebuilt.kernel;
+    if (analysed->sample->len == kernel->launches->len && !kernel->has_more)
+        return;
+    const char *total = kernel->has_more
+                            ? arena_printf(report->arena, "%d or more", LISTED_LAUNCHES)
+                            : arena_printf(report->arena, "%u", kernel->launches->len);
+    const char *surveyed = analysed->unsurveyed || kernel->has_more
+                               ? arena_printf(report->arena, "%u of them",
+                                              kernel->launches->len - analysed->unsurveyed)
+                               : "they";
+    g_ptr_array_add(
+        plan->notes,
+        arena_printf(report->arena,
+                     "kernel '%s' had %s distinct launches; analysed a sample of %u "
+                     "that holds the extremes of each size and scalar, and each path that %s take",
+                     kernel->name, total, analysed->sample->len, surveyed));
+    for (guint k = 0; k < report->kernels->len; k++) {
+        KernelReport *entry = report->kernels->pdata[k];
+        if (!analysed_launch(analysed, entry))
+            continue;
+        entry->verdict = entry->verdict == VERDICT_PROVED ? VERDICT_CHECKED : entry->verdict;
+        json_array_append_new(json_object_get(entry->details, "assumes"),
+                              json_sprintf("%u of the %s distinct launches stand for all",
+                                           analysed->sample->len, total));
+    }
+}
+
+void plan_admit_gaps(const Plan *plan)
+{
+    admit_missing(plan->inputs.jobs, plan->workspace.report);
+    FOR_EACH (Analysed, kernel, plan->kernels)
+        admit_sampling(plan, kernel);
+}

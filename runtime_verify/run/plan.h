@@ -1,0 +1,33 @@
+/* Turns a recording into the jobs that check it. */
+#ifndef CLVET_PLAN_H
+#define CLVET_PLAN_H
+
+#include "project/inputs.h"
+#include "project/workspace.h"
+#include "runtime_verify/run/rebuild.h"
+
+/* A kernel that was analysed. */
+typedef struct {
+    Rebuilt rebuilt;
+    const BuildOptions *configured; /* what `clvet check` would build it with */
+    const GArray *sample;           /* HostLaunch: those that were analysed */
+    guint unsurveyed;               /* how many of the others may take a path of their own */
+} Analysed;
+
+/* Which of the kernel's launches an entry of the report is about; NULL if it is another's. */
+const HostLaunch *analysed_launch(const Analysed *kernel, const KernelReport *entry);
+
+typedef struct {
+    Workspace workspace;
+    Inputs inputs;
+    GArray *kernels;  /* Analysed */
+    GPtrArray *notes; /* strings */
+} Plan;
+
+/* A kernel that can get no job becomes a problem of the report. */
+Plan plan_new(const Options *options, const Recording *recording, Sources *sources, Report *report);
+
+/* Once the jobs have run, reports the kernels that they did not find, and notes each sample. */
+void plan_admit_gaps(const Plan *plan);
+
+#endif

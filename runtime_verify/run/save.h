@@ -1,0 +1,11 @@
+/* `--write-config`: keeps what a run showed, for `clvet check`. */
+#ifndef CLVET_SAVE_H
+#define CLVET_SAVE_H
+
+#include "runtime_verify/run/plan.h"
+
+/* Adds overrides for an array of Analysed, from the workspace's report, whose kernels must not be
+ * merged yet. Appends to `notes` what it did. What it cannot do becomes a problem of the report. */
+void save_config(const Workspace *workspace, const GArray *kernels, GPtrArray *notes);
+
+#endif

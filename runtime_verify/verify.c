@@ -1,0 +1,199 @@
+/* Finds each reported finding's observations again, has experiments built from them, and puts what
+ * the devices showed on the finding. Nothing here removes a finding. */
+#include "runtime_verify/verify.h"
+
+#include "runtime_verify/prepare.h"
+
+#include <string.h>
+
+void verification_clear(Verification *verification)
+{
+    bench_clear(&verification->bench);
+    g_free(verification->save_folder);
+    g_free(verification->results_folder);
+}
+
+/* What each of a kernel's observations would say; NULL where no rule claims it. */
+static Finding **describe_all(const GPtrArray *observations, Arena *arena)
+{
+    Finding **drafts = ARENA_NEW(arena, Finding *, observations->len);
+    for (guint i = 0; i < observations->len; i++) {
+        const Observation *seen = observations->pdata[i];
+        const Rule *rule = seen->launch ? rule_claiming(seen) : NULL;
+        if (rule)
+            rule->describe(seen, drafts[i] = finding_new(rule, seen->at, arena));
+    }
+    return drafts;
+}
+
+static bool share_a_cause(const Finding *a, const Finding *b)
+{
+    const bool are_related = strcmp(rule_family(a->rule), rule_family(b->rule)) == 0;
+    for (guint c = 0; are_related && c < a->causes->len; c++)
+        if (g_ptr_array_find_with_equal_func(b->causes, a->causes->pdata[c], g_str_equal, NULL))
+            return true;
+    return false;
+}
+
+/* The observation that a finding came from, and then those that were merged into it. */
+static GPtrArray *faults_of(const Finding *finding, const GPtrArray *observations, Finding **drafts,
+                            Arena *arena)
+{
+    GPtrArray *faults = arena_list(arena), *kin = arena_list(arena);
+    for (guint i = 0; i < observations->len && !kin->len; i++)
+        if (drafts[i] && drafts[i]->rule == finding->rule &&
+            position_equal(drafts[i]->at, finding->at) &&
+            json_equal(drafts[i]->witness, finding->witness)) {
+            g_ptr_array_add(faults, observations->pdata[i]);
+            g_ptr_array_add(kin, drafts[i]);
+        }
+    for (guint k = 0; k < kin->len; k++)
+        for (guint i = 0; i < observations->len; i++)
+            if (drafts[i] && share_a_cause(kin->pdata[k], drafts[i]) &&
+                !g_ptr_array_find(kin, drafts[i], NULL)) {
+                g_ptr_array_add(faults, observations->pdata[i]);
+                g_ptr_array_add(kin, drafts[i]);
+            }
+    return faults;
+}
+
+/* Adds a pair for each of the kernel's findings: its index, and its experiment or as a string the
+ * reason that it has none. */
+static void add_experiments(const Subject *subject, json_t *list, const void *context)
+{
+    const GPtrArray *findings = context, *observations = subject->outcome->observations;
+    Finding **drafts = describe_all(observations, subject->arena);
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        const GPtrArray *faults = g_strcmp0(finding->kernel, subject->outcome->kernel->name) == 0
+                                      ? faults_of(finding, observations, drafts, subject->arena)
+                                      : NULL;
+        if (!faults || !faults->len)
+            continue;
+        g_autoptr(GError) error = NULL;
+        json_t *experiment = experiment_for_finding(subject, faults, &error);
+        g_autofree char *file = g_filename_display_basename(finding->at.file);
+        json_object_set_new(experiment, "title",
+                            json_sprintf("%s:%u: %s", file, finding->at.line, finding->rule->name));
+        json_array_append_new(
+            list, json_pack("[io]", (int)i,
+                            experiment ? json_incref(experiment) : json_string(error->message)));
+    }
+}
+
+/* The jobs that have faulty kernels, each narrowed to those. */
+static GArray *faulty_jobs(const GArray *jobs, const Report *report)
+{
+    GArray *faulty = arena_array(report->arena, sizeof(Job));
+    FOR_EACH (Job, job, jobs) {
+        GPtrArray *names = arena_list(report->arena);
+        for (guint k = 0; k < report->kernels->len; k++) {
+            const KernelReport *kernel = report->kernels->pdata[k];
+            const char *const *chosen = job->request.kernels;
+            if (kernel->verdict == VERDICT_FAULTY && strcmp(kernel->file, job->request.path) == 0 &&
+                (!chosen || g_strv_contains(chosen, kernel->name)))
+                g_ptr_array_add(names, (void *)kernel->name);
+        }
+        if (!names->len)
+            continue;
+        g_ptr_array_add(names, NULL);
+        Job narrowed = *job;
+        narrowed.request.kernels = (const char *const *)names->pdata;
+        narrowed.request.proves = false;
+        narrowed.request.same_values = selection_has(&job->selection, &rule_same_value_write);
+        g_array_append_val(faulty, narrowed);
+    }
+    return faulty;
+}
+
+/* For each finding: its first experiment, the reason that it has none, or NULL. */
+static json_t **prepare_all(const GArray *jobs, Report *report)
+{
+    const json_t *pairs =
+        experiments_prepare(faulty_jobs(jobs, report),
+                            &(const Preparer){add_experiments, report->findings, NULL}, report);
+    json_t **prepared = ARENA_NEW(report->arena, json_t *, report->findings->len);
+    for (size_t i = json_array_size(pairs); i-- > 0;) {
+        const json_t *pair = json_array_get(pairs, i);
+        prepared[json_integer_value(json_array_get(pair, 0))] = json_array_get(pair, 1);
+    }
+    return prepared;
+}
+
+GPtrArray *cells_table(const json_t *cells, Arena *arena)
+{
+    GPtrArray *lines = arena_list(arena);
+    size_t width = 0;
+    for (size_t i = 0; i < json_array_size(cells); i++) {
+        g_ptr_array_add(lines, (void *)device_title(
+                                   json_object_get(json_array_get(cells, i), "device"), arena));
+        width = MAX(width, strlen(lines->pdata[i]));
+    }
+    for (guint i = 0; i < lines->len; i++)
+        lines->pdata[i] =
+            arena_printf(arena, "  %-*s  %-9s  %s", (int)width, (char *)lines->pdata[i],
+                         field_text(json_array_get(cells, i), "outcome"),
+                         field_text(json_array_get(cells, i), "detail"));
+    return lines;
+}
+
+static void conclude(Finding *finding, json_t *cells, const char *excuse, Arena *arena)
+{
+    const char *status = cells_status(cells);
+    size_t confirming = 0;
+    for (size_t i = 0; i < json_array_size(cells); i++)
+        confirming += cell_confirms(json_array_get(cells, i));
+    excuse = json_array_size(cells) ? NULL : excuse;
+    finding->verification = arena_json(
+        arena, json_pack("{ss sO ss*}", "status", status, "devices", cells, "reason", excuse));
+    if (confirming)
+        finding_note(finding, "confirmed on %zu of %zu device%s", confirming,
+                     json_array_size(cells), json_array_size(cells) == 1 ? "" : "s");
+    else if (strcmp(status, "not-run") == 0)
+        finding_note(finding, "not run: %s", excuse ? excuse : "no device finished the experiment");
+    else
+        finding_note(finding, "not reproduced; another device or schedule can still show it");
+    g_ptr_array_extend(finding->notes, cells_table(cells, arena), NULL, NULL);
+}
+
+static bool verify(const Verification *verification, const GArray *jobs, Report *report,
+                   GError **error)
+{
+    Arena *arena = report->arena;
+    json_t **prepared = prepare_all(jobs, report);
+    const json_t *answer = NULL;
+    json_t *experiments = arena_json(arena, json_array());
+    for (guint i = 0; i < report->findings->len; i++)
+        if (json_is_object(prepared[i]))
+            json_array_append(experiments, prepared[i]);
+    for (size_t i = 0; verification->save_folder && i < json_array_size(experiments); i++)
+        if (!bench_save(json_array_get(experiments, i), verification->save_folder, error))
+            return false;
+    Bench bench = verification->bench;
+    if (verification->runs && json_array_size(experiments))
+        answer = bench_run(&bench, experiments, arena, error);
+    const char *no_cells = *error               ? "the runner failed"
+                           : verification->runs ? NO_DEVICE_ADVICE
+                                                : "no saved results are for this source and launch";
+    for (guint i = 0, row = 0;
+         i < report->findings->len && (verification->runs || verification->results_folder); i++) {
+        const json_t *experiment = prepared[i];
+        json_t *cells = arena_json(arena, json_array());
+        const char *excuse =
+            experiment ? json_string_value(experiment) : "it has no witness to run";
+        if (!excuse)
+            json_array_extend(cells, json_array_get(json_object_get(answer, "rows"), row++));
+        if (!excuse && verification->results_folder && !*error)
+            bench_read_results(experiment, verification->results_folder, cells, error);
+        conclude(report->findings->pdata[i], cells, excuse ? excuse : no_cells, arena);
+    }
+    return !*error;
+}
+
+void verify_report(const Verification *verification, const GArray *jobs, Report *report)
+{
+    g_autoptr(GError) error = NULL;
+    if ((verification->runs || verification->save_folder || verification->results_folder) &&
+        !verify(verification, jobs, report, &error))
+        report_add_problem(report, (Position){0}, error->message);
+}
