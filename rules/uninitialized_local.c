@@ -13,9 +13,9 @@ static void describe(const Observation *seen, Finding *finding)
     finding_relate(finding, seen->at, "%s reads %s here", witness_actor(seen, 0, finding->arena),
                    seen->element);
     finding_relate(finding, use->at,
-                   use->op >= OP_JUMP ? "the value decides this branch"
-                   : use->writes      ? "the value reaches this write"
-                                      : "the value is part of this address");
+                   op_ends_block(use->op) ? "the value decides this branch"
+                   : use->writes          ? "the value reaches this write"
+                                          : "the value is part of this address");
     witness_guard(seen, finding);
     finding_blame(finding, "access", seen->at, "");
     witness_blame_array(seen, finding);

@@ -70,8 +70,8 @@ static json_t *work_item(const Observation *seen, const Event *event)
     const uint64_t id[] = {launch_global_id(launch, item, 0), launch_global_id(launch, item, 1),
                            launch_global_id(launch, item, 2)};
     const char *action = op_synchronises(event->op) && seen->kind != OBSERVED_CONFLICT ? "waits"
-                         : event->op >= OP_JUMP                                        ? "branches"
-                                                : witness_verb(event);
+                         : op_ends_block(event->op)                                    ? "branches"
+                                                    : witness_verb(event);
     return json_pack("{so so so ss}", "global_id", numbers(id, launch->dimensions), "local_id",
                      numbers(item->local_id, launch->dimensions), "group_id",
                      numbers(item->group_id, launch->dimensions), "action",

@@ -143,8 +143,8 @@ static uint64_t image_side(const Filler *filler, unsigned d)
 {
     const Launch *launch = &filler->setup->launch;
     const uint64_t *global = launch->global_size;
-    const uint32_t input = image_size_input(filler->subject->outcome->kernel, filler->param->object,
-                                            QUERY_IMAGE_WIDTH + d);
+    const uint32_t input =
+        image_size_input(filler->subject->outcome->kernel, filler->param->object, query_of_side(d));
     return input != NONE && !filler->setup->noisy[input]
                ? (uint64_t)MAX(launch->inputs[input], 1)
                : MAX(MAX(global[0], global[1]), MAX(global[2], 2));

@@ -57,7 +57,7 @@ void taint_add_fault(Taint *taint, const Observation *seen)
 void taint_add_atomic_order(Taint *taint)
 {
     const Kernel *kernel = taint->flow->kernel;
-    Targets updated[ATOMIC_MUL + 1] = {0}, any = 0;
+    Targets updated[ATOMIC_COUNT] = {0}, any = 0;
     for (const Instr *instr = kernel->instrs; instr < kernel->instrs + kernel->instr_count;
          instr++) {
         if (instr->op != OP_ATOMIC)
@@ -66,7 +66,7 @@ void taint_add_atomic_order(Taint *taint)
         const AtomicOp op = instr->variant == ATOMIC_SUB ? ATOMIC_ADD : instr->variant;
         taint_add_results(taint, instr);
         taint->objects |=
-            op <= ATOMIC_COMPARE || instr->type.is_float ? targets : targets & any & ~updated[op];
+            !atomic_combines(op) || instr->type.is_float ? targets : targets & any & ~updated[op];
         updated[op] |= targets;
         any |= targets;
     }

@@ -206,7 +206,7 @@ static void atomic(Machine *machine, Step *step)
         if (writes)
             write_part(machine, &access, 0, bytes,
                        value_from(atomic_apply(instr, op, old.bits, operand.bits),
-                                  op <= ATOMIC_COMPARE ? operand : old, operand),
+                                  atomic_combines(op) ? old : operand, operand),
                        true);
         else if (access.region->watched)
             shadow_access(machine, &access, access.offset, bytes, old);

@@ -59,7 +59,8 @@ static Step *add_instr(Generator *generator, const Instr *instr)
     step->b = operand_slot(generator, instr, 1);
     step->c = operand_slot(generator, instr, 2);
     step->list = generator->lists->len;
-    if (instr->op == OP_OPAQUE || (instr->op >= OP_STORE && instr->op <= OP_UNKNOWN))
+    if (instr->op == OP_OPAQUE ||
+        !(op_is_pure(instr->op) || instr->op == OP_LOAD || op_ends_block(instr->op)))
         for (uint32_t i = 0; i < instr->operands.count; i++)
             g_array_append_vals(generator->lists, &(Slot){operand_slot(generator, instr, i)}, 1);
     FOR_RANGE (r, instr->results)
@@ -80,7 +81,7 @@ static void add_plain(Generator *generator, const Instr *instr)
         step.op = STEP_MATCH;
         g_array_append_val(generator->steps, step);
     }
-    if (!generator->lean || instr->op > OP_MATH || instr->op == OP_OFFSET ||
+    if (!generator->lean || !op_is_computed(instr->op) || instr->op == OP_OFFSET ||
         generator->lean->instrs[instr - generator->kernel->instrs])
         return;
     const Depends depends = flow->registers[instr->results.first].depends;
@@ -222,13 +223,13 @@ static void add_block(Generator *generator)
         const bool kept = generator->slice->instrs[i];
         if (instr->op == OP_RETURN)
             add_return(generator, kept ? instr : NULL);
-        else if (instr->op > OP_JUMP && kept)
+        else if (op_branches(instr->op) && kept)
             add_choice(generator, instr);
         else if (instr->op == OP_JUMP)
             add_edge(generator, kernel->edges[block->successors.first], true);
-        else if (instr->op > OP_JUMP && block->post_dominator != NONE)
+        else if (op_branches(instr->op) && block->post_dominator != NONE)
             add_edge(generator, block->post_dominator, true);
-        else if (instr->op > OP_JUMP)
+        else if (op_branches(instr->op))
             add_return(generator, NULL);
         else if (kept && instr->op == OP_CALL)
             add_call(generator, instr);

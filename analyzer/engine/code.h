@@ -12,7 +12,7 @@ typedef uint32_t Slot;
 
 /* A step's operation is an Op or one of these. */
 enum {
-    STEP_MOVE = OP_RETURN + 1,
+    STEP_MOVE = OP_COUNT,
     STEP_ENTER_LOOP,
     STEP_NEXT_TRIP,
     STEP_MATCH, /* follows a test of whether data equal what is sought */

@@ -73,7 +73,7 @@ static Value fetch(const Machine *machine, const Item *item)
 void collective_complete(Machine *machine, Item *const *members, uint32_t count)
 {
     const Collective which = members[0]->step->instr->variant;
-    if (which <= COLLECTIVE_VOTE) {
+    if (collective_combines(which)) {
         combine_clusters(machine, members, count);
         return;
     }

@@ -22,7 +22,7 @@ Palette contents_palette(const Flow *flow)
     for (const Instr *instr = kernel->instrs; instr < kernel->instrs + kernel->instr_count;
          instr++) {
         const bool is_float = instr->op == OP_MATH && instr->variant == MATH_FCOMPARE;
-        if (!is_float && instr->op != OP_SWITCH && (instr->op < OP_EQ || instr->op > OP_ULE))
+        if (!is_float && instr->op != OP_SWITCH && !op_is_comparison(instr->op))
             continue;
         if (!((flow_operand(flow, instr, 0).depends |
                flow_operand(flow, instr, instr->operands.count - 1).depends) &

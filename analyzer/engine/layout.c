@@ -4,7 +4,7 @@
 
 static bool ends_segment(const Instr *instr)
 {
-    return op_synchronises(instr->op) || instr->op == OP_CALL || instr->op >= OP_JUMP;
+    return op_synchronises(instr->op) || instr->op == OP_CALL || op_ends_block(instr->op);
 }
 
 /* For each instruction, whether its results outlive their segment. */
@@ -22,7 +22,7 @@ static bool *find_lasting(const Slice *slice, Arena *arena)
             if (definition != NONE && (definition < start || instr->op == OP_PHI))
                 lasting[definition] = true;
         }
-        if (instr->op >= OP_JUMP || (slice->instrs[i] && ends_segment(instr)))
+        if (op_ends_block(instr->op) || (slice->instrs[i] && ends_segment(instr)))
             start = i;
     }
     return lasting;
@@ -41,7 +41,7 @@ static uint32_t give_temporaries(Code *code, const bool *lasting)
     Slot next = code->first_temporary, end = next;
     for (uint32_t i = 0; i < kernel->instr_count; i++) {
         const Instr *instr = &kernel->instrs[i];
-        if (instr->op >= OP_JUMP || (code->slice->instrs[i] && ends_segment(instr)))
+        if (op_ends_block(instr->op) || (code->slice->instrs[i] && ends_segment(instr)))
             next = code->first_temporary;
         if (code->slice->instrs[i] && !lasting[i])
             give(code->slots, instr->results, &next);

@@ -356,9 +356,4 @@ void ordering_barrier(Machine *machine, Item *const *members, uint32_t count, in
                       int64_t scope);
 bool ordering_covers(Machine *machine, const Record *earlier, Space space);
 
-static inline bool scope_is_wide(int64_t scope)
-{
-    return scope == SCOPE_DEVICE || scope == SCOPE_ALL_DEVICES;
-}
-
 #endif

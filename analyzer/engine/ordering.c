@@ -28,35 +28,33 @@ typedef struct {
     uint32_t prior, other;
     uint32_t actor;
     uint32_t fenced[2][FENCED_SPACES]; /* by the barriers of its group, and of its sub-group */
-    uint8_t spaces, breadth;
+    uint8_t spaces, scope;
 } Node;
 
-/* The scopes, from the narrowest. */
+/* How far apart two work-items are. A scope is the set of the distances that it includes. */
 typedef enum {
-    BREADTH_ITEM,
-    BREADTH_SUB_GROUP,
-    BREADTH_GROUP,
-    BREADTH_DEVICE
-} Breadth;
+    SAME_ITEM = 1,
+    SAME_SUB_GROUP = 2,
+    OTHER_SUB_GROUP = 4,
+    OTHER_GROUP = 8
+} Distance;
 
-static Breadth breadth_of(int64_t scope)
+static uint8_t distances_in(int64_t scope)
 {
-    if (scope_is_wide(scope))
-        return BREADTH_DEVICE;
-    if (scope == SCOPE_WORK_GROUP)
-        return BREADTH_GROUP;
-    return scope == SCOPE_SUB_GROUP ? BREADTH_SUB_GROUP : BREADTH_ITEM;
+    if (scope == SCOPE_WORK_GROUP || scope_is_wide(scope))
+        return SAME_ITEM | SAME_SUB_GROUP | OTHER_SUB_GROUP |
+               (scope_is_wide(scope) ? OTHER_GROUP : 0);
+    return SAME_ITEM | (scope == SCOPE_SUB_GROUP ? SAME_SUB_GROUP : 0);
 }
 
-/* The narrowest scope that holds two work-items. */
-static Breadth breadth_between(const Machine *machine, uint32_t a, uint32_t b)
+static Distance distance_between(const Machine *machine, uint32_t a, uint32_t b)
 {
     const uint32_t size = machine->actors_per_group, width = machine->launch->sub_group_size;
     if (a == b)
-        return BREADTH_ITEM;
+        return SAME_ITEM;
     if (a / size != b / size)
-        return BREADTH_DEVICE;
-    return a % size / width == b % size / width ? BREADTH_SUB_GROUP : BREADTH_GROUP;
+        return OTHER_GROUP;
+    return a % size / width == b % size / width ? SAME_SUB_GROUP : OTHER_SUB_GROUP;
 }
 
 static Node *node_at(const Machine *machine, uint32_t index)
@@ -81,26 +79,21 @@ static uint32_t add(Machine *machine, NodeKind kind, const Item *item, uint32_t 
                  .other = other,
                  .actor = item->actor,
                  .spaces = spaces & BUFFER_SPACES,
-                 .breadth = breadth_of(scope)};
+                 .scope = distances_in(scope)};
     for (unsigned s = 0; s < FENCED_SPACES; s++) {
         node.fenced[0][s] = machine->group.barriers.fenced[s];
         node.fenced[1][s] = machine->group.sub_groups[item->sub_group].fenced[s];
     }
     g_array_append_val(machine->orderings, node);
-    machine->releases_widely |= kind == NODE_RELEASE && node.breadth == BREADTH_DEVICE;
+    machine->releases_widely |= kind == NODE_RELEASE && scope_is_wide(scope);
     machine->steps += 4;
     return machine->orderings->len - 1;
-}
-
-static bool acquires(int64_t order)
-{
-    return order == ORDER_ACQUIRE || order >= ORDER_ACQ_REL;
 }
 
 /* NULL while there is nothing to order. */
 static uint32_t *chain_of(Machine *machine, int64_t address, int64_t order)
 {
-    if (machine->orderings->len == 1 && order < ORDER_RELEASE)
+    if (machine->orderings->len == 1 && !order_releases(order))
         return NULL;
     return index_map_slot(machine->release_index,
                           machine->regions[pointer_object(address)].space == SPACE_LOCAL
@@ -129,7 +122,7 @@ void ordering_read(Machine *machine, int64_t address, int64_t order, int64_t sco
         item->observed = add(machine, NODE_SEEN, item, before, *chain, -1, scope);
         item->observed_address = address;
     }
-    if (acquires(order))
+    if (order_acquires(order))
         item->knowledge = add(machine, NODE_ACQUIRE, item, item->knowledge,
                               add(machine, NODE_SEEN, item, 0, *chain, -1, scope),
                               spaces_of(machine, address, order), scope);
@@ -147,7 +140,7 @@ void ordering_write(Machine *machine, int64_t address, bool updates, int64_t ord
         if (*chain)
             *chain = add(machine, NODE_LINK, item, 0, node_at(machine, *chain)->other, -1, scope);
     }
-    const uint32_t release = order >= ORDER_RELEASE
+    const uint32_t release = order_releases(order)
                                  ? add(machine, NODE_RELEASE, item, item->knowledge, item->released,
                                        spaces_of(machine, address, order), scope)
                                  : item->released;
@@ -161,13 +154,13 @@ void ordering_fence(Machine *machine, Item *item, int64_t spaces, int64_t order,
         item->image_fenced = ++machine->time;
     if (!machine->flow->atomic || scope == SCOPE_WORK_ITEM)
         return;
-    if (acquires(order) && item->observed)
+    if (order_acquires(order) && item->observed)
         item->knowledge =
             add(machine, NODE_ACQUIRE, item, item->knowledge, item->observed, spaces, scope);
-    if (order < ORDER_RELEASE)
+    if (!order_releases(order))
         return;
     const Node *last = node_at(machine, item->released);
-    const bool replaces = !(last->spaces & ~spaces) && last->breadth <= breadth_of(scope);
+    const bool replaces = !(last->spaces & ~spaces) && !(last->scope & ~distances_in(scope));
     item->released = add(machine, NODE_RELEASE, item, item->knowledge,
                          replaces ? last->other : item->released, spaces, scope);
 }
@@ -176,9 +169,9 @@ void ordering_barrier(Machine *machine, Item *const *members, uint32_t count, in
                       int64_t scope)
 {
     /* A barrier is also a fence, which matters if its scope reaches past those who meet at it. */
-    const Breadth own =
-        members[0]->step->instr->flags & INSTR_SUB_GROUP ? BREADTH_SUB_GROUP : BREADTH_GROUP;
-    for (uint32_t i = 0; i < count && breadth_of(scope) > own; i++)
+    const Distance beyond =
+        members[0]->step->instr->flags & INSTR_SUB_GROUP ? OTHER_SUB_GROUP : OTHER_GROUP;
+    for (uint32_t i = 0; i < count && (distances_in(scope) & beyond); i++)
         ordering_fence(machine, members[i], spaces, ORDER_ACQ_REL, scope);
     uint32_t all = 0;
     for (uint32_t i = 0, last = 0; i < count; last = members[i++]->knowledge)
@@ -213,10 +206,10 @@ static bool precedes(const Question *question, const Node *release)
         return copy->group == release->actor / machine->actors_per_group && copy->awaited &&
                copy->awaited < release->time;
     }
-    const Breadth apart = breadth_between(machine, earlier->actor, release->actor);
-    return apart == BREADTH_ITEM ||
-           (apart <= BREADTH_GROUP && earlier->time < release->fenced[0][question->space]) ||
-           (apart == BREADTH_SUB_GROUP && earlier->time < release->fenced[1][question->space]);
+    const Distance apart = distance_between(machine, earlier->actor, release->actor);
+    return apart == SAME_ITEM ||
+           (apart != OTHER_GROUP && earlier->time < release->fenced[0][question->space]) ||
+           (apart == SAME_SUB_GROUP && earlier->time < release->fenced[1][question->space]);
 }
 
 /* Nothing older than the access can cover it, which keeps each walk short. */
@@ -236,12 +229,12 @@ static void postpone(Question *question, uint32_t knowledge)
     question->pending = knowledge;
 }
 
-static bool releases_cover(Question *question, uint32_t index, Breadth apart)
+static bool releases_cover(Question *question, uint32_t index, Distance apart)
 {
     for (const Node *release = newer(question, index); release;
          release = newer(question, release->other)) {
         question->machine->steps += release->other != 0;
-        if (release->breadth < apart || !(release->spaces >> question->space & 1))
+        if (!(release->scope & apart) || !(release->spaces >> question->space & 1))
             continue;
         if (precedes(question, release))
             return true;
@@ -256,10 +249,10 @@ static bool acquire_covers(Question *question, const Node *acquire)
          seen = newer(question, seen->prior))
         for (const Node *link = newer(question, seen->other); link;
              link = newer(question, link->prior)) {
-            const Breadth apart = breadth_between(question->machine, link->actor, acquire->actor);
+            const Distance apart = distance_between(question->machine, link->actor, acquire->actor);
             if (++question->machine->steps > question->machine->effort.max_steps)
                 return true; /* the run ends here, and no race has been shown */
-            if (link->breadth >= apart && seen->breadth >= apart && acquire->breadth >= apart &&
+            if ((link->scope & seen->scope & acquire->scope & apart) &&
                 releases_cover(question, link->other, apart))
                 return true;
         }

@@ -11,7 +11,7 @@ static uint64_t in_dimension(const Machine *machine, Query query, uint64_t dimen
     const Launch *launch = machine->launch;
     const unsigned d = (unsigned)dimension;
     if (dimension >= 3) /* ids are 0 and sizes are 1 */
-        return query > QUERY_GROUP_ID && query != QUERY_GLOBAL_OFFSET;
+        return !query_is_id(query) && query != QUERY_GLOBAL_OFFSET;
     switch (query) {
     case QUERY_GLOBAL_ID:
         return launch->global_offset[d] + global_id(machine, d);

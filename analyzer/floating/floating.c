@@ -160,8 +160,8 @@ static const char *disorder(const Walk *walk, const Instr *instr)
     if (instr->op == OP_ATOMIC)
         return instr->variant == ATOMIC_ADD || instr->variant == ATOMIC_SUB ? SUM_BY_ATOMICS : NULL;
     if (instr->op == OP_COLLECTIVE)
-        return instr->variant <= COLLECTIVE_EXCLUSIVE && instr->amount == ATOMIC_ADD ? SUM_BY_DEVICE
-                                                                                     : NULL;
+        return collective_combines(instr->variant) && instr->amount == ATOMIC_ADD ? SUM_BY_DEVICE
+                                                                                  : NULL;
     return follows_launch(walk, instr) ? SUM_BY_LAUNCH : NULL;
 }
 
@@ -174,7 +174,7 @@ static void examine(Walk *walk, const Instr *instr)
         observe(walk, OBSERVED_INEXACT, instr->at, inexact);
     if (order)
         observe(walk, OBSERVED_SUM_ORDER, instr->at, order);
-    if (walk->loose_switch && instr->op == OP_MATH && instr->variant <= MATH_BINARY)
+    if (walk->loose_switch && instr->op == OP_MATH && math_is_float_arithmetic(instr->variant))
         observe(walk, OBSERVED_INEXACT, instr->at, g_steal_pointer(&walk->loose_switch));
 }
 

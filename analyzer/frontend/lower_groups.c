@@ -13,7 +13,8 @@ static Reg collective(Lowering *lowering, Collective which, AtomicOp op, Scalar 
     const BuiltinKind kind = lowering->callee->builtin->kind;
     const bool part_may_call = name_has(lowering, "non_uniform") || name_has(lowering, "shuffle") ||
                                name_has(lowering, "clustered") ||
-                               (kind == BUILTIN_COLLECTIVE && which >= COLLECTIVE_FIRST);
+                               (kind == BUILTIN_COLLECTIVE && !collective_combines(which) &&
+                                which != COLLECTIVE_BROADCAST);
     const bool index_is_shared =
         name_has(lowering, "rotate") || g_str_has_suffix(lowering->callee->name, "broadcast");
     Instr *instr = emit(lowering, OP_COLLECTIVE, type, 1, operands, 4);

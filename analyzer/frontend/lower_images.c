@@ -60,7 +60,7 @@ const Lanes *lower_image_size(Lowering *lowering, LLVMValueRef call)
     Lanes *result = new_lanes(lowering, lane_count(LLVMTypeOf(call)));
     for (uint32_t l = 0; l < MIN(result->count, 3); l++)
         result->reg[l] =
-            emit_query(lowering, QUERY_IMAGE_WIDTH + first + l, operand_reg(lowering, call, 0));
+            emit_query(lowering, query_of_side(first + l), operand_reg(lowering, call, 0));
     return result;
 }
 
@@ -87,7 +87,7 @@ void add_image_sizes(Kernel *kernel, Arena *arena)
     unsigned asked = 0;
     for (const Instr *instr = kernel->instrs; instr < kernel->instrs + kernel->instr_count; instr++)
         if (instr->op == OP_QUERY && query_is_of_image(instr->variant))
-            asked = MAX(asked, instr->variant - QUERY_IMAGE_WIDTH + 1U);
+            asked = MAX(asked, query_side(instr->variant) + 1);
     if (!asked)
         return;
     GArray *inputs = arena_array(arena, sizeof(Input));

@@ -96,8 +96,7 @@ static bool is_pure_builtin(CXCursor call, const char *name)
 {
     const Builtin *builtin = builtin_find(name);
     return builtin && clang_Cursor_isNull(clang_getCursorDefinition(call)) &&
-           builtin->kind != BUILTIN_NOTHING && builtin->kind != BUILTIN_VARYING &&
-           (builtin->kind < BUILTIN_TWO_RESULTS || builtin->kind == BUILTIN_QUERY);
+           (builtin_is_pure(builtin) || builtin->kind == BUILTIN_QUERY);
 }
 
 static void describe_name(const Syntax *syntax, CXCursor cursor, Node *node)

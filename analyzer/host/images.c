@@ -65,7 +65,7 @@ static const Instr *lay_out(Kernel *kernel, const Flow *flow, uint32_t object,
         if (asks_size)
             kernel->registers[instr->results.first] = (Register){
                 NONE, NONE, .is_constant = true,
-                .value = (int64_t)MAX(image->sides.value[instr->variant - QUERY_IMAGE_WIDTH], 1)};
+                .value = (int64_t)MAX(image->sides.value[query_side(instr->variant)], 1)};
         else if (instr->op != OP_OFFSET)
             resize_access(instr, image->steps.value[0]);
     }

@@ -148,11 +148,11 @@ int64_t math_apply(const Instr *instr, int64_t a, int64_t b, int64_t c)
 {
     const unsigned from = instr->from.bits, to = instr->type.bits;
     const MathOp op = instr->variant;
-    if (op <= MATH_TO_UNSIGNED) {
+    if (math_is_float_arithmetic(op) || math_is_float_to_integer(op) || op == MATH_FCOMPARE) {
         const double x = float_decode(a, from), y = float_decode(b, from);
         if (op == MATH_FRESIZE)
             return round_to(x, to, (Rounding)instr->amount);
-        if (op < MATH_FCOMPARE)
+        if (math_is_float_arithmetic(op))
             return float_encode(float_apply(instr, x, y, float_decode(c, from)), to);
         if (op == MATH_FCOMPARE)
             return relate(x, y) & instr->amount ? -1 : 0;
@@ -187,7 +187,7 @@ static double float_combine(AtomicOp op, double a, double b)
 int64_t atomic_apply(const Instr *instr, AtomicOp op, int64_t old, int64_t operand)
 {
     const unsigned bits = instr->type.bits;
-    if (op <= ATOMIC_COMPARE)
+    if (!atomic_combines(op))
         return op == ATOMIC_LOAD ? old : operand;
     if (instr->type.is_float)
         return float_encode(float_combine(op, float_decode(old, bits), float_decode(operand, bits)),

@@ -49,6 +49,18 @@ typedef enum {
     MATH_BITSELECT,
 } MathOp;
 
+static inline bool math_is_float_arithmetic(MathOp op)
+{
+    return op == MATH_FADD || op == MATH_FSUB || op == MATH_FMUL || op == MATH_FDIV ||
+           op == MATH_FMA || op == MATH_FCLAMP || op == MATH_MIX || op == MATH_SMOOTHSTEP ||
+           op == MATH_FRESIZE || op == MATH_UNARY || op == MATH_BINARY;
+}
+
+static inline bool math_is_float_to_integer(MathOp op)
+{
+    return op == MATH_TO_SIGNED || op == MATH_TO_UNSIGNED;
+}
+
 typedef enum {
     ROUND_TO_NEAREST,
     ROUND_TO_ZERO,
@@ -77,9 +89,16 @@ typedef enum {
     ATOMIC_OR,
     ATOMIC_XOR,
     ATOMIC_MUL,
+    ATOMIC_COUNT
 } AtomicOp;
 
-/* OP_ADD to OP_ULE at a width of `bits`. Dividing by zero gives 0. */
+/* Whether what it stores is computed from the old value and its operand. */
+static inline bool atomic_combines(AtomicOp op)
+{
+    return op != ATOMIC_LOAD && op != ATOMIC_STORE && op != ATOMIC_EXCHANGE && op != ATOMIC_COMPARE;
+}
+
+/* An op_is_integer() operation at a width of `bits`. Dividing by zero gives 0. */
 static inline int64_t integer_apply(Op op, int64_t a, int64_t b, unsigned bits)
 {
     const uint64_t x = (uint64_t)a, y = (uint64_t)b;

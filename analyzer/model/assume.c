@@ -71,18 +71,18 @@ static void consider_part(Repair *repair, const Expression *part)
         if (slope != 0)
             consider(repair, now - gap(repair, part, 0) / slope +
                                  step * (repair->slots[repair->slot].is_float ? 0.5L : 1));
-        if (part->kind >= EXPR_ADD) {
+        if (expression_is_numeric(part)) {
             consider(repair, value + step);
             consider(repair, now + step * value);
         }
-        if (part->kind >= EXPR_ADD && value + step > 1)
+        if (expression_is_numeric(part) && value + step > 1)
             consider(repair, (floorl(now / (value + step)) + 1) * (value + step));
     }
 }
 
 static void consider_values(Repair *repair, const Expression *part)
 {
-    if (repair->parts_left && (expression_is_comparison(part) || part->kind >= EXPR_ADD)) {
+    if (repair->parts_left && (expression_is_comparison(part) || expression_is_numeric(part))) {
         repair->parts_left--;
         consider_part(repair, part);
     }

@@ -220,3 +220,14 @@ const Builtin *builtin_find(const char *name)
     }
     return NULL;
 }
+
+bool builtin_is_pure(const Builtin *builtin)
+{
+    const BuiltinKind kind = builtin->kind;
+    return kind == BUILTIN_OPAQUE || kind == BUILTIN_MATH || kind == BUILTIN_MULTIPLY ||
+           kind == BUILTIN_COMPARE || kind == BUILTIN_CLASSIFY || kind == BUILTIN_SIGN_BIT ||
+           kind == BUILTIN_IS_NORMAL || kind == BUILTIN_INSERT_BITS || kind == BUILTIN_CONVERT ||
+           kind == BUILTIN_SELECT || kind == BUILTIN_SHUFFLE || kind == BUILTIN_ANY_ALL ||
+           kind == BUILTIN_DOT || kind == BUILTIN_LENGTH || kind == BUILTIN_NORMALIZE ||
+           kind == BUILTIN_CROSS;
+}

@@ -28,9 +28,40 @@ typedef enum {
     QUERY_SPACE, /* its operand is a pointer; gives that pointer's Space */
 } Query;
 
+/* An id in the dimension that the operand names. */
+static inline bool query_is_id(Query query)
+{
+    return query == QUERY_GLOBAL_ID || query == QUERY_LOCAL_ID || query == QUERY_GROUP_ID;
+}
+
+static inline bool query_has_dimension(Query query)
+{
+    return query_is_id(query) || query == QUERY_GLOBAL_SIZE || query == QUERY_LOCAL_SIZE ||
+           query == QUERY_ENQUEUED_SIZE || query == QUERY_GROUP_COUNT ||
+           query == QUERY_GLOBAL_OFFSET;
+}
+
+static inline bool query_is_of_sub_group(Query query)
+{
+    return query == QUERY_SUB_GROUP_ID || query == QUERY_SUB_GROUP_LOCAL_ID ||
+           query == QUERY_SUB_GROUP_SIZE || query == QUERY_MAX_SUB_GROUP_SIZE ||
+           query == QUERY_ENQUEUED_SUB_GROUP_COUNT || query == QUERY_SUB_GROUP_COUNT;
+}
+
 static inline bool query_is_of_image(Query query)
 {
-    return query >= QUERY_IMAGE_WIDTH && query <= QUERY_IMAGE_DEPTH;
+    return query == QUERY_IMAGE_WIDTH || query == QUERY_IMAGE_HEIGHT || query == QUERY_IMAGE_DEPTH;
+}
+
+/* An image's sides are numbered from 0: width, height, depth. */
+static inline Query query_of_side(unsigned side)
+{
+    return side == 0 ? QUERY_IMAGE_WIDTH : side == 1 ? QUERY_IMAGE_HEIGHT : QUERY_IMAGE_DEPTH;
+}
+
+static inline unsigned query_side(Query query)
+{
+    return query == QUERY_IMAGE_WIDTH ? 0 : query == QUERY_IMAGE_HEIGHT ? 1 : 2;
 }
 
 /* The input that answers such a query about an object, or NONE. Sizes follow an image's contents.
@@ -40,7 +71,7 @@ static inline uint32_t image_size_input(const Kernel *kernel, uint32_t object, Q
     if (object >= kernel->object_count || kernel->objects[object].space != SPACE_IMAGE)
         return NONE;
     const Range inputs = kernel->params[kernel->objects[object].param].inputs;
-    const uint32_t index = 1 + query - QUERY_IMAGE_WIDTH;
+    const uint32_t index = 1 + query_side(query);
     return index < inputs.count ? inputs.first + index : NONE;
 }
 
@@ -59,7 +90,14 @@ typedef enum {
     COLLECTIVE_BALLOT,
 } Collective;
 
-/* The values of OpenCL's memory_order and memory_scope. */
+/* Whether it combines the values of all with an AtomicOp. */
+static inline bool collective_combines(Collective which)
+{
+    return which == COLLECTIVE_REDUCE || which == COLLECTIVE_INCLUSIVE ||
+           which == COLLECTIVE_EXCLUSIVE || which == COLLECTIVE_VOTE;
+}
+
+/* OpenCL's memory_order and memory_scope. Kernels pass these values, so they are fixed. */
 enum {
     ORDER_RELAXED = 0,
     ORDER_ACQUIRE = 2,
@@ -68,12 +106,28 @@ enum {
     ORDER_SEQ_CST = 5
 };
 enum {
-    SCOPE_WORK_ITEM,
-    SCOPE_WORK_GROUP,
-    SCOPE_DEVICE,
-    SCOPE_ALL_DEVICES,
-    SCOPE_SUB_GROUP
+    SCOPE_WORK_ITEM = 0,
+    SCOPE_WORK_GROUP = 1,
+    SCOPE_DEVICE = 2,
+    SCOPE_ALL_DEVICES = 3,
+    SCOPE_SUB_GROUP = 4
 };
+
+/* An order that is computed may be too large to be valid, and then both acquires and releases. */
+static inline bool order_acquires(int64_t order)
+{
+    return order == ORDER_ACQUIRE || order >= ORDER_ACQ_REL;
+}
+
+static inline bool order_releases(int64_t order)
+{
+    return order >= ORDER_RELEASE;
+}
+
+static inline bool scope_is_wide(int64_t scope)
+{
+    return scope == SCOPE_DEVICE || scope == SCOPE_ALL_DEVICES;
+}
 
 /* Each kind has one lowering in the front end. What `variant` holds follows the name. */
 typedef enum {
@@ -134,5 +188,8 @@ struct Builtin {
 
 /* The entry for a function's source name, or NULL if it is no builtin. */
 const Builtin *builtin_find(const char *name);
+
+/* Whether it has no effect, and its result depends on its arguments' values alone. */
+bool builtin_is_pure(const Builtin *builtin);
 
 #endif

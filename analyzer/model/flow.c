@@ -92,11 +92,10 @@ static Depends query(Flow *flow, const Instr *instr)
 {
     const Query which = instr->variant;
     const unsigned dimensions =
-        which <= QUERY_GROUP_ID
-            ? dimensions_of(flow->kernel, kernel_operand(flow->kernel, instr, 0))
-            : 1;
+        query_is_id(which) ? dimensions_of(flow->kernel, kernel_operand(flow->kernel, instr, 0))
+                           : 1;
     const Depends axes = (Depends)dimensions * ON_X;
-    flow->sees_sub_groups |= which >= QUERY_SUB_GROUP_ID && which <= QUERY_SUB_GROUP_COUNT;
+    flow->sees_sub_groups |= query_is_of_sub_group(which);
     switch (which) {
     case QUERY_GLOBAL_ID:
     case QUERY_GLOBAL_LINEAR_ID:
@@ -209,9 +208,7 @@ static void load(Solver *solver, const Instr *instr)
 Depends flow_condition(const Flow *flow, uint32_t block)
 {
     const Instr *branch = &flow->kernel->instrs[kernel_terminator(flow->kernel, block)];
-    return branch->op == OP_BRANCH || branch->op == OP_SWITCH
-               ? flow_operand(flow, branch, 0).depends
-               : 0;
+    return op_branches(branch->op) ? flow_operand(flow, branch, 0).depends : 0;
 }
 
 /* A value chosen where paths join also depends on the branches that chose. */
@@ -232,9 +229,9 @@ static Depends choice_of(const Flow *flow, const Instr *phi)
 static bool coarsens(const Instr *instr)
 {
     if (instr->op == OP_MATH)
-        return instr->variant == MATH_TO_SIGNED || instr->variant == MATH_TO_UNSIGNED;
-    return (instr->op >= OP_SDIV && instr->op <= OP_UREM) || instr->op == OP_LSHR ||
-           instr->op == OP_ASHR || (instr->op == OP_AND && instr->variant != AND_RESIZES);
+        return math_is_float_to_integer(instr->variant);
+    return op_is_division(instr->op) || instr->op == OP_LSHR || instr->op == OP_ASHR ||
+           (instr->op == OP_AND && instr->variant != AND_RESIZES);
 }
 
 bool flow_is_match(const Flow *flow, const Instr *instr)
@@ -345,7 +342,7 @@ static Influence transfer(Solver *solver, const Instr *instr)
                                : ON_COARSE;
         if (flow_is_match(flow, instr))
             all.depends |= ON_MATCH;
-        if (instr->op >= OP_EQ && instr->op <= OP_ULE)
+        if (op_is_comparison(instr->op))
             all.targets = 0;
         return all;
     }
@@ -401,7 +398,8 @@ static bool *find_used(const Kernel *kernel, Arena *arena)
     for (int is_phi = 1; is_phi >= 0; is_phi--) /* a phi may read what is defined after it */
         for (uint32_t i = kernel->instr_count; i-- > 0;) {
             const Instr *instr = &kernel->instrs[i];
-            if (is_phi ? instr->op == OP_PHI : instr->op > OP_MATH || used[instr->results.first])
+            if (is_phi ? instr->op == OP_PHI
+                       : !op_is_computed(instr->op) || used[instr->results.first])
                 FOR_RANGE (o, instr->operands)
                     used[kernel->operands[o]] = true;
         }

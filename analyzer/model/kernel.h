@@ -73,6 +73,7 @@ typedef enum {
     OP_BRANCH, /* [condition]: the first successor if true */
     OP_SWITCH, /* [value, cases...]: the first successor is the default */
     OP_RETURN, /* [results] */
+    OP_COUNT
 } Op;
 
 /* The `variant` of an OP_AND that stands for a truncation or a zero extension. */
@@ -143,11 +144,11 @@ typedef struct {
     GArray *calls; /* uint32_t: the instructions that call it */
 } Function;
 
-/* The first three have the values of their CLK_*_MEM_FENCE bits' positions. */
+/* The first three values are fixed: `1 << space` is OpenCL's CLK_*_MEM_FENCE flag for it. */
 typedef enum {
-    SPACE_LOCAL,
-    SPACE_GLOBAL,
-    SPACE_IMAGE,
+    SPACE_LOCAL = 0,
+    SPACE_GLOBAL = 1,
+    SPACE_IMAGE = 2,
     SPACE_CONSTANT,
     SPACE_PRIVATE
 } Space;
@@ -254,10 +255,65 @@ static inline bool kernel_edge_leads_to(const Kernel *kernel, uint32_t branch, u
     return next == block;
 }
 
+static inline bool op_is_division(Op op)
+{
+    return op == OP_SDIV || op == OP_UDIV || op == OP_SREM || op == OP_UREM;
+}
+
+static inline bool op_is_shift(Op op)
+{
+    return op == OP_SHL || op == OP_LSHR || op == OP_ASHR;
+}
+
+static inline bool op_is_comparison(Op op)
+{
+    return op == OP_EQ || op == OP_NE || op == OP_SLT || op == OP_SLE || op == OP_ULT ||
+           op == OP_ULE;
+}
+
+/* What integer_apply() computes. */
+static inline bool op_is_integer(Op op)
+{
+    return op == OP_ADD || op == OP_SUB || op == OP_MUL || op == OP_AND || op == OP_OR ||
+           op == OP_XOR || op_is_division(op) || op_is_shift(op) || op_is_comparison(op);
+}
+
+/* One result, which is computed from the operands alone. */
+static inline bool op_is_computed(Op op)
+{
+    return op_is_integer(op) || op == OP_OFFSET || op == OP_SELECT || op == OP_MATH;
+}
+
+/* No effect, and no use of memory or of other work-items. */
+static inline bool op_is_pure(Op op)
+{
+    return op_is_computed(op) || op == OP_OPAQUE || op == OP_QUERY || op == OP_PHI;
+}
+
+static inline bool op_is_load_or_store(Op op)
+{
+    return op == OP_LOAD || op == OP_STORE;
+}
+
+static inline bool op_accesses(Op op)
+{
+    return op_is_load_or_store(op) || op == OP_ATOMIC || op == OP_COPY || op == OP_FILL;
+}
+
 /* Operations that the work-items of a group, or of a sub-group, do together. */
 static inline bool op_synchronises(Op op)
 {
-    return op >= OP_BARRIER && op <= OP_WAIT;
+    return op == OP_BARRIER || op == OP_COLLECTIVE || op == OP_ASYNC_COPY || op == OP_WAIT;
+}
+
+static inline bool op_branches(Op op)
+{
+    return op == OP_BRANCH || op == OP_SWITCH;
+}
+
+static inline bool op_ends_block(Op op)
+{
+    return op_branches(op) || op == OP_JUMP || op == OP_RETURN;
 }
 
 /* The operands that must be the same for all who do such an operation together. */
@@ -268,14 +324,9 @@ static inline Range instr_uniform_operands(const Instr *instr)
     return (Range){0, instr->operands.count};
 }
 
-static inline bool op_accesses(Op op)
-{
-    return op >= OP_LOAD && op <= OP_FILL;
-}
-
 static inline bool space_is_shared(Space space)
 {
-    return space <= SPACE_IMAGE;
+    return space == SPACE_LOCAL || space == SPACE_GLOBAL || space == SPACE_IMAGE;
 }
 
 /* A pointer is (object + 1) above a 48-bit offset, biased so that negative offsets fit. */

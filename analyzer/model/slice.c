@@ -120,7 +120,7 @@ static bool may_overrun(const Flow *flow, const Instr *instr, uint32_t operand, 
     const Kernel *kernel = flow->kernel;
     const Register *pointer = &kernel->registers[kernel_operand(kernel, instr, operand)];
     const Influence influence = flow_operand(flow, instr, operand);
-    if (pointer->is_constant && instr->op <= OP_STORE) {
+    if (pointer->is_constant && op_is_load_or_store(instr->op)) {
         const uint32_t object = pointer_object(pointer->value);
         const uint64_t bytes = (uint64_t)scalar_bytes(instr->type) *
                                (instr->results.count + instr->operands.count - 1);

@@ -122,7 +122,8 @@ static bool is_truth(const Expression *expression)
 {
     if (expression->kind == EXPR_BIT_AND || expression->kind == EXPR_BIT_OR)
         return is_truth(expression->operands[0]) && is_truth(expression->operands[1]);
-    return expression->kind <= EXPR_AND || expression_is_comparison(expression);
+    return expression->kind == EXPR_OR || expression->kind == EXPR_AND ||
+           expression_is_comparison(expression);
 }
 
 static void add_conjuncts(GPtrArray *conditions, Expression *expression)
@@ -177,7 +178,8 @@ static void find_ranges(const Stated *stated, Arena *arena)
     unsigned *sides = ARENA_NEW(arena, unsigned, stated->kernel->input_count);
     for (guint c = 0; c < stated->conditions->len; c++) {
         const Expression *condition = stated->conditions->pdata[c];
-        if (!expression_is_comparison(condition) || condition->kind <= EXPR_NE)
+        if (!expression_is_comparison(condition) || condition->kind == EXPR_EQ ||
+            condition->kind == EXPR_NE)
             continue;
         const bool is_left = condition->operands[0]->kind == EXPR_NAME;
         const Expression *name = condition->operands[!is_left],

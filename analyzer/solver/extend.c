@@ -26,8 +26,8 @@ typedef struct {
 static bool changes_far_away(const Flow *flow, const Instr *instr, Depends *divided)
 {
     const Register *constant =
-        instr->op <= OP_ULE ? &flow->kernel->registers[kernel_operand(flow->kernel, instr, 1)]
-                            : NULL;
+        op_is_integer(instr->op) ? &flow->kernel->registers[kernel_operand(flow->kernel, instr, 1)]
+                                 : NULL;
     if (!constant)
         return false;
     const uint32_t side = constant->is_constant ? 0 : 1;
@@ -40,9 +40,8 @@ static bool changes_far_away(const Flow *flow, const Instr *instr, Depends *divi
         *divided |= depends;
     if (instr->op == OP_AND && instr->variant == AND_RESIZES)
         return instr->type.bits < 32;
-    return constant->value >= FAR_CONSTANT &&
-           (instr->op == OP_AND || instr->op == OP_SREM || instr->op == OP_UREM ||
-            instr->op == OP_EQ || instr->op == OP_NE || instr->op >= OP_SLT);
+    return constant->value >= FAR_CONSTANT && (instr->op == OP_AND || instr->op == OP_SREM ||
+                                               instr->op == OP_UREM || op_is_comparison(instr->op));
 }
 
 static bool has_blind_spot(const Search *search)

@@ -54,18 +54,21 @@ static Formula *from_one_barrier(const Prover *prover, const Work *const works[2
                     formula_of(oracle, item,
                                own == TRIP_FIRST ? is_first : term_not(terms, is_first)));
             }
-            if (item || own > TRIP_AFTER_START || !trips_hold(loop, works[1]->loop))
+            if (item || (own != TRIP_OF_START && own != TRIP_AFTER_START) ||
+                !trips_hold(loop, works[1]->loop))
                 continue;
             const TripClass other =
                 intervals_trip(prover->intervals, works[1], approaches[1], loop);
-            if (other <= TRIP_AFTER_START)
+            if (other == TRIP_OF_START || other == TRIP_AFTER_START)
                 all = formula_and(
                     oracle, all,
                     formula_equal(
                         oracle,
-                        formula_of(oracle, 0, term_add(terms, loop->number, -(int64_t)own, one)),
-                        formula_of(oracle, 1,
-                                   term_add(terms, loop->number, -(int64_t)other, one))));
+                        formula_of(oracle, 0,
+                                   term_add(terms, loop->number, -(own == TRIP_AFTER_START), one)),
+                        formula_of(
+                            oracle, 1,
+                            term_add(terms, loop->number, -(other == TRIP_AFTER_START), one))));
         }
     return all;
 }

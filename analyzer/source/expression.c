@@ -7,13 +7,17 @@
 #include <math.h>
 #include <string.h>
 
-/* In the order of ExpressionKind, which puts each operator before its prefixes. */
+/* An operator comes before its prefixes: "<=" before "<". */
 static const struct {
     const char *text;
     int precedence;
-} operators[] = {{"||", 1}, {"&&", 2}, {"|", 3},  {"^", 4},  {"&", 5},  {"==", 6},
-                 {"!=", 6}, {"<=", 7}, {">=", 7}, {"<<", 8}, {">>", 8}, {"<", 7},
-                 {">", 7},  {"+", 9},  {"-", 9},  {"*", 10}, {"/", 10}, {"%", 10}};
+    ExpressionKind kind;
+} operators[] = {{"||", 1, EXPR_OR},  {"&&", 2, EXPR_AND},    {"|", 3, EXPR_BIT_OR},
+                 {"^", 4, EXPR_XOR},  {"&", 5, EXPR_BIT_AND}, {"==", 6, EXPR_EQ},
+                 {"!=", 6, EXPR_NE},  {"<=", 7, EXPR_LE},     {">=", 7, EXPR_GE},
+                 {"<<", 8, EXPR_SHL}, {">>", 8, EXPR_SHR},    {"<", 7, EXPR_LT},
+                 {">", 7, EXPR_GT},   {"+", 9, EXPR_ADD},     {"-", 9, EXPR_SUB},
+                 {"*", 10, EXPR_MUL}, {"/", 10, EXPR_DIV},    {"%", 10, EXPR_REM}};
 
 typedef struct {
     const char *at;
@@ -120,7 +124,7 @@ static Expression *parse_binary(Parser *parser, int least)
         if (op == G_N_ELEMENTS(operators) || operators[op].precedence < least)
             break;
         parser->at += strlen(operators[op].text);
-        left = node(parser, (ExpressionKind)op, left,
+        left = node(parser, operators[op].kind, left,
                     parse_binary(parser, operators[op].precedence + 1));
     }
     return left;
@@ -217,6 +221,6 @@ Number expression_evaluate(const Expression *expression, const Number *slots)
     if (expression->kind == EXPR_CHOICE)
         return expression_evaluate(expression->operands[a.value != 0 ? 1 : 2], slots);
     const Number b = expression_evaluate(expression->operands[1], slots);
-    const bool is_float = (a.is_float || b.is_float) && expression->kind >= EXPR_ADD;
+    const bool is_float = (a.is_float || b.is_float) && expression_is_numeric(expression);
     return (Number){calculate(expression->kind, a.value, b.value, is_float), is_float};
 }

@@ -56,7 +56,16 @@ Number expression_evaluate(const Expression *expression, const Number *slots);
 static inline bool expression_is_comparison(const Expression *expression)
 {
     const ExpressionKind kind = expression->kind;
-    return (kind >= EXPR_EQ && kind <= EXPR_GE) || kind == EXPR_LT || kind == EXPR_GT;
+    return kind == EXPR_EQ || kind == EXPR_NE || kind == EXPR_LE || kind == EXPR_GE ||
+           kind == EXPR_LT || kind == EXPR_GT;
+}
+
+/* Whether it may be a float: it is no comparison, and no operation on truths or bits. */
+static inline bool expression_is_numeric(const Expression *expression)
+{
+    const ExpressionKind kind = expression->kind;
+    return kind == EXPR_ADD || kind == EXPR_SUB || kind == EXPR_MUL || kind == EXPR_DIV ||
+           kind == EXPR_REM || kind == EXPR_CHOICE || kind == EXPR_NUMBER || kind == EXPR_NAME;
 }
 
 #endif

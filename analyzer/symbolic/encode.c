@@ -102,7 +102,8 @@ static bool is_invariant(const Kernel *kernel, Reg reg, uint32_t loop, unsigned 
     const Instr *instr = kernel_definition(kernel, reg);
     if (!instr || !kernel_loop_holds(kernel, loop, instr->block))
         return true;
-    bool invariant = depth < 8 && (instr->op <= OP_SELECT || instr->op == OP_QUERY);
+    bool invariant =
+        depth < 8 && ((op_is_computed(instr->op) && instr->op != OP_MATH) || instr->op == OP_QUERY);
     for (uint32_t i = 0; invariant && i < instr->operands.count; i++)
         invariant = is_invariant(kernel, kernel_operand(kernel, instr, i), loop, depth + 1);
     return invariant;
@@ -262,7 +263,8 @@ static const Term *computed_value(Encoder *encoder, Frame *frame, const Instr *i
             terms, term_equal(terms, operand(encoder, frame, instr, 0), term_number(terms, 0)),
             operand(encoder, frame, instr, 2), operand(encoder, frame, instr, 1));
     case OP_MATH:
-        if (instr->variant < MATH_MIN || instr->variant > MATH_CLAMP)
+        if (instr->variant != MATH_MIN && instr->variant != MATH_MAX &&
+            instr->variant != MATH_CLAMP)
             return NULL;
         return encode_math(encoder, instr,
                            (const Term *[]){operand(encoder, frame, instr, 0),
@@ -277,7 +279,7 @@ static const Term *computed_value(Encoder *encoder, Frame *frame, const Instr *i
     case OP_CALL:
         return returned_value(encoder, frame, instr, lane);
     default:
-        return instr->op <= OP_ULE
+        return op_is_integer(instr->op)
                    ? encode_integer(encoder, instr, operand(encoder, frame, instr, 0),
                                     operand(encoder, frame, instr, 1))
                    : NULL;
@@ -316,9 +318,8 @@ const Term *encode_value(Encoder *encoder, Frame *frame, Reg reg)
         value = instr ? computed_value(encoder, frame, instr, reg - instr->results.first)
                       : argument_value(encoder, frame, reg);
     encoder->depth--;
-    const unsigned bits = instr && instr->op != OP_CALL && (instr->op < OP_EQ || instr->op > OP_ULE)
-                              ? instr->type.bits
-                              : 64;
+    const unsigned bits =
+        instr && instr->op != OP_CALL && !op_is_comparison(instr->op) ? instr->type.bits : 64;
     return keep(frame->values, reg, value ? value : unknown_value(encoder, frame, reg, bits));
 }
 

@@ -64,7 +64,7 @@ const Term *encode_value(Encoder *encoder, Frame *frame, Reg reg);
 const Term *encode_path(Encoder *encoder, Frame *frame, uint32_t block);
 const Term *encode_edge(Encoder *encoder, Frame *frame, uint32_t block, uint32_t successor);
 
-/* integers.c: `op` is OP_ADD to OP_ULE. */
+/* integers.c: for an op_is_integer() instruction. */
 const Term *encode_integer(Encoder *encoder, const Instr *instr, const Term *a, const Term *b);
 /* MATH_MIN, MATH_MAX or MATH_CLAMP. */
 const Term *encode_math(Encoder *encoder, const Instr *instr, const Term *const operands[3]);

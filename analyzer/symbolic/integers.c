@@ -181,14 +181,14 @@ const Term *encode_integer(Encoder *encoder, const Instr *instr, const Term *a, 
     Terms *terms = encoder->terms;
     const Op op = instr->op;
     const unsigned bits = instr->type.bits;
-    if (term_is_number(a) && term_is_number(b) && (b->value || op < OP_SDIV || op > OP_UREM))
+    if (term_is_number(a) && term_is_number(b) && (b->value || !op_is_division(op)))
         return term_number(terms, integer_apply(op, a->value, b->value, bits));
-    if (op >= OP_EQ)
+    if (op_is_comparison(op))
         return term_choice(terms, compare(terms, op, a, b), term_number(terms, -1),
                            term_number(terms, 0));
-    if (op >= OP_SHL && (!term_is_number(b) || b->value < 0 || b->value > 61))
+    if (op_is_shift(op) && (!term_is_number(b) || b->value < 0 || b->value > 61))
         return unknown(encoder, op, bits, a, b);
-    const Term *power = op >= OP_SHL ? term_number(terms, INT64_C(1) << b->value) : b;
+    const Term *power = op_is_shift(op) ? term_number(terms, INT64_C(1) << b->value) : b;
     switch (op) {
     case OP_ADD:
         return encode_wrap(encoder, term_add(terms, a, 1, b), bits);

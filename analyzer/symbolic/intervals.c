@@ -84,7 +84,7 @@ static void add_access(const Builder *builder, Work work, uint32_t pointer, bool
 {
     Encoder *encoder = builder->encoder;
     const Instr *instr = work.instr;
-    const uint64_t named = instr->op <= OP_STORE ? (uint64_t)instr->amount : 1,
+    const uint64_t named = op_is_load_or_store(instr->op) ? (uint64_t)instr->amount : 1,
                    lanes = instr->flags & INSTR_WHOLE_VECTOR
                                ? zero_extend(-1, instr->operands.count - 1)
                                : named,
@@ -108,13 +108,14 @@ static void add_access(const Builder *builder, Work work, uint32_t pointer, bool
     work.writes = writes;
     work.is_atomic = (instr->flags & INSTR_GUESSES) ||
                      (scope && term_is_number(scope) &&
-                      (scope->value == SCOPE_DEVICE || scope->value == SCOPE_ALL_DEVICES ||
+                      (scope_is_wide(scope->value) ||
                        (scope->value == SCOPE_WORK_GROUP && work.space == SPACE_LOCAL)));
     work.place[0] = term_add(encoder->terms, operand(builder, &work, pointer), low,
                              term_number(encoder->terms, (int64_t)size));
     work.place[1] = work.place[2] = term_number(encoder->terms, 0);
-    work.bytes = instr->op >= OP_COPY ? operand(builder, &work, 2)
-                                      : term_number(encoder->terms, (high - low) * (int64_t)size);
+    work.bytes = instr->op == OP_COPY || instr->op == OP_FILL
+                     ? operand(builder, &work, 2)
+                     : term_number(encoder->terms, (high - low) * (int64_t)size);
     if (work.space == SPACE_IMAGE) {
         place_pixel(builder, &work);
         work.bytes = term_number(encoder->terms, PIXEL_BYTES);

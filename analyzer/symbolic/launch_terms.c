@@ -102,7 +102,8 @@ static const Term *truth_of(Encoder *encoder, const Expression *expression)
 {
     Terms *terms = encoder->terms;
     const ExpressionKind kind = expression->kind;
-    const bool is_logic = kind <= EXPR_BIT_OR || kind == EXPR_BIT_AND;
+    const bool is_logic =
+        kind == EXPR_OR || kind == EXPR_AND || kind == EXPR_BIT_OR || kind == EXPR_BIT_AND;
     if (!is_logic && !expression_is_comparison(expression))
         return NULL;
     const Term *a = (is_logic ? truth_of : number_of)(encoder, expression->operands[0]);
@@ -182,7 +183,7 @@ const Term *encode_query(Encoder *encoder, const Instr *query, const Term *opera
     const bool has_dimension = term_is_number(operand) && operand->value >= 0 && operand->value < 3;
     const size_t d = has_dimension ? (size_t)operand->value : 0;
     const Term *offset = term_number(terms, (int64_t)encoder->geometry.global_offset[d]);
-    if (query->variant <= QUERY_GLOBAL_OFFSET && !has_dimension)
+    if (query_has_dimension(query->variant) && !has_dimension)
         return NULL;
     if (query_is_of_image(query->variant) && term_is_number(operand)) {
         const uint32_t input =

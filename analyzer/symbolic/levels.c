@@ -34,8 +34,9 @@ static Level of_exit(const Finder *finder, uint32_t block)
 
 static Level of_query(Query query)
 {
-    if (query == QUERY_GLOBAL_ID || query == QUERY_LOCAL_ID ||
-        (query >= QUERY_GLOBAL_LINEAR_ID && query <= QUERY_SUB_GROUP_SIZE))
+    if (query == QUERY_GLOBAL_ID || query == QUERY_LOCAL_ID || query == QUERY_GLOBAL_LINEAR_ID ||
+        query == QUERY_LOCAL_LINEAR_ID || query == QUERY_SUB_GROUP_ID ||
+        query == QUERY_SUB_GROUP_LOCAL_ID || query == QUERY_SUB_GROUP_SIZE)
         return LEVEL_ITEM;
     return query == QUERY_GROUP_ID || query == QUERY_LOCAL_SIZE || query == QUERY_SUB_GROUP_COUNT
                ? LEVEL_GROUP
@@ -81,7 +82,7 @@ static Level of_results(Finder *finder, const Instr *instr)
         raise_to(finder, &finder->returns[block->function], of_exit(finder, instr->block));
         return level;
     default:
-        return instr->op < OP_LOAD ? level : LEVEL_ITEM;
+        return op_is_pure(instr->op) ? level : LEVEL_ITEM;
     }
 }
 

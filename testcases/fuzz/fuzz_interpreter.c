@@ -91,7 +91,7 @@ static Effort choose_effort(Choices *choices, const Kernel *kernel, Arena *arena
 static void change(Choices *choices, Kernel *kernel)
 {
     Instr *instr = &kernel->instrs[choose(choices, kernel->instr_count)];
-    const bool is_integer = instr->op <= OP_ULE && !instr->variant;
+    const bool is_integer = op_is_integer(instr->op) && !instr->variant;
     if (choose(choices, 2) && (is_integer || instr->op == OP_OFFSET || instr->op == OP_MATH)) {
         const unsigned bits = instr->op == OP_MATH ? instr->from.bits : instr->type.bits;
         kernel->registers[kernel->register_count] = (Register){
@@ -99,10 +99,13 @@ static void change(Choices *choices, Kernel *kernel)
         kernel->operands[instr->operands.first + instr->operands.count - 1] =
             kernel->register_count++;
     } else if (is_integer) {
-        instr->op = instr->op < OP_EQ ? choose(choices, OP_EQ)
-                                      : OP_EQ + choose(choices, OP_ULE - OP_EQ + 1);
-    } else if (instr->op == OP_ATOMIC && instr->variant >= ATOMIC_ADD) {
-        instr->variant = ATOMIC_ADD + choose(choices, ATOMIC_XOR - ATOMIC_ADD + 1);
+        Op op = choose(choices, OP_COUNT);
+        while (!op_is_integer(op) || op_is_comparison(op) != op_is_comparison(instr->op))
+            op = (op + 1) % OP_COUNT;
+        instr->op = op;
+    } else if (instr->op == OP_ATOMIC && atomic_combines(instr->variant)) {
+        const AtomicOp op = choose(choices, ATOMIC_COUNT);
+        instr->variant = atomic_combines(op) ? op : ATOMIC_ADD;
     }
 }
 
@@ -144,7 +147,7 @@ static void require_every_operation(void)
     FOR_EACH (Kernel, kernel, fuzz_kernels("instructions.cl"))
         for (uint32_t i = 0; i < kernel->instr_count; i++)
             seen |= UINT64_C(1) << kernel->instrs[i].op;
-    g_assert_cmphex(seen, ==, (UINT64_C(2) << OP_RETURN) - 1);
+    g_assert_cmphex(seen, ==, (UINT64_C(1) << OP_COUNT) - 1);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

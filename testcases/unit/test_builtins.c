@@ -34,8 +34,8 @@ static void every_builtin_that_clang_declares_is_known(void **state)
             if (!builtin)
                 fail_msg("%s is not in the table", *lines);
             /* What takes a pointer cannot be modelled as a pure function. */
-            else if (strchr(*lines, '*') && builtin->kind < BUILTIN_TWO_RESULTS &&
-                     builtin->kind != BUILTIN_NOTHING)
+            else if (strchr(*lines, '*') &&
+                     (builtin_is_pure(builtin) || builtin->kind == BUILTIN_VARYING))
                 fail_msg("%s takes a pointer, but is modelled as pure", *lines);
         }
     }
