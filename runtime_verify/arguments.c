@@ -21,7 +21,7 @@ typedef struct {
     const Setup *setup;
     const Param *param;
     const Type *element;
-    Palette palette;
+    DataConstants constants;
     json_t *lanes;
     uint8_t *bytes;
 } Filler;
@@ -47,7 +47,7 @@ static void fill_scalar(const Type *scalar, uint64_t offset, void *data)
     int64_t bits = scalar->scalar.is_float ? float_encode(0.0625 + unit, scalar->scalar.bits)
                                            : 1 + (int64_t)(unit * 120);
     if (!filler->setup->noisy[input])
-        bits = contents_value(&filler->palette, filler->setup->launch.inputs[input], object,
+        bits = contents_value(&filler->constants, filler->setup->launch.inputs[input], object,
                               (int64_t)offset, scalar->scalar);
     memcpy(filler->bytes + offset, &bits, scalar->size);
 }
@@ -220,7 +220,7 @@ json_t *arguments_describe(const Subject *subject, const Setup *setup, const Wat
 {
     const Kernel *kernel = subject->outcome->kernel;
     json_auto_t *arguments = json_array();
-    Filler filler = {subject, setup, .palette = contents_palette(subject->outcome->flow)};
+    Filler filler = {subject, setup, .constants = contents_constants(subject->outcome->flow)};
     for (filler.param = kernel->params; filler.param < kernel->params + kernel->param_count;
          filler.param++) {
         if (filler.param->offset && alias_base(kernel, filler.param) == filler.param) {

@@ -6,19 +6,19 @@
 
 #include <math.h>
 
-static void add(Palette *palette, double value)
+static void add(DataConstants *constants, double value)
 {
-    for (uint32_t i = 0; i < palette->count; i++)
-        if (palette->values[i] == value)
+    for (uint32_t i = 0; i < constants->count; i++)
+        if (constants->values[i] == value)
             return;
-    if (palette->count < G_N_ELEMENTS(palette->values) && fabs(value) < 0x1p53)
-        palette->values[palette->count++] = value;
+    if (constants->count < G_N_ELEMENTS(constants->values) && fabs(value) < 0x1p53)
+        constants->values[constants->count++] = value;
 }
 
-Palette contents_palette(const Flow *flow)
+DataConstants contents_constants(const Flow *flow)
 {
     const Kernel *kernel = flow->kernel;
-    Palette palette = {.count = 1};
+    DataConstants constants = {.count = 1};
     for (const Instr *instr = kernel->instrs; instr < kernel->instrs + kernel->instr_count;
          instr++) {
         const bool is_float = instr->op == OP_MATH && instr->variant == MATH_FCOMPARE;
@@ -31,18 +31,18 @@ Palette contents_palette(const Flow *flow)
         FOR_RANGE (o, instr->operands) {
             const Register *operand = &kernel->registers[kernel->operands[o]];
             if (operand->is_constant)
-                add(&palette, is_float ? float_decode(operand->value, instr->from.bits)
-                                       : (double)operand->value);
+                add(&constants, is_float ? float_decode(operand->value, instr->from.bits)
+                                         : (double)operand->value);
         }
     }
-    return palette;
+    return constants;
 }
 
-static double mixed(const Palette *palette, uint64_t random, bool is_float)
+static double mixed(const DataConstants *constants, uint64_t random, bool is_float)
 {
     const uint64_t rest = random >> 16;
     const double unit = (double)(rest & 1023) / 1024,
-                 known = palette->values[(random >> 4 & 4095) % palette->count];
+                 known = constants->values[(random >> 4 & 4095) % constants->count];
     switch (random & 15) {
     case 0:
     case 1:
@@ -72,8 +72,8 @@ static double mixed(const Palette *palette, uint64_t random, bool is_float)
     }
 }
 
-int64_t contents_value(const Palette *palette, int64_t contents, uint32_t object, int64_t offset,
-                       Scalar type)
+int64_t contents_value(const DataConstants *constants, int64_t contents, uint32_t object,
+                       int64_t offset, Scalar type)
 {
     const uint64_t index = (uint64_t)offset / scalar_bytes(type);
     double value = (double)contents;
@@ -84,7 +84,7 @@ int64_t contents_value(const Palette *palette, int64_t contents, uint32_t object
                 (double)(index / 1021 % 1024) * 0x1p-20;
     else if (contents < 0)
         value =
-            mixed(palette, hash_mix(hash_mix(object, (uint64_t)contents), index), type.is_float);
+            mixed(constants, hash_mix(hash_mix(object, (uint64_t)contents), index), type.is_float);
     return type.is_float ? float_encode(value, type.bits)
                          : sign_extend((uint64_t)(int64_t)value, type.bits);
 }

@@ -10,12 +10,12 @@
 typedef struct {
     uint32_t count;
     double values[32];
-} Palette;
+} DataConstants;
 
-Palette contents_palette(const Flow *flow);
+DataConstants contents_constants(const Flow *flow);
 
 /* The element of `type` at byte `offset` of an object that holds `contents`. */
-int64_t contents_value(const Palette *palette, int64_t contents, uint32_t object, int64_t offset,
-                       Scalar type);
+int64_t contents_value(const DataConstants *constants, int64_t contents, uint32_t object,
+                       int64_t offset, Scalar type);
 
 #endif

@@ -35,9 +35,9 @@ static bool decide(Machine *machine, const Step *step, Value condition, bool *yi
 {
     const uint32_t block = step->instr->block;
     bool taken = condition.bits != 0;
-    if (machine->effort.gambles && machine->effort.gambles[block] &&
+    if (machine->effort.forced_ways && machine->effort.forced_ways[block] &&
         machine->slots[step->trip].bits < machine->effort.data_trips)
-        taken = machine->effort.gambles[block] == WAY_TRUE;
+        taken = machine->effort.forced_ways[block] == WAY_TRUE;
     if (step->flags & (taken ? STEP_EXITS_IF_FALSE : STEP_EXITS_IF_TRUE)) {
         const int64_t trips = machine->slots[step->trip].bits;
         const bool polls = step->flags & STEP_POLLS;
@@ -98,7 +98,8 @@ static void compute_unknown(Machine *machine, const Step *step)
     all.origin = origin_join(all.origin, (uint32_t)all.bits | 1);
     for (uint32_t l = 0; l < instr->results.count; l++)
         machine->slots[step->to + l] = value_from(
-            contents_value(&machine->palette, CONTENTS_MIXED, l, all.bits, instr->type), all, all);
+            contents_value(&machine->constants, CONTENTS_MIXED, l, all.bits, instr->type), all,
+            all);
     for (uint32_t i = 0; instr->op == OP_UNKNOWN && i < instr->operands.count; i++) {
         const int64_t pointer = machine->slots[operands[i]].bits;
         Region *region = pointer_object(pointer) < machine->kernel->object_count

@@ -134,7 +134,7 @@ typedef struct {
     uint32_t first_actor, item_count;
     Barriers barriers, *sub_groups;
     uint16_t barrier_count;
-    uint32_t first_split; /* the first branch since the last barrier to part it around one */
+    uint32_t first_split; /* the first branch since the last barrier to split it around one */
     bool diverged;
     bool derailed; /* it met different barriers, so what follows says nothing new */
 } Group;
@@ -170,7 +170,7 @@ struct Machine {
     const Flow *flow;
     const Kernel *kernel;
     Device device;
-    Palette palette;
+    DataConstants constants;
     Code *codes[2]; /* lean, and precise once it is wanted */
     Value *slot_arrays[2];
     GArray *sites, *site_states;
@@ -242,7 +242,7 @@ static inline uint32_t trip_hash(Value trip)
 
 static inline bool run_was_forced(const Machine *machine)
 {
-    return machine->cut || machine->cut_by_data || machine->effort.gambles;
+    return machine->cut || machine->cut_by_data || machine->effort.forced_ways;
 }
 
 static inline bool in_this_group(const Machine *machine, uint32_t actor)

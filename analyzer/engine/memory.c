@@ -70,7 +70,7 @@ static Value initial_value(const Machine *machine, const Access *access, int64_t
     }
     const int64_t contents =
         region->space == SPACE_LOCAL || region->space == SPACE_PRIVATE ? 0 : region->contents;
-    return (Value){contents_value(&machine->palette, contents, access->object, offset, type),
+    return (Value){contents_value(&machine->constants, contents, access->object, offset, type),
                    .origin = (uint32_t)hash_mix(access->object, (uint64_t)offset) | 1U << 31};
 }
 

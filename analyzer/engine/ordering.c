@@ -24,12 +24,12 @@ typedef enum {
 typedef struct {
     NodeKind kind;
     uint32_t time;
-    uint32_t stamp, below; /* the last Question to reach it, and the next node on its stack */
+    uint32_t stamp, below; /* the last OrderQuery to reach it, and the next node on its stack */
     uint32_t prior, other;
     uint32_t actor;
     uint32_t fenced[2][FENCED_SPACES]; /* by the barriers of its group, and of its sub-group */
     uint8_t spaces, scope;
-} Node;
+} OrderNode;
 
 /* How far apart two work-items are. A scope is the set of the distances that it includes. */
 typedef enum {
@@ -57,14 +57,14 @@ static Distance distance_between(const Machine *machine, uint32_t a, uint32_t b)
     return a % size / width == b % size / width ? SAME_SUB_GROUP : OTHER_SUB_GROUP;
 }
 
-static Node *node_at(const Machine *machine, uint32_t index)
+static OrderNode *node_at(const Machine *machine, uint32_t index)
 {
-    return &g_array_index(machine->orderings, Node, index);
+    return &g_array_index(machine->orderings, OrderNode, index);
 }
 
 void ordering_reset(Machine *machine)
 {
-    machine->orderings = arena_array(machine->scratch, sizeof(Node));
+    machine->orderings = arena_array(machine->scratch, sizeof(OrderNode));
     g_array_set_size(machine->orderings, 1);
     index_map_clear(machine->release_index);
     machine->releases_widely = false;
@@ -73,13 +73,13 @@ void ordering_reset(Machine *machine)
 static uint32_t add(Machine *machine, NodeKind kind, const Item *item, uint32_t prior,
                     uint32_t other, int64_t spaces, int64_t scope)
 {
-    Node node = {.kind = kind,
-                 .time = ++machine->time,
-                 .prior = prior,
-                 .other = other,
-                 .actor = item->actor,
-                 .spaces = spaces & BUFFER_SPACES,
-                 .scope = distances_in(scope)};
+    OrderNode node = {.kind = kind,
+                      .time = ++machine->time,
+                      .prior = prior,
+                      .other = other,
+                      .actor = item->actor,
+                      .spaces = spaces & BUFFER_SPACES,
+                      .scope = distances_in(scope)};
     for (unsigned s = 0; s < FENCED_SPACES; s++) {
         node.fenced[0][s] = machine->group.barriers.fenced[s];
         node.fenced[1][s] = machine->group.sub_groups[item->sub_group].fenced[s];
@@ -159,7 +159,7 @@ void ordering_fence(Machine *machine, Item *item, int64_t spaces, int64_t order,
             add(machine, NODE_ACQUIRE, item, item->knowledge, item->observed, spaces, scope);
     if (!order_releases(order))
         return;
-    const Node *last = node_at(machine, item->released);
+    const OrderNode *last = node_at(machine, item->released);
     const bool replaces = !(last->spaces & ~spaces) && !(last->scope & ~distances_in(scope));
     item->released = add(machine, NODE_RELEASE, item, item->knowledge,
                          replaces ? last->other : item->released, spaces, scope);
@@ -193,13 +193,13 @@ typedef struct {
     const Record *earlier;
     Space space;
     uint32_t pending; /* the top of a stack of knowledge that is yet to be searched */
-} Question;
+} OrderQuery;
 
 /* Whether the access came before a release in its own work-item, or by a barrier or a wait. */
-static bool precedes(const Question *question, const Node *release)
+static bool precedes(const OrderQuery *query, const OrderNode *release)
 {
-    const Machine *machine = question->machine;
-    const Record *earlier = question->earlier;
+    const Machine *machine = query->machine;
+    const Record *earlier = query->earlier;
     if (earlier->actor & ACTOR_COPY) {
         const AsyncCopy *copy =
             &g_array_index(machine->copies, AsyncCopy, earlier->actor & ~ACTOR_COPY);
@@ -208,70 +208,70 @@ static bool precedes(const Question *question, const Node *release)
     }
     const Distance apart = distance_between(machine, earlier->actor, release->actor);
     return apart == SAME_ITEM ||
-           (apart != OTHER_GROUP && earlier->time < release->fenced[0][question->space]) ||
-           (apart == SAME_SUB_GROUP && earlier->time < release->fenced[1][question->space]);
+           (apart != OTHER_GROUP && earlier->time < release->fenced[0][query->space]) ||
+           (apart == SAME_SUB_GROUP && earlier->time < release->fenced[1][query->space]);
 }
 
 /* Nothing older than the access can cover it, which keeps each walk short. */
-static Node *newer(const Question *question, uint32_t index)
+static OrderNode *newer(const OrderQuery *query, uint32_t index)
 {
-    Node *node = node_at(question->machine, index);
-    return node->time > question->earlier->time ? node : NULL;
+    OrderNode *node = node_at(query->machine, index);
+    return node->time > query->earlier->time ? node : NULL;
 }
 
-static void postpone(Question *question, uint32_t knowledge)
+static void postpone(OrderQuery *query, uint32_t knowledge)
 {
-    Node *node = newer(question, knowledge);
-    if (!node || node->stamp == question->machine->query_stamp)
+    OrderNode *node = newer(query, knowledge);
+    if (!node || node->stamp == query->machine->query_stamp)
         return;
-    node->stamp = question->machine->query_stamp;
-    node->below = question->pending;
-    question->pending = knowledge;
+    node->stamp = query->machine->query_stamp;
+    node->below = query->pending;
+    query->pending = knowledge;
 }
 
-static bool releases_cover(Question *question, uint32_t index, Distance apart)
+static bool releases_cover(OrderQuery *query, uint32_t index, Distance apart)
 {
-    for (const Node *release = newer(question, index); release;
-         release = newer(question, release->other)) {
-        question->machine->steps += release->other != 0;
-        if (!(release->scope & apart) || !(release->spaces >> question->space & 1))
+    for (const OrderNode *release = newer(query, index); release;
+         release = newer(query, release->other)) {
+        query->machine->steps += release->other != 0;
+        if (!(release->scope & apart) || !(release->spaces >> query->space & 1))
             continue;
-        if (precedes(question, release))
+        if (precedes(query, release))
             return true;
-        postpone(question, release->prior);
+        postpone(query, release->prior);
     }
     return false;
 }
 
-static bool acquire_covers(Question *question, const Node *acquire)
+static bool acquire_covers(OrderQuery *query, const OrderNode *acquire)
 {
-    for (const Node *seen = newer(question, acquire->other); seen;
-         seen = newer(question, seen->prior))
-        for (const Node *link = newer(question, seen->other); link;
-             link = newer(question, link->prior)) {
-            const Distance apart = distance_between(question->machine, link->actor, acquire->actor);
-            if (++question->machine->steps > question->machine->effort.max_steps)
+    for (const OrderNode *seen = newer(query, acquire->other); seen;
+         seen = newer(query, seen->prior))
+        for (const OrderNode *link = newer(query, seen->other); link;
+             link = newer(query, link->prior)) {
+            const Distance apart = distance_between(query->machine, link->actor, acquire->actor);
+            if (++query->machine->steps > query->machine->effort.max_steps)
                 return true; /* the run ends here, and no race has been shown */
             if ((link->scope & seen->scope & acquire->scope & apart) &&
-                releases_cover(question, link->other, apart))
+                releases_cover(query, link->other, apart))
                 return true;
         }
     return false;
 }
 
 /* Knowledge may pass through any number of work-items, so this does not recurse. */
-static bool covers(Question *question, uint32_t knowledge)
+static bool covers(OrderQuery *query, uint32_t knowledge)
 {
-    postpone(question, knowledge);
-    while (question->pending) {
-        const Node *node = node_at(question->machine, question->pending);
-        question->pending = node->below;
-        postpone(question, node->prior);
-        if (!(node->spaces >> question->space & 1))
+    postpone(query, knowledge);
+    while (query->pending) {
+        const OrderNode *node = node_at(query->machine, query->pending);
+        query->pending = node->below;
+        postpone(query, node->prior);
+        if (!(node->spaces >> query->space & 1))
             continue;
         if (node->kind == NODE_JOIN)
-            postpone(question, node->other);
-        else if (acquire_covers(question, node))
+            postpone(query, node->other);
+        else if (acquire_covers(query, node))
             return true;
     }
     return false;
@@ -283,5 +283,5 @@ bool ordering_covers(Machine *machine, const Record *earlier, Space space)
     if (!machine->releases_widely && !in_this_group(machine, earlier->actor))
         return false;
     machine->query_stamp++;
-    return covers(&(Question){machine, earlier, space, 0}, machine->item->knowledge);
+    return covers(&(OrderQuery){machine, earlier, space, 0}, machine->item->knowledge);
 }

@@ -103,9 +103,9 @@ typedef struct {
     uint64_t max_steps;
     uint32_t data_trips;  /* after which a loop that data controls is taken to end */
     uint32_t fault_limit; /* the run is given up once more keys have untagged faults; 0 for never */
-    const uint8_t *gambles; /* for each block: a Way that data is made to take; or NULL */
-    uint32_t trip_limit;    /* loops are left after this many trips; 0 for no limit */
-    uint32_t fixed_trips;   /* but those that no argument or buffer bounds may make this many */
+    const uint8_t *forced_ways; /* for each block: a Way that data is made to take; or NULL */
+    uint32_t trip_limit;        /* loops are left after this many trips; 0 for no limit */
+    uint32_t fixed_trips;       /* but those that no argument or buffer bounds may make this many */
     bool precise;
     bool atomics_order; /* as if each had a fence of device scope on both sides */
 } Effort;
@@ -120,7 +120,7 @@ typedef struct {
     bool gave_up;         /* at the fault limit */
     bool reads_undefined; /* whether that matters takes a precise run to tell */
     bool forced;          /* a loop was cut or a branch forced, so those reads were not judged */
-    bool precise, gambled;
+    bool precise, has_forced_ways;
     Position stopped_at;
     uint32_t fault_count, site_count;
     Fault *faults;
@@ -186,7 +186,7 @@ static inline bool run_first_item_uses(const Run *run, uint32_t site)
 }
 
 /* How many different global ids in a dimension used a site, up to SPREAD_BITS. */
-static inline unsigned run_breadth(const Run *run, uint32_t site, unsigned dimension)
+static inline unsigned run_distinct_ids(const Run *run, uint32_t site, unsigned dimension)
 {
     const Spread spread = site < run->site_count ? run->spreads[site] : 0;
     return (unsigned)__builtin_popcountll(spread >> dimension * SPREAD_BITS &

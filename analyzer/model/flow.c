@@ -15,16 +15,16 @@ typedef struct {
     Influence *returns; /* for each function */
     bool *used;         /* for each register */
     bool changed;
-} Solver;
+} Propagation;
 
 static Influence join(Influence a, Influence b)
 {
     return (Influence){a.depends | b.depends, a.targets | b.targets};
 }
 
-static void widen(Solver *solver, Influence *into, Influence more)
+static void widen(Propagation *state, Influence *into, Influence more)
 {
-    solver->changed |= (more.depends & ~into->depends) || (more.targets & ~into->targets);
+    state->changed |= (more.depends & ~into->depends) || (more.targets & ~into->targets);
     *into = join(*into, more);
 }
 
@@ -136,15 +136,15 @@ static int64_t constant_offset(const Kernel *kernel, Reg pointer)
 }
 
 /* The fields of struct arguments that one lane of a load reads; 0 if that is unclear. */
-static Depends fields_read(const Solver *solver, const Instr *load, uint32_t lane)
+static Depends fields_read(const Propagation *state, const Instr *load, uint32_t lane)
 {
-    const Kernel *kernel = solver->kernel;
-    const Targets targets = flow_operand(solver->flow, load, 0).targets;
+    const Kernel *kernel = state->kernel;
+    const Targets targets = flow_operand(state->flow, load, 0).targets;
     Depends fields = 0;
     for (uint32_t p = 0; p < kernel->param_count; p++) {
         const Param *param = &kernel->params[p];
         if (param->kind != PARAM_VALUE || param->object == NONE ||
-            !(solver->flow->object_bits[param->object] & targets))
+            !(state->flow->object_bits[param->object] & targets))
             continue;
         const int64_t offset = constant_offset(kernel, kernel_operand(kernel, load, 0));
         FOR_RANGE (i, param->inputs)
@@ -168,9 +168,9 @@ Targets flow_pointed_at(const Flow *flow, Targets objects)
     return contents_of(flow, objects).targets;
 }
 
-static Influence read_memory(const Solver *solver, Influence pointer)
+static Influence read_memory(const Propagation *state, Influence pointer)
 {
-    Influence value = contents_of(solver->flow, pointer.targets);
+    Influence value = contents_of(state->flow, pointer.targets);
     if (pointer.targets >> OUTER_BITS)
         return join(value, (Influence){pointer.depends, 0});
     /* Memory that all can see differs between work-items only if the address does. */
@@ -182,25 +182,25 @@ static Influence read_memory(const Solver *solver, Influence pointer)
     return value;
 }
 
-static void write_memory(Solver *solver, const Instr *instr, Influence value)
+static void write_memory(Propagation *state, const Instr *instr, Influence value)
 {
-    const Targets targets = flow_writes(solver->flow, instr);
-    solver->flow->written |= targets;
+    const Targets targets = flow_writes(state->flow, instr);
+    state->flow->written |= targets;
     value.depends |= ON_TRIP;
     for (Targets rest = targets; rest; rest &= rest - 1)
-        widen(solver, &solver->flow->contents[__builtin_ctzll(rest)], value);
+        widen(state, &state->flow->contents[__builtin_ctzll(rest)], value);
 }
 
-static void load(Solver *solver, const Instr *instr)
+static void load(Propagation *state, const Instr *instr)
 {
-    Influence value = read_memory(solver, flow_operand(solver->flow, instr, 0));
+    Influence value = read_memory(state, flow_operand(state->flow, instr, 0));
     if (instr->flags & INSTR_VOLATILE)
         value.depends |= ON_POLL;
     if (instr->type.bits <= 16 && (value.depends & ON_DATA))
         value.depends |= ON_COARSE;
     for (uint32_t lane = 0; lane < instr->results.count; lane++) {
-        const Depends fields = fields_read(solver, instr, lane);
-        widen(solver, &solver->flow->registers[instr->results.first + lane],
+        const Depends fields = fields_read(state, instr, lane);
+        widen(state, &state->flow->registers[instr->results.first + lane],
               fields ? (Influence){fields, 0} : value);
     }
 }
@@ -263,22 +263,22 @@ static Influence as_unknown(Influence operands, bool varies)
     return value;
 }
 
-static Influence call(Solver *solver, const Instr *instr)
+static Influence call(Propagation *state, const Instr *instr)
 {
-    const Range params = solver->kernel->functions[instr->amount].params;
+    const Range params = state->kernel->functions[instr->amount].params;
     for (uint32_t i = 0; i < params.count; i++)
-        widen(solver, &solver->flow->registers[params.first + i],
-              flow_operand(solver->flow, instr, i));
-    return solver->returns[instr->amount];
+        widen(state, &state->flow->registers[params.first + i],
+              flow_operand(state->flow, instr, i));
+    return state->returns[instr->amount];
 }
 
-static Influence synchronise(Solver *solver, const Instr *instr, Influence operands)
+static Influence synchronise(Propagation *state, const Instr *instr, Influence operands)
 {
-    Flow *flow = solver->flow;
+    Flow *flow = state->flow;
     flow->sees_groups = flow->synchronises = true;
     flow->sees_sub_groups |= instr->flags & INSTR_SUB_GROUP;
     if (instr->op == OP_ASYNC_COPY)
-        write_memory(solver, instr, read_memory(solver, flow_operand(flow, instr, 1)));
+        write_memory(state, instr, read_memory(state, flow_operand(flow, instr, 1)));
     if (instr->op != OP_COLLECTIVE)
         return (Influence){0};
     const bool uniform = !(instr->flags & INSTR_SUB_GROUP) &&
@@ -292,9 +292,9 @@ static Influence synchronise(Solver *solver, const Instr *instr, Influence opera
 }
 
 /* Applies an instruction's effects, and returns what its results depend on. */
-static Influence transfer(Solver *solver, const Instr *instr)
+static Influence transfer(Propagation *state, const Instr *instr)
 {
-    Flow *flow = solver->flow;
+    Flow *flow = state->flow;
     Influence all = operands_from(flow, instr, 0);
     switch (instr->op) {
     case OP_OFFSET:
@@ -303,37 +303,37 @@ static Influence transfer(Solver *solver, const Instr *instr)
         return instr->variant ? as_data(all, true) : as_unknown(all, false);
     case OP_QUERY:
         /* An id that is read and dropped says nothing about the launch. */
-        return (Influence){solver->used[instr->results.first] ? query(flow, instr) : 0, 0};
+        return (Influence){state->used[instr->results.first] ? query(flow, instr) : 0, 0};
     case OP_PHI:
         return (Influence){all.depends | choice_of(flow, instr), all.targets};
     case OP_LOAD:
-        load(solver, instr);
+        load(state, instr);
         return (Influence){0};
     case OP_STORE:
     case OP_FILL:
-        write_memory(solver, instr, operands_from(flow, instr, 1));
+        write_memory(state, instr, operands_from(flow, instr, 1));
         return all;
     case OP_COPY:
-        write_memory(solver, instr, read_memory(solver, flow_operand(flow, instr, 1)));
+        write_memory(state, instr, read_memory(state, flow_operand(flow, instr, 1)));
         return all;
     case OP_ATOMIC:
         flow->atomic |= flow_operand(flow, instr, 0).targets;
-        write_memory(solver, instr, operands_from(flow, instr, 1));
-        all = read_memory(solver, flow_operand(flow, instr, 0));
+        write_memory(state, instr, operands_from(flow, instr, 1));
+        all = read_memory(state, flow_operand(flow, instr, 0));
         all.depends |= ON_POLL | ON_DATA | ON_VARYING;
         return all;
     case OP_UNKNOWN:
-        write_memory(solver, instr, as_unknown(all, true));
+        write_memory(state, instr, as_unknown(all, true));
         return as_unknown(all, true);
     case OP_BARRIER:
     case OP_COLLECTIVE:
     case OP_ASYNC_COPY:
     case OP_WAIT:
-        return synchronise(solver, instr, all);
+        return synchronise(state, instr, all);
     case OP_CALL:
-        return call(solver, instr);
+        return call(state, instr);
     case OP_RETURN:
-        widen(solver, &solver->returns[solver->kernel->blocks[instr->block].function], all);
+        widen(state, &state->returns[state->kernel->blocks[instr->block].function], all);
         return all;
     default:
         if (coarsens(instr) && (flow_operand(flow, instr, 0).depends & ON_DATA))
@@ -348,10 +348,10 @@ static Influence transfer(Solver *solver, const Instr *instr)
     }
 }
 
-static void seed_objects(Solver *solver)
+static void seed_objects(Propagation *state)
 {
-    const Kernel *kernel = solver->kernel;
-    Flow *flow = solver->flow;
+    const Kernel *kernel = state->kernel;
+    Flow *flow = state->flow;
     unsigned outer = 0, inner = 0;
     for (uint32_t o = 0; o < kernel->object_count; o++) {
         const Object *object = &kernel->objects[o];
@@ -361,12 +361,12 @@ static void seed_objects(Solver *solver)
         flow->shared |= space_is_shared(object->space) ? flow->object_bits[o] : 0;
         flow->local |= object->space == SPACE_LOCAL ? flow->object_bits[o] : 0;
         if (object->holds_pointers)
-            solver->flow->contents[bit].targets = ((Targets)1 << OUTER_BITS) - 1;
+            state->flow->contents[bit].targets = ((Targets)1 << OUTER_BITS) - 1;
         if (object->param == NONE)
             continue;
         FOR_RANGE (i, kernel->params[object->param].inputs)
             if (object->space != SPACE_IMAGE || !kernel->inputs[i].type)
-                solver->flow->contents[bit].depends |=
+                state->flow->contents[bit].depends |=
                     flow_input(i) | (kernel->inputs[i].type ? 0 : ON_DATA);
     }
     flow->sees_groups = flow->local != 0;
@@ -435,19 +435,19 @@ const Flow *flow_analyze(const Kernel *kernel, Arena *arena)
     flow->registers = ARENA_NEW(arena, Influence, kernel->register_count);
     flow->guards = ARENA_NEW(arena, Depends, kernel->block_count);
     flow->object_bits = ARENA_NEW(arena, Targets, kernel->object_count);
-    Solver solver = {.flow = flow,
-                     .kernel = kernel,
-                     .changed = true,
-                     .returns = ARENA_NEW(arena, Influence, kernel->function_count)};
-    solver.used = find_used(kernel, arena);
-    seed_objects(&solver);
+    Propagation state = {.flow = flow,
+                         .kernel = kernel,
+                         .changed = true,
+                         .returns = ARENA_NEW(arena, Influence, kernel->function_count)};
+    state.used = find_used(kernel, arena);
+    seed_objects(&state);
     seed_registers(flow);
-    while (solver.changed) {
-        solver.changed = false;
+    while (state.changed) {
+        state.changed = false;
         for (uint32_t i = 0; i < kernel->instr_count; i++) {
-            const Influence result = transfer(&solver, &kernel->instrs[i]);
+            const Influence result = transfer(&state, &kernel->instrs[i]);
             FOR_RANGE (r, kernel->instrs[i].results)
-                widen(&solver, &flow->registers[r], result);
+                widen(&state, &flow->registers[r], result);
         }
     }
     find_guards(flow);

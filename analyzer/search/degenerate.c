@@ -91,7 +91,8 @@ void degenerate_note_witness(const Evidence *evidence, Suspect *suspect, const T
         const int64_t apart = llabs((int64_t)(groups * trial->launch.local_size[d] +
                                               items[0].local_id[d] - items[1].local_id[d]));
         const unsigned room = apart ? (unsigned)CLAMP(apart + 1, LEAST_BREADTH, MOST_BREADTH) : 0;
-        const unsigned breadth = MIN(room, run_breadth(&trial->run, fault->example.sites[0], d));
+        const unsigned breadth =
+            MIN(room, run_distinct_ids(&trial->run, fault->example.sites[0], d));
         suspect->breadths[d] = MAX(suspect->breadths[d], breadth);
     }
 }
@@ -114,9 +115,9 @@ bool degenerate_breadth(const Evidence *evidence, const Suspect *suspect, const 
     if ((suspect->fault->traits & (TRAIT_BOTH_WRITE | TRAIT_UPDATE)) == TRAIT_BOTH_WRITE &&
         (address & (ON_INPUTS | ON_DATA)))
         return (address & ON_X) && !(address & ON_DATA) && suspect->breadths[0] > 1 &&
-               run_breadth(&trial->run, site, 0) == 1;
+               run_distinct_ids(&trial->run, site, 0) == 1;
     for (unsigned d = 0; d < 3; d++)
-        if (run_breadth(&trial->run, site, d) < suspect->breadths[d])
+        if (run_distinct_ids(&trial->run, site, d) < suspect->breadths[d])
             return true;
     return false;
 }

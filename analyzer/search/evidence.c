@@ -68,8 +68,8 @@ static bool is_better_witness(const Evidence *evidence, const Suspect *suspect, 
                               const Fault *fault)
 {
     const Trial *than = suspect->witness;
-    if (trial->run.gambled != than->run.gambled)
-        return than->run.gambled;
+    if (trial->run.has_forced_ways != than->run.has_forced_ways)
+        return than->run.has_forced_ways;
     /* Where only luck or sampling keeps a race within a group, a barrier would be the wrong advice.
      */
     const bool is_as_good = flow_ignores_groups(evidence->flow)

@@ -174,10 +174,10 @@ void search_for_excuses(Search *search)
             continue;
         }
         search->target = suspect;
-        search->effort.gambles = suspect->witness->effort.gambles;
+        search->effort.forced_ways = suspect->witness->effort.forced_ways;
         seek_excuse(search, suspect);
         search->target = NULL;
-        search->effort.gambles = NULL;
+        search->effort.forced_ways = NULL;
         next = 0; /* the descent may have given earlier suspects new witnesses */
     }
 }

@@ -202,7 +202,7 @@ static void observe_fault(const Search *search, const Suspect *suspect, GPtrArra
         suspect->is_far &&
         launch_groups(&suspect->witness->launch, 0) >
             launch_groups(&((const Trial *)search->evidence.trials->pdata[0])->launch, 0);
-    seen->needs_special_data = suspect->witness->run.gambled;
+    seen->needs_special_data = suspect->witness->run.has_forced_ways;
     seen->sees_groups = search->flow->sees_groups;
     seen->sees_sub_groups = search->flow->sees_sub_groups;
     seen->launch = &suspect->witness->launch;

@@ -160,9 +160,9 @@ static void gamble(Search *search, const Trial *from)
                 force_path(search, kernel->instrs[i].block, gambles, visited);
         if (memcmp(gambles, earlier, kernel->block_count) == 0)
             return;
-        search->effort.gambles = gambles;
+        search->effort.forced_ways = gambles;
         search_try(search, from->plan, NONE);
-        search->effort.gambles = NULL;
+        search->effort.forced_ways = NULL;
     }
 }
 

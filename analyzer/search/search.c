@@ -22,8 +22,8 @@ static uint64_t fingerprint(const Search *search, const Trial *trial)
 {
     const Launch *launch = &trial->launch;
     uint64_t hash = hash_mix(launch->sub_group_size, search->trip_limit);
-    for (uint32_t b = 0; search->effort.gambles && b < search->flow->kernel->block_count; b++)
-        hash = hash_mix(hash, search->effort.gambles[b]);
+    for (uint32_t b = 0; search->effort.forced_ways && b < search->flow->kernel->block_count; b++)
+        hash = hash_mix(hash, search->effort.forced_ways[b]);
     for (unsigned d = 0; d < 3; d++)
         hash = hash_mix(hash_mix(hash, launch->local_size[d]), launch->global_size[d]) +
                hash_mix(trial->plan.focus[0][d], trial->plan.focus[1][d]);
@@ -238,7 +238,7 @@ Trial *search_best(const Search *search)
     uint32_t best_reach = 0;
     for (guint t = 0; t < search->evidence.trials->len; t++) {
         Trial *trial = search->evidence.trials->pdata[t];
-        const uint32_t reach = trial->run.gambled ? 0 : search_reach_of(search, trial);
+        const uint32_t reach = trial->run.has_forced_ways ? 0 : search_reach_of(search, trial);
         const bool same_cost = best && (uint64_t)trial->cost == (uint64_t)best->cost;
         /* A launch that reaches much less has not avoided faults, only code. */
         if (!best || 2 * reach > 3 * best_reach ||

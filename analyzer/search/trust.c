@@ -49,7 +49,7 @@ static bool has_one_writer(const Machine *machine, const Run *run, const Fault *
     const uint32_t *sites = fault->key.sites;
     const Depends guard = machine_slice(machine)->flow->guards[instr_at(machine, sites[0])->block];
     return sites[0] == sites[1] && !(fault->traits & TRAIT_UPDATE) &&
-           (run->gambled || ((fault->tags & TAG_MATCHED) && (guard & ON_MATCH)));
+           (run->has_forced_ways || ((fault->tags & TAG_MATCHED) && (guard & ON_MATCH)));
 }
 
 static bool is_in_data_loop(const Flow *flow, const Instr *instr)
@@ -74,7 +74,7 @@ static bool is_avoided(const Machine *machine, const Run *run, const Fault *faul
                has_one_writer(machine, run, fault);
     case FAULT_NEGATIVE:
     case FAULT_OVERRUN: /* an index or a length from a buffer is taken to be valid */
-        return from_data || run->gambled || is_in_data_loop(flow, instr) ||
+        return from_data || run->has_forced_ways || is_in_data_loop(flow, instr) ||
                (fault->key.kind == FAULT_NEGATIVE && (flow->guards[instr->block] & ON_VARYING));
     case FAULT_UNEQUAL: /* made-up contents differ where real ones may not */
         return from_data && instr->op == OP_COLLECTIVE;

@@ -1,7 +1,7 @@
 /* Tells most pairs of accesses apart by the form of their addresses. */
 #include "analyzer/solver/pairs.h"
 
-static bool share_an_interval(const Work *a, const Work *b)
+static bool share_an_interval(const SharedOp *a, const SharedOp *b)
 {
     FOR_EACH (Approach, x, a->approaches)
         FOR_EACH (Approach, y, b->approaches)
@@ -22,12 +22,12 @@ static bool names_item(const Encoder *encoder, Space space, unsigned d, const Te
 }
 
 /* The factor of the id in `constant + factor * id + what all share`; 0 if it has no such form. */
-static int64_t id_factor(const Encoder *encoder, const Work *access, unsigned d)
+static int64_t id_factor(const Encoder *encoder, const SharedOp *access, unsigned d)
 {
     const Sum sum = term_as_sum(&access->place[d]);
     int64_t factor = 0;
     for (uint32_t i = 0; i < sum.count; i++) {
-        if (sum.parts[i]->level == LEVEL_LAUNCH)
+        if (sum.parts[i]->uniformity == UNIFORM_IN_LAUNCH)
             continue;
         if (factor || !names_item(encoder, access->space, d, sum.parts[i]))
             return 0;
@@ -47,7 +47,7 @@ static uint64_t least_distance(int64_t factor, int64_t gap, int64_t a_bytes, int
     return first > 0 ? (uint64_t)first : last < 0 ? (uint64_t)-last : 1;
 }
 
-uint64_t pair_safe_size(const Prover *prover, const Work *a, const Work *b)
+uint64_t pair_safe_size(const Prover *prover, const SharedOp *a, const SharedOp *b)
 {
     const Encoder *encoder = prover->encoder;
     const bool is_local = a->space == SPACE_LOCAL;

@@ -77,7 +77,7 @@ static Plan plan_from_example(const Extension *extension)
     for (unsigned item = 0; item < 2; item++)
         for (unsigned d = 0; d < 3; d++)
             plan.focus[item][d] =
-                (uint64_t)question_example(extension->prover.oracle, item, encoder->global_id[d]);
+                (uint64_t)question_example(extension->prover.smt, item, encoder->global_id[d]);
     return plan;
 }
 
@@ -85,8 +85,8 @@ static void limit(const Prover *prover, unsigned item, const Term *term, int64_t
                   int64_t most)
 {
     Terms *terms = prover->encoder->terms;
-    question_assert(prover->oracle,
-                    formula_of(prover->oracle, item,
+    question_assert(prover->smt,
+                    formula_of(prover->smt, item,
                                term_and(terms, term_at_most(terms, term_number(terms, least), term),
                                         term_at_most(terms, term, term_number(terms, most)))));
 }
@@ -108,16 +108,16 @@ static const Term *keeps_choice(const Extension *extension, uint32_t input)
 
 /* Asks for two work-items that enter a piece of work, changing only the arguments that decide it.
  */
-static void enter(Extension *extension, const Work *work)
+static void enter(Extension *extension, const SharedOp *work)
 {
     const Prover *prover = &extension->prover;
     const Encoder *encoder = prover->encoder;
     const Depends guard = encoder->flow->guards[work->instr->block];
     for (int64_t most = 1 << 10; most <= FARTHEST_ID; most <<= 7) {
-        question_begin(prover->oracle);
+        question_begin(prover->smt);
         for (unsigned item = 0; item < 2; item++) {
-            question_assert(prover->oracle,
-                            formula_of(prover->oracle, item,
+            question_assert(prover->smt,
+                            formula_of(prover->smt, item,
                                        term_and(encoder->terms, encoder->axioms, work->path)));
             for (unsigned d = 0; d < 3; d++)
                 limit(prover, item, encoder->groups[d], 1,
@@ -126,13 +126,13 @@ static void enter(Extension *extension, const Work *work)
         for (uint32_t i = 0; i < encoder->kernel->input_count; i++)
             if (encoder->inputs[i] && !term_is_number(encoder->inputs[i]))
                 limit(prover, 0, encoder->inputs[i], 0, 2 * most);
-        if (question_ask(prover->oracle, NULL, NULL, 0) != ANSWER_POSSIBLE)
+        if (question_ask(prover->smt, NULL, NULL, 0) != ANSWER_POSSIBLE)
             continue;
         const Plan plan = plan_from_example(extension);
         for (uint32_t i = 0; i < encoder->kernel->input_count; i++)
             if (encoder->inputs[i] && (guard & flow_input(i)))
                 plan.choices[i] = (Choice){
-                    OF_ONE, 0, (double)question_example(prover->oracle, 0, encoder->inputs[i])};
+                    OF_ONE, 0, (double)question_example(prover->smt, 0, encoder->inputs[i])};
         extension->answers++;
         search_try(extension->search, plan, NONE);
         return;
@@ -140,7 +140,7 @@ static void enter(Extension *extension, const Work *work)
 }
 
 /* Asks for a conflict between two work-items, with the arguments that the search found clean. */
-static void collide(Extension *extension, const Work *a, const Work *b, bool is_stated)
+static void collide(Extension *extension, const SharedOp *a, const SharedOp *b, bool is_stated)
 {
     const Prover *prover = &extension->prover;
     const Encoder *encoder = prover->encoder;
@@ -151,15 +151,14 @@ static void collide(Extension *extension, const Work *a, const Work *b, bool is_
     pair_pose_conflict(prover, a, b);
     for (uint32_t i = 0; i < encoder->kernel->input_count; i++)
         if (encoder->inputs[i] && !term_is_number(encoder->inputs[i]))
-            question_assert(prover->oracle,
-                            formula_of(prover->oracle, 0, keeps_choice(extension, i)));
+            question_assert(prover->smt, formula_of(prover->smt, 0, keeps_choice(extension, i)));
     /* Rows that run into each other are the sign of a launch too wide for its constants. */
     for (unsigned d = 0; d < 3 && !is_stated; d++)
         if (d == 0)
             limit(prover, 0, encoder->global_size[d], 1, FARTHEST_ID);
         else
-            question_assert(prover->oracle, pair_same(prover, encoder->global_id[d]));
-    if (question_ask(prover->oracle, NULL, NULL, 0) == ANSWER_POSSIBLE) {
+            question_assert(prover->smt, pair_same(prover, encoder->global_id[d]));
+    if (question_ask(prover->smt, NULL, NULL, 0) == ANSWER_POSSIBLE) {
         extension->answers++;
         search_try(extension->search, plan_from_example(extension), NONE);
     }
@@ -190,14 +189,14 @@ void solver_extend(Search *search)
     const Intervals *intervals = extension.prover.intervals;
     const GArray *lists[] = {intervals->accesses, intervals->meetings};
     for (unsigned l = 0; l < 2 && !intervals->obstacle; l++)
-        FOR_EACH (Work, work, lists[l])
-            if (extension.answers < MOST_ANSWERS && oracle_has_budget(extension.prover.oracle) &&
+        FOR_EACH (SharedOp, work, lists[l])
+            if (extension.answers < MOST_ANSWERS && smt_has_budget(extension.prover.smt) &&
                 is_hidden(search, (uint32_t)(work->instr - kernel->instrs)))
                 enter(&extension, work);
-    FOR_EACH (Work, b, intervals->accesses)
-        for (const Work *a = &g_array_index(intervals->accesses, Work, 0);
+    FOR_EACH (SharedOp, b, intervals->accesses)
+        for (const SharedOp *a = &g_array_index(intervals->accesses, SharedOp, 0);
              a <= b && is_sampled && !intervals->obstacle; a++)
-            if (extension.answers < 2 * MOST_ANSWERS && oracle_has_budget(extension.prover.oracle))
+            if (extension.answers < 2 * MOST_ANSWERS && smt_has_budget(extension.prover.smt))
                 collide(&extension, a, b, is_stated);
     search_for_excuses(search);
 }

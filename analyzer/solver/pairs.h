@@ -1,4 +1,4 @@
-/* Whether two work-items can conflict at two accesses, or part at a branch. */
+/* Whether two work-items can conflict at two accesses, or diverge at a branch. */
 #ifndef CLVET_PAIRS_H
 #define CLVET_PAIRS_H
 
@@ -8,7 +8,7 @@
 typedef struct {
     Encoder *encoder;
     const Intervals *intervals;
-    Oracle *oracle;
+    Smt *smt;
 } Prover;
 
 Prover prover_new(const Slice *slice, const Stated *stated, Geometry geometry, unsigned budget,
@@ -16,12 +16,13 @@ Prover prover_new(const Slice *slice, const Stated *stated, Geometry geometry, u
 
 /* affine.c: the tests that need no solver. Returns the largest global size in x at which the
  * accesses are sure not to conflict: UINT64_MAX for any, and 0 if that is not plain. */
-uint64_t pair_safe_size(const Prover *prover, const Work *a, const Work *b);
+uint64_t pair_safe_size(const Prover *prover, const SharedOp *a, const SharedOp *b);
 
 /* Each begins a question. In the first, work-item 0 makes access `a` and work-item 1 makes `b`. */
-void pair_pose_conflict(const Prover *prover, const Work *a, const Work *b);
-void pair_pose_parting(const Prover *prover, Frame *frame, uint32_t block, bool within_sub_group);
-void pair_pose_unequal(const Prover *prover, const Work *meeting, Reg argument);
+void pair_pose_conflict(const Prover *prover, const SharedOp *a, const SharedOp *b);
+void pair_pose_divergence(const Prover *prover, Frame *frame, uint32_t block,
+                          bool within_sub_group);
+void pair_pose_unequal(const Prover *prover, const SharedOp *meeting, Reg argument);
 
 /* Whether a number is the same for both work-items. */
 Formula *pair_same(const Prover *prover, const Term *term);

@@ -29,21 +29,21 @@ static Answer refute(Attempt *attempt)
 {
     const unsigned count = attempt->conditions.truths->len;
     const Term *const *truths = (const Term *const *)attempt->conditions.truths->pdata;
-    Oracle *oracle = attempt->prover.oracle;
+    Smt *smt = attempt->prover.smt;
     bool *trying = attempt->trying, *fewer = trying + count;
     memcpy(trying, attempt->accepted, count);
-    Answer answer = question_ask(oracle, truths, trying, count);
+    Answer answer = question_ask(smt, truths, trying, count);
     if (answer == ANSWER_IMPOSSIBLE || !count)
         return answer;
     memset(trying, true, count);
-    answer = question_ask(oracle, truths, trying, count);
+    answer = question_ask(smt, truths, trying, count);
     for (unsigned i = count; answer == ANSWER_IMPOSSIBLE && i-- > 0;) {
         if (!trying[i] || attempt->accepted[i])
             continue;
         /* Could milder conditions do without this one? */
         for (unsigned j = 0; j < count; j++)
             fewer[j] = j < i || attempt->accepted[j];
-        if (question_ask(oracle, truths, fewer, count) == ANSWER_IMPOSSIBLE)
+        if (question_ask(smt, truths, fewer, count) == ANSWER_IMPOSSIBLE)
             memcpy(trying, fewer, count);
         else
             attempt->accepted[i] = true;
@@ -68,7 +68,7 @@ static bool is_new(const Attempt *attempt, uint64_t key)
 }
 
 /* Whether every branch that decides if the block runs goes one way for the whole group. */
-static bool runs_together(Attempt *attempt, const Work *meeting, Frame *frame, uint32_t block)
+static bool runs_together(Attempt *attempt, const SharedOp *meeting, Frame *frame, uint32_t block)
 {
     const Encoder *encoder = attempt->prover.encoder;
     const Kernel *kernel = encoder->kernel;
@@ -80,9 +80,9 @@ static bool runs_together(Attempt *attempt, const Work *meeting, Frame *frame, u
             continue;
         if (!runs_together(attempt, meeting, frame, branch))
             return false;
-        if (encoder->levels[kernel_operand(kernel, test, 0)] != LEVEL_ITEM)
+        if (encoder->uniformity[kernel_operand(kernel, test, 0)] != NON_UNIFORM)
             continue;
-        pair_pose_parting(&attempt->prover, frame, branch, of_sub_group);
+        pair_pose_divergence(&attempt->prover, frame, branch, of_sub_group);
         if (!settle(attempt, meeting->instr->at, test->at,
                     "a group may go both ways at a branch that leads here"))
             return false;
@@ -96,7 +96,7 @@ static bool fills_sub_groups(const Geometry *geometry)
     return items && geometry->sub_group_size && items % geometry->sub_group_size == 0;
 }
 
-static bool is_called_alike(Attempt *attempt, const Work *meeting)
+static bool is_called_alike(Attempt *attempt, const SharedOp *meeting)
 {
     const Encoder *encoder = attempt->prover.encoder;
     const Instr *call = meeting->instr;
@@ -107,7 +107,7 @@ static bool is_called_alike(Attempt *attempt, const Work *meeting)
     }
     FOR_RANGE (a, instr_uniform_operands(call)) {
         const Reg argument = kernel_operand(encoder->kernel, call, a);
-        if (encoder->levels[argument] != LEVEL_ITEM)
+        if (encoder->uniformity[argument] != NON_UNIFORM)
             continue;
         pair_pose_unequal(&attempt->prover, meeting, argument);
         if (!settle(attempt, call->at, (Position){0},
@@ -118,7 +118,7 @@ static bool is_called_alike(Attempt *attempt, const Work *meeting)
            runs_together(attempt, meeting, meeting->frame, call->block);
 }
 
-static uint64_t fingerprint(const Work *access)
+static uint64_t fingerprint(const SharedOp *access)
 {
     uint64_t hash =
         hash_mix(hash_mix(access->path->id, access->bytes->id), (uintptr_t)access->loop);
@@ -129,7 +129,7 @@ static uint64_t fingerprint(const Work *access)
     return hash;
 }
 
-static bool stay_apart(Attempt *attempt, const Work *a, const Work *b)
+static bool stay_apart(Attempt *attempt, const SharedOp *a, const SharedOp *b)
 {
     const uint64_t size = pair_safe_size(&attempt->prover, a, b);
     if (size >= MAX(attempt->launch->global_size[0], LEAST_SIZE_BOUND)) {
@@ -154,11 +154,11 @@ static bool everything_holds(Attempt *attempt)
     attempt->proof.at = intervals->obstacle_at;
     if (intervals->obstacle)
         return false;
-    FOR_EACH (Work, meeting, intervals->meetings)
+    FOR_EACH (SharedOp, meeting, intervals->meetings)
         if (!is_called_alike(attempt, meeting))
             return false;
-    FOR_EACH (Work, b, intervals->accesses)
-        for (const Work *a = &g_array_index(intervals->accesses, Work, 0); a <= b; a++)
+    FOR_EACH (SharedOp, b, intervals->accesses)
+        for (const SharedOp *a = &g_array_index(intervals->accesses, SharedOp, 0); a <= b; a++)
             if (!stay_apart(attempt, a, b))
                 return false;
     return true;

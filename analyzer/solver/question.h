@@ -9,7 +9,7 @@
 
 #include "analyzer/symbolic/term.h"
 
-typedef struct Oracle Oracle;
+typedef struct Smt Smt;
 typedef struct Formula Formula;
 
 typedef enum {
@@ -19,28 +19,28 @@ typedef enum {
 } Answer;
 
 /* `budget` is for all its questions together. */
-Oracle *oracle_new(Terms *terms, unsigned budget, Arena *arena);
+Smt *smt_new(Terms *terms, unsigned budget, Arena *arena);
 
-bool oracle_has_budget(const Oracle *oracle);
+bool smt_has_budget(const Smt *smt);
 
 /* Starts a question, and forgets the last. */
-void question_begin(Oracle *oracle);
+void question_begin(Smt *smt);
 
 /* A term as work-item 0 or 1 has it. */
-Formula *formula_of(Oracle *oracle, unsigned item, const Term *term);
-Formula *formula_equal(Oracle *oracle, Formula *a, Formula *b);
-Formula *formula_less(Oracle *oracle, Formula *a, Formula *b);
-Formula *formula_and(Oracle *oracle, Formula *a, Formula *b);
-Formula *formula_or(Oracle *oracle, Formula *a, Formula *b);
-Formula *formula_not(Oracle *oracle, Formula *a);
+Formula *formula_of(Smt *smt, unsigned item, const Term *term);
+Formula *formula_equal(Smt *smt, Formula *a, Formula *b);
+Formula *formula_less(Smt *smt, Formula *a, Formula *b);
+Formula *formula_and(Smt *smt, Formula *a, Formula *b);
+Formula *formula_or(Smt *smt, Formula *a, Formula *b);
+Formula *formula_not(Smt *smt, Formula *a);
 
-void question_assert(Oracle *oracle, Formula *truth);
+void question_assert(Smt *smt, Formula *truth);
 
 /* Can all that was asserted hold, along with those of the `count` truths that are `in_use`? If not,
  * `in_use` is narrowed to some that suffice. */
-Answer question_ask(Oracle *oracle, const Term *const *truths, bool *in_use, unsigned count);
+Answer question_ask(Smt *smt, const Term *const *truths, bool *in_use, unsigned count);
 
 /* After ANSWER_POSSIBLE: the value that a number has in the example found. */
-int64_t question_example(Oracle *oracle, unsigned item, const Term *term);
+int64_t question_example(Smt *smt, unsigned item, const Term *term);
 
 #endif

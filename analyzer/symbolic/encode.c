@@ -49,19 +49,19 @@ Frame *encode_frame(Encoder *encoder, Frame *caller, const Instr *call)
     return frame;
 }
 
-const Trips *encode_trips(Encoder *encoder, Frame *frame, uint32_t loop)
+const LoopInstance *encode_loop(Encoder *encoder, Frame *frame, uint32_t loop)
 {
     const Kernel *kernel = encoder->kernel;
     if (loop == NONE)
         return frame->call
-                   ? encode_trips(encoder, frame->caller, kernel->blocks[frame->call->block].loop)
+                   ? encode_loop(encoder, frame->caller, kernel->blocks[frame->call->block].loop)
                    : NULL;
-    if (recall(frame->trips, loop))
-        return recall(frame->trips, loop);
-    const Trips trips = {term_symbol(encoder->terms, LEVEL_ITEM, TERM_OPEN, 0, INFINITY),
-                         encode_trips(encoder, frame, kernel->loops[loop].parent),
-                         encoder->loop_count++};
-    return keep(frame->trips, loop, arena_copy(encoder->arena, &trips, 1, sizeof trips));
+    if (recall(frame->loops, loop))
+        return recall(frame->loops, loop);
+    const LoopInstance instance = {term_symbol(encoder->terms, NON_UNIFORM, TERM_OPEN, 0, INFINITY),
+                                   encode_loop(encoder, frame, kernel->loops[loop].parent),
+                                   encoder->loop_count++};
+    return keep(frame->loops, loop, arena_copy(encoder->arena, &instance, 1, sizeof instance));
 }
 
 static const Term *pair(Encoder *encoder, const Term *a, const Term *b)
@@ -80,14 +80,14 @@ static const Term *unknown_value(Encoder *encoder, Frame *frame, Reg reg, unsign
     Terms *terms = encoder->terms;
     const Instr *instr = kernel_definition(encoder->kernel, reg);
     const double half = ldexp(1, (int)bits - 1);
-    if (encoder->levels[reg] == LEVEL_ITEM)
-        return term_symbol(terms, LEVEL_ITEM, TERM_DATA, -half, half - 1);
+    if (encoder->uniformity[reg] == NON_UNIFORM)
+        return term_symbol(terms, NON_UNIFORM, TERM_DATA, -half, half - 1);
     const Term *trips = term_number(terms, 0), *group = trips;
-    for (const Trips *loop = encode_trips(
-             encoder, frame, instr ? encoder->kernel->blocks[instr->block].loop : NONE);
+    for (const LoopInstance *loop =
+             encode_loop(encoder, frame, instr ? encoder->kernel->blocks[instr->block].loop : NONE);
          loop; loop = loop->outer)
         trips = pair(encoder, trips, loop->number);
-    for (unsigned d = 0; d < 3 && encoder->levels[reg] == LEVEL_GROUP; d++)
+    for (unsigned d = 0; d < 3 && encoder->uniformity[reg] == UNIFORM_IN_GROUP; d++)
         group = pair(encoder, group, encoder->group_id[d]);
     return term_apply(terms, fresh_function(encoder), TERM_DATA, trips, group, -half, half - 1);
 }
@@ -174,7 +174,7 @@ static const Term *carried_value(Encoder *encoder, Frame *frame, const Instr *ph
     if (phi->type.is_float || sources[0] == NONE || sources[1] == NONE)
         return NULL;
     const Term *start = encode_value(encoder, frame, sources[0]),
-               *trip = encode_trips(encoder, frame, header->loop)->number;
+               *trip = encode_loop(encoder, frame, header->loop)->number;
     const Term *step = step_of(encoder, frame, phi, sources[1]);
     if (!step)
         return scaled_value(encoder, phi, kernel_definition(kernel, sources[1]), start, trip);

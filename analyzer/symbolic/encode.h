@@ -12,17 +12,17 @@
 #include "analyzer/symbolic/term.h"
 
 /* One loop, as reached through one chain of calls. */
-typedef struct Trips {
+typedef struct LoopInstance {
     const Term *number; /* from 0 */
-    const struct Trips *outer;
+    const struct LoopInstance *outer;
     uint32_t id;
-} Trips;
+} LoopInstance;
 
 typedef struct Frame {
     uint32_t function;
     const Instr *call; /* NULL for the kernel */
     struct Frame *caller;
-    GHashTable *values, *paths, *trips, *callees;
+    GHashTable *values, *paths, *loops, *callees;
 } Frame;
 
 /* Sizes that are known; 0 leaves one open. */
@@ -38,7 +38,7 @@ typedef struct {
     Arena *arena;
     Terms *terms;
     Frame *root;
-    const Level *levels;                                  /* for each register */
+    const Uniformity *uniformity;                         /* for each register */
     const Term *local_id[3], *group_id[3], *global_id[3]; /* the last without the offset */
     const Term *local_size[3], *groups[3], *global_size[3];
     const Term *sub_group_id, *sub_group_local_id, *sub_group_size;
@@ -57,8 +57,8 @@ const Term *encode_query(Encoder *encoder, const Instr *query, const Term *opera
 
 /* encode.c */
 Frame *encode_frame(Encoder *encoder, Frame *caller, const Instr *call);
-const Trips *encode_trips(Encoder *encoder, Frame *frame,
-                          uint32_t loop); /* NONE: those around the call */
+const LoopInstance *encode_loop(Encoder *encoder, Frame *frame,
+                                uint32_t loop); /* NONE: those around the call */
 const Term *encode_value(Encoder *encoder, Frame *frame, Reg reg);
 /* A truth that holds whenever the block runs, and one for leaving it by a successor. */
 const Term *encode_path(Encoder *encoder, Frame *frame, uint32_t block);
@@ -70,7 +70,7 @@ const Term *encode_integer(Encoder *encoder, const Instr *instr, const Term *a, 
 const Term *encode_math(Encoder *encoder, const Instr *instr, const Term *const operands[3]);
 const Term *encode_wrap(Encoder *encoder, const Term *value, unsigned bits);
 
-/* levels.c */
-const Level *levels_find(const Flow *flow, Arena *arena);
+/* uniformity.c */
+const Uniformity *uniformity_find(const Flow *flow, Arena *arena);
 
 #endif

@@ -99,7 +99,7 @@ static const Term *divide(Encoder *encoder, Op op, unsigned bits, const Term *a,
         const Term *ratio =
             term_ratio(terms, wants_quotient ? TERM_QUOTIENT : TERM_REMAINDER, a, b);
         return term_choice(terms, fits, ratio,
-                           term_symbol(terms, LEVEL_ITEM, TERM_OPEN, -INFINITY, INFINITY));
+                           term_symbol(terms, NON_UNIFORM, TERM_OPEN, -INFINITY, INFINITY));
     }
     const TermKind kind = wants_quotient ? TERM_FLOOR : TERM_MODULO;
     const Term *zero = term_number(terms, 0), *negative = is_negative(terms, a),
@@ -116,7 +116,7 @@ static const Term *divide(Encoder *encoder, Op op, unsigned bits, const Term *a,
         bits < 62
             ? term_divide(terms, kind,
                           term_add(terms, a, 1, term_number(terms, INT64_C(1) << bits)), b->value)
-            : term_symbol(terms, LEVEL_ITEM, TERM_OPEN, wants_quotient ? -INFINITY : 0, INFINITY);
+            : term_symbol(terms, NON_UNIFORM, TERM_OPEN, wants_quotient ? -INFINITY : 0, INFINITY);
     return b->value == 1 ? plain : term_choice(terms, negative, large, plain);
 }
 

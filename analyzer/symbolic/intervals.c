@@ -11,16 +11,16 @@ enum {
 
 typedef struct {
     uint32_t to;
-    const Trips *closes; /* the loop whose next trip this edge starts, or NULL */
+    const LoopInstance *closes; /* the loop whose next trip this edge starts, or NULL */
 } Edge;
 
 typedef struct {
     GArray *edges;
     Range accesses;
-    const Trips *loop;
+    const LoopInstance *loop;
     unsigned fences;
     bool heads_loop;
-} Node;
+} FlowNode;
 
 typedef struct {
     Encoder *encoder;
@@ -29,9 +29,9 @@ typedef struct {
     GArray *nodes;
 } Builder;
 
-static Node *node_at(const Builder *builder, uint32_t index)
+static FlowNode *node_at(const Builder *builder, uint32_t index)
 {
-    return &g_array_index(builder->nodes, Node, index);
+    return &g_array_index(builder->nodes, FlowNode, index);
 }
 
 static void obstruct(const Builder *builder, const Instr *instr, const char *obstacle)
@@ -42,60 +42,60 @@ static void obstruct(const Builder *builder, const Instr *instr, const char *obs
     }
 }
 
-static void connect(const Builder *builder, uint32_t from, uint32_t to, const Trips *closes)
+static void connect(const Builder *builder, uint32_t from, uint32_t to, const LoopInstance *closes)
 {
     g_array_append_vals(node_at(builder, from)->edges, &(Edge){to, closes}, 1);
 }
 
-static uint32_t add_node(const Builder *builder, uint32_t after, const Trips *loop)
+static uint32_t add_node(const Builder *builder, uint32_t after, const LoopInstance *loop)
 {
-    const Node node = {.edges = arena_array(builder->encoder->arena, sizeof(Edge)),
-                       .accesses.first = builder->intervals->accesses->len,
-                       .loop = loop};
+    const FlowNode node = {.edges = arena_array(builder->encoder->arena, sizeof(Edge)),
+                           .accesses.first = builder->intervals->accesses->len,
+                           .loop = loop};
     g_array_append_val(builder->nodes, node);
     if (after != NONE)
         connect(builder, after, builder->nodes->len - 1, NULL);
     return builder->nodes->len - 1;
 }
 
-static const Term *operand(const Builder *builder, const Work *work, uint32_t index)
+static const Term *operand(const Builder *builder, const SharedOp *shared, uint32_t index)
 {
-    return encode_value(builder->encoder, work->frame,
-                        kernel_operand(builder->encoder->kernel, work->instr, index));
+    return encode_value(builder->encoder, shared->frame,
+                        kernel_operand(builder->encoder->kernel, shared->instr, index));
 }
 
 /* The model folds a pixel's coordinates into one address. Here they are kept apart. */
-static void place_pixel(const Builder *builder, Work *work)
+static void place_pixel(const Builder *builder, SharedOp *shared)
 {
     Encoder *encoder = builder->encoder;
     const Kernel *kernel = encoder->kernel;
-    Reg pointer = kernel_operand(kernel, work->instr, 0);
+    Reg pointer = kernel_operand(kernel, shared->instr, 0);
     for (const Instr *step = kernel_definition(kernel, pointer);
          step && step->op == OP_OFFSET && step->amount > PIXEL_BYTES;
          step = kernel_definition(kernel, pointer)) {
-        work->place[step->amount > (int64_t)PIXEL_BYTES << IMAGE_SHIFT ? 2 : 1] =
-            encode_value(encoder, work->frame, kernel_operand(kernel, step, 1));
+        shared->place[step->amount > (int64_t)PIXEL_BYTES << IMAGE_SHIFT ? 2 : 1] =
+            encode_value(encoder, shared->frame, kernel_operand(kernel, step, 1));
         pointer = kernel_operand(kernel, step, 0);
     }
-    work->place[0] = encode_value(encoder, work->frame, pointer);
+    shared->place[0] = encode_value(encoder, shared->frame, pointer);
 }
 
-static void add_access(const Builder *builder, Work work, uint32_t pointer, bool writes)
+static void add_access(const Builder *builder, SharedOp shared, uint32_t pointer, bool writes)
 {
     Encoder *encoder = builder->encoder;
-    const Instr *instr = work.instr;
+    const Instr *instr = shared.instr;
     const uint64_t named = op_is_load_or_store(instr->op) ? (uint64_t)instr->amount : 1,
                    lanes = instr->flags & INSTR_WHOLE_VECTOR
                                ? zero_extend(-1, instr->operands.count - 1)
                                : named,
                    size = scalar_bytes(instr->type);
     unsigned spaces = 0;
-    work.targets = flow_operand(encoder->flow, instr, pointer).targets;
-    if (!work.targets && writes)
+    shared.targets = flow_operand(encoder->flow, instr, pointer).targets;
+    if (!shared.targets && writes)
         obstruct(builder, instr, "it is not known what this pointer points to");
-    work.targets &= builder->slice->watched;
+    shared.targets &= builder->slice->watched;
     for (uint32_t o = 0; o < encoder->kernel->object_count; o++)
-        if ((encoder->flow->object_bits[o] & work.targets) &&
+        if ((encoder->flow->object_bits[o] & shared.targets) &&
             space_is_shared(encoder->kernel->objects[o].space))
             spaces |= 1U << encoder->kernel->objects[o].space;
     if (!spaces || !lanes)
@@ -103,27 +103,27 @@ static void add_access(const Builder *builder, Work work, uint32_t pointer, bool
     if (spaces & (spaces - 1))
         obstruct(builder, instr, "this pointer may point to more than one kind of memory");
     const int64_t low = __builtin_ctzll(lanes), high = 64 - __builtin_clzll(lanes);
-    const Term *scope = instr->op == OP_ATOMIC ? operand(builder, &work, 4) : NULL;
-    work.space = (Space)__builtin_ctz(spaces);
-    work.writes = writes;
-    work.is_atomic = (instr->flags & INSTR_GUESSES) ||
-                     (scope && term_is_number(scope) &&
-                      (scope_is_wide(scope->value) ||
-                       (scope->value == SCOPE_WORK_GROUP && work.space == SPACE_LOCAL)));
-    work.place[0] = term_add(encoder->terms, operand(builder, &work, pointer), low,
-                             term_number(encoder->terms, (int64_t)size));
-    work.place[1] = work.place[2] = term_number(encoder->terms, 0);
-    work.bytes = instr->op == OP_COPY || instr->op == OP_FILL
-                     ? operand(builder, &work, 2)
-                     : term_number(encoder->terms, (high - low) * (int64_t)size);
-    if (work.space == SPACE_IMAGE) {
-        place_pixel(builder, &work);
-        work.bytes = term_number(encoder->terms, PIXEL_BYTES);
+    const Term *scope = instr->op == OP_ATOMIC ? operand(builder, &shared, 4) : NULL;
+    shared.space = (Space)__builtin_ctz(spaces);
+    shared.writes = writes;
+    shared.is_atomic = (instr->flags & INSTR_GUESSES) ||
+                       (scope && term_is_number(scope) &&
+                        (scope_is_wide(scope->value) ||
+                         (scope->value == SCOPE_WORK_GROUP && shared.space == SPACE_LOCAL)));
+    shared.place[0] = term_add(encoder->terms, operand(builder, &shared, pointer), low,
+                               term_number(encoder->terms, (int64_t)size));
+    shared.place[1] = shared.place[2] = term_number(encoder->terms, 0);
+    shared.bytes = instr->op == OP_COPY || instr->op == OP_FILL
+                       ? operand(builder, &shared, 2)
+                       : term_number(encoder->terms, (high - low) * (int64_t)size);
+    if (shared.space == SPACE_IMAGE) {
+        place_pixel(builder, &shared);
+        shared.bytes = term_number(encoder->terms, PIXEL_BYTES);
     }
-    work.path = encode_path(encoder, work.frame, instr->block);
-    work.approaches = arena_array(encoder->arena, sizeof(Approach));
-    if (!term_is(work.path, false))
-        g_array_append_val(builder->intervals->accesses, work);
+    shared.path = encode_path(encoder, shared.frame, instr->block);
+    shared.approaches = arena_array(encoder->arena, sizeof(Approach));
+    if (!term_is(shared.path, false))
+        g_array_append_val(builder->intervals->accesses, shared);
 }
 
 static uint32_t expand(const Builder *builder, Frame *frame, uint32_t after);
@@ -132,16 +132,16 @@ static uint32_t expand(const Builder *builder, Frame *frame, uint32_t after);
 static uint32_t add_instr(const Builder *builder, Frame *frame, const Instr *instr, uint32_t node)
 {
     Encoder *encoder = builder->encoder;
-    Work work = {.instr = instr, .frame = frame, .loop = node_at(builder, node)->loop};
+    SharedOp shared = {.instr = instr, .frame = frame, .loop = node_at(builder, node)->loop};
     if (instr->op == OP_CALL && builder->slice->has_work[instr->amount])
         return add_node(builder, expand(builder, encode_frame(encoder, frame, instr), node),
-                        work.loop);
+                        shared.loop);
     if (op_accesses(instr->op)) {
-        add_access(builder, work, 0,
+        add_access(builder, shared, 0,
                    instr->op != OP_LOAD &&
                        (instr->op != OP_ATOMIC || instr->variant != ATOMIC_LOAD));
         if (instr->op == OP_COPY)
-            add_access(builder, work, 1, false);
+            add_access(builder, shared, 1, false);
         node_at(builder, node)->accesses.count =
             builder->intervals->accesses->len - node_at(builder, node)->accesses.first;
     }
@@ -149,15 +149,15 @@ static uint32_t add_instr(const Builder *builder, Frame *frame, const Instr *ins
         obstruct(builder, instr, "asynchronous copies are beyond the prover");
     if (!op_synchronises(instr->op))
         return node;
-    work.path = encode_path(encoder, frame, instr->block);
+    shared.path = encode_path(encoder, frame, instr->block);
     if (!(instr->flags & INSTR_NON_UNIFORM) || (instr->flags & INSTR_ALIKE))
-        g_array_append_val(builder->intervals->meetings, work);
+        g_array_append_val(builder->intervals->meetings, shared);
     const Term *flags = instr->op == OP_BARRIER && !(instr->flags & INSTR_SUB_GROUP)
-                            ? operand(builder, &work, 0)
+                            ? operand(builder, &shared, 0)
                             : NULL;
-    node = add_node(builder, node, work.loop);
+    node = add_node(builder, node, shared.loop);
     node_at(builder, node)->fences = flags && term_is_number(flags) ? flags->value & 7 : 0;
-    return add_node(builder, node, work.loop);
+    return add_node(builder, node, shared.loop);
 }
 
 /* Adds a function's nodes after `after`, and returns the one in which it has returned. */
@@ -171,7 +171,7 @@ static uint32_t expand(const Builder *builder, Frame *frame, uint32_t after)
     FOR_RANGE (b, blocks) {
         const uint32_t loop = kernel->blocks[b].loop;
         uint32_t node = nodes[b - blocks.first].first =
-            add_node(builder, b == blocks.first ? after : NONE, encode_trips(encoder, frame, loop));
+            add_node(builder, b == blocks.first ? after : NONE, encode_loop(encoder, frame, loop));
         node_at(builder, node)->heads_loop = loop != NONE && kernel->loops[loop].header == b;
         FOR_RANGE (i, kernel->blocks[b].instrs) {
             if (builder->nodes->len > MOST_NODES ||
@@ -182,14 +182,14 @@ static uint32_t expand(const Builder *builder, Frame *frame, uint32_t after)
         }
         nodes[b - blocks.first].count = node;
     }
-    const uint32_t end = add_node(builder, NONE, encode_trips(encoder, frame, NONE));
+    const uint32_t end = add_node(builder, NONE, encode_loop(encoder, frame, NONE));
     FOR_RANGE (b, blocks) {
         const Range successors = kernel->blocks[b].successors;
         if (!successors.count)
             connect(builder, nodes[b - blocks.first].count, end, NULL);
         for (uint32_t s = 0; s < successors.count && !builder->intervals->obstacle; s++) {
             const uint32_t to = kernel->edges[successors.first + s];
-            const Node *first = node_at(builder, nodes[to - blocks.first].first);
+            const FlowNode *first = node_at(builder, nodes[to - blocks.first].first);
             if (to <= b &&
                 !(first->heads_loop && kernel_loop_holds(kernel, kernel->blocks[to].loop, b)))
                 obstruct(builder, &kernel->instrs[kernel_terminator(kernel, b)],
@@ -203,7 +203,7 @@ static uint32_t expand(const Builder *builder, Frame *frame, uint32_t after)
 
 typedef struct {
     uint32_t node;
-    const Trips *crossed;
+    const LoopInstance *crossed;
 } Visit;
 
 /* Walks from `start` until barriers that fence `space`. With `is_barrier` it notes the approach at
@@ -211,15 +211,15 @@ typedef struct {
 static bool walk(const Builder *builder, uint32_t start, Space space, bool is_barrier,
                  IndexMap *seen)
 {
-    const Trips *inside = node_at(builder, start)->loop;
+    const LoopInstance *inside = node_at(builder, start)->loop;
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Visit));
     g_array_append_vals(pending, &(Visit){start, NULL}, 1);
     index_map_clear(seen);
     for (guint next = 0; next < pending->len; next++) {
         const Visit visit = g_array_index(pending, Visit, next);
-        const Node *node = node_at(builder, visit.node);
+        const FlowNode *node = node_at(builder, visit.node);
         FOR_RANGE (a, node->accesses) {
-            const Work *access = &g_array_index(builder->intervals->accesses, Work, a);
+            const SharedOp *access = &g_array_index(builder->intervals->accesses, SharedOp, a);
             if (is_barrier && access->space == space)
                 g_array_append_vals(access->approaches, &(Approach){start, inside, visit.crossed},
                                     1);
@@ -228,10 +228,10 @@ static bool walk(const Builder *builder, uint32_t start, Space space, bool is_ba
             if (!is_barrier && edge->closes == inside)
                 return true;
             const bool widens =
-                edge->closes && trips_hold(edge->closes, visit.crossed ? visit.crossed : inside);
+                edge->closes && loop_encloses(edge->closes, visit.crossed ? visit.crossed : inside);
             const Visit onward = {edge->to, widens ? edge->closes : visit.crossed};
-            const Node *to = node_at(builder, edge->to);
-            if (!(to->fences >> space & 1) && (is_barrier || trips_hold(inside, to->loop)) &&
+            const FlowNode *to = node_at(builder, edge->to);
+            if (!(to->fences >> space & 1) && (is_barrier || loop_encloses(inside, to->loop)) &&
                 !(*index_map_slot(seen, (uint64_t)onward.node << 32 |
                                             (onward.crossed ? onward.crossed->id + 1 : 0)))++)
                 g_array_append_val(pending, onward);
@@ -245,13 +245,13 @@ static void find_approaches(const Builder *builder)
     Intervals *intervals = builder->intervals;
     IndexMap *seen = index_map_new(builder->encoder->arena);
     unsigned spaces = 0;
-    FOR_EACH (Work, access, intervals->accesses)
+    FOR_EACH (SharedOp, access, intervals->accesses)
         spaces |= 1U << access->space;
     intervals->always_fenced =
         ARENA_NEW(builder->encoder->arena, uint8_t, builder->encoder->loop_count);
     for (Space space = 0; space < (Space)FENCED_SPACES; space++)
         for (uint32_t n = 0; n < builder->nodes->len && (spaces >> space & 1); n++) {
-            const Node *node = node_at(builder, n);
+            const FlowNode *node = node_at(builder, n);
             if (n == 0 || (node->fences >> space & 1))
                 walk(builder, n, space, true, seen);
             if (node->heads_loop && !walk(builder, n, space, false, seen))
@@ -264,9 +264,9 @@ const Intervals *intervals_find(Encoder *encoder, const Slice *slice)
     const Kernel *kernel = encoder->kernel;
     Arena *arena = encoder->arena;
     Intervals *intervals = ARENA_NEW(arena, Intervals, 1);
-    *intervals = (Intervals){.accesses = arena_array(arena, sizeof(Work)),
-                             .meetings = arena_array(arena, sizeof(Work))};
-    const Builder builder = {encoder, slice, intervals, arena_array(arena, sizeof(Node))};
+    *intervals = (Intervals){.accesses = arena_array(arena, sizeof(SharedOp)),
+                             .meetings = arena_array(arena, sizeof(SharedOp))};
+    const Builder builder = {encoder, slice, intervals, arena_array(arena, sizeof(FlowNode))};
     expand(&builder, encoder->root, add_node(&builder, NONE, NULL));
     if (encoder->too_large)
         obstruct(&builder, kernel->instrs, "the kernel is too large for the prover");
@@ -275,11 +275,12 @@ const Intervals *intervals_find(Encoder *encoder, const Slice *slice)
     return intervals;
 }
 
-TripClass intervals_trip(const Intervals *intervals, const Work *access, const Approach *approach,
-                         const Trips *loop)
+TripClass intervals_trip(const Intervals *intervals, const SharedOp *access,
+                         const Approach *approach, const LoopInstance *loop)
 {
-    if (trips_hold(loop, approach->inside) &&
-        (!approach->crossed || (loop != approach->crossed && trips_hold(loop, approach->crossed))))
+    if (loop_encloses(loop, approach->inside) &&
+        (!approach->crossed ||
+         (loop != approach->crossed && loop_encloses(loop, approach->crossed))))
         return TRIP_OF_START;
     if (!(intervals->always_fenced[loop->id] >> access->space & 1))
         return TRIP_ANY;

@@ -6,16 +6,16 @@
 
 /* One way to come to an access without passing a barrier that fences its memory. */
 typedef struct {
-    uint32_t start;       /* the barrier that was passed last, or the kernel's entry */
-    const Trips *inside;  /* the innermost loop around that */
-    const Trips *crossed; /* the outermost of those loops whose end was passed, or NULL */
+    uint32_t start;              /* the barrier that was passed last, or the kernel's entry */
+    const LoopInstance *inside;  /* the innermost loop around that */
+    const LoopInstance *crossed; /* the outermost of those loops whose end was passed, or NULL */
 } Approach;
 
 /* A read or a write of shared memory, or something that a group does together. */
 typedef struct {
     const Instr *instr;
     Frame *frame;
-    const Trips *loop;
+    const LoopInstance *loop;
     const Term *path;
     /* Of an access */
     Targets targets;
@@ -25,10 +25,10 @@ typedef struct {
     const Term *place[3]; /* an address, or an image and its pixel's x, then y and z */
     const Term *bytes;
     GArray *approaches;
-} Work;
+} SharedOp;
 
 typedef struct {
-    GArray *accesses, *meetings; /* Work */
+    GArray *accesses, *meetings; /* SharedOp */
     uint8_t *always_fenced;      /* for each loop: the spaces that every trip fences */
     const char *obstacle;        /* why no proof is possible, or NULL */
     Position obstacle_at;
@@ -43,10 +43,10 @@ typedef enum {
     TRIP_FIRST,
     TRIP_ANY
 } TripClass;
-TripClass intervals_trip(const Intervals *intervals, const Work *access, const Approach *approach,
-                         const Trips *loop);
+TripClass intervals_trip(const Intervals *intervals, const SharedOp *access,
+                         const Approach *approach, const LoopInstance *loop);
 
-static inline bool trips_hold(const Trips *outer, const Trips *inner)
+static inline bool loop_encloses(const LoopInstance *outer, const LoopInstance *inner)
 {
     while (inner && inner != outer)
         inner = inner->outer;

@@ -9,7 +9,7 @@
 static const Term *size_term(Encoder *encoder, uint64_t known)
 {
     return known ? term_number(encoder->terms, (int64_t)known)
-                 : term_symbol(encoder->terms, LEVEL_LAUNCH, TERM_OPEN, 1, INT32_MAX);
+                 : term_symbol(encoder->terms, UNIFORM_IN_LAUNCH, TERM_OPEN, 1, INT32_MAX);
 }
 
 static void assume(Encoder *encoder, const Term *truth)
@@ -17,9 +17,9 @@ static void assume(Encoder *encoder, const Term *truth)
     encoder->axioms = term_and(encoder->terms, encoder->axioms, truth);
 }
 
-static const Term *id_below(Encoder *encoder, Level level, const Term *size)
+static const Term *id_below(Encoder *encoder, Uniformity uniformity, const Term *size)
 {
-    const Term *id = term_symbol(encoder->terms, level, size->flags, 0, size->high - 1);
+    const Term *id = term_symbol(encoder->terms, uniformity, size->flags, 0, size->high - 1);
     assume(encoder, term_less(encoder->terms, id, size));
     return id;
 }
@@ -42,20 +42,20 @@ static void make_ids(Encoder *encoder)
         encoder->global_size[d] = all->kind == TERM_PRODUCT || known->global_size[d]
                                       ? size_term(encoder, known->global_size[d])
                                       : all;
-        encoder->local_id[d] = id_below(encoder, LEVEL_ITEM, local);
-        encoder->group_id[d] = id_below(encoder, LEVEL_GROUP, groups);
+        encoder->local_id[d] = id_below(encoder, NON_UNIFORM, local);
+        encoder->group_id[d] = id_below(encoder, UNIFORM_IN_GROUP, groups);
         const Term *id = term_add(terms, encoder->local_id[d], 1,
                                   term_multiply(terms, encoder->group_id[d], local));
         encoder->global_id[d] =
-            id->kind == TERM_SUM ? id_below(encoder, LEVEL_ITEM, encoder->global_size[d]) : id;
+            id->kind == TERM_SUM ? id_below(encoder, NON_UNIFORM, encoder->global_size[d]) : id;
         assume(encoder, term_and(terms, term_equal(terms, encoder->global_id[d], id),
                                  term_equal(terms, encoder->global_size[d], all)));
     }
     if (!encoder->flow->sees_sub_groups)
         return;
     encoder->sub_group_size = size_term(encoder, known->sub_group_size);
-    encoder->sub_group_local_id = id_below(encoder, LEVEL_ITEM, encoder->sub_group_size);
-    encoder->sub_group_id = term_symbol(terms, LEVEL_ITEM, TERM_OPEN, 0, INT32_MAX);
+    encoder->sub_group_local_id = id_below(encoder, NON_UNIFORM, encoder->sub_group_size);
+    encoder->sub_group_id = term_symbol(terms, NON_UNIFORM, TERM_OPEN, 0, INT32_MAX);
     assume(encoder, term_equal(terms, linear(terms, encoder->local_id, encoder->local_size),
                                term_add(terms, encoder->sub_group_local_id, 1,
                                         term_multiply(terms, encoder->sub_group_id,
@@ -141,7 +141,7 @@ static void make_inputs(Encoder *encoder, const Stated *stated)
         const double half = type ? ldexp(1, type->scalar.bits - 1) : 0;
         if (type && !type->scalar.is_float)
             encoder->inputs[i] = stated->fixed[i] ? term_number(encoder->terms, stated->values[i])
-                                                  : term_symbol(encoder->terms, LEVEL_LAUNCH,
+                                                  : term_symbol(encoder->terms, UNIFORM_IN_LAUNCH,
                                                                 TERM_OPEN, -half, half - 1);
     }
     for (guint c = 0; c < stated->conditions->len; c++) { /* `n == 512` makes n a constant */
@@ -168,7 +168,7 @@ Encoder *encoder_new(const Flow *flow, const Stated *stated, Geometry geometry, 
                          .arena = arena,
                          .terms = terms_new(arena),
                          .geometry = geometry,
-                         .levels = levels_find(flow, arena),
+                         .uniformity = uniformity_find(flow, arena),
                          .inputs = ARENA_NEW(arena, const Term *, flow->kernel->input_count)};
     encoder->axioms = term_truth(encoder->terms, true);
     encoder->root = encode_frame(encoder, NULL, NULL);

@@ -46,7 +46,7 @@ static const Term *intern(Terms *terms, Term term)
     if (known)
         return known;
     for (uint32_t i = 0; i < term.count; i++) {
-        term.level = MAX(term.level, term.parts[i]->level);
+        term.uniformity = MAX(term.uniformity, term.parts[i]->uniformity);
         term.flags |= term.parts[i]->flags;
     }
     /* A double holds large bounds only roughly, so they are given up. */
@@ -78,13 +78,14 @@ const Term *term_number(Terms *terms, int64_t value)
         (Term){.kind = TERM_SUM, .value = value, .low = (double)value, .high = (double)value});
 }
 
-const Term *term_symbol(Terms *terms, Level level, unsigned flags, double low, double high)
+const Term *term_symbol(Terms *terms, Uniformity uniformity, unsigned flags, double low,
+                        double high)
 {
     if (low == high)
         return term_number(terms, (int64_t)low);
     return intern(terms, (Term){.kind = TERM_SYMBOL,
                                 .value = terms->symbols++,
-                                .level = level,
+                                .uniformity = uniformity,
                                 .flags = flags,
                                 .low = low,
                                 .high = high});

@@ -8,12 +8,13 @@
 
 #include "analyzer/support/arena.h"
 
-/* Among whom a value is the same, given that they are on the same trips of their loops. */
+/* Among whom a value is the same, given that they are on the same trips of their loops. The
+ * values are ranks: what is computed from several values has the greatest of theirs. */
 typedef enum {
-    LEVEL_LAUNCH,
-    LEVEL_GROUP,
-    LEVEL_ITEM
-} Level;
+    UNIFORM_IN_LAUNCH = 0,
+    UNIFORM_IN_GROUP = 1,
+    NON_UNIFORM = 2
+} Uniformity;
 
 typedef enum {
     TERM_SUM,     /* `value` plus each factor times its part; with no parts, a constant */
@@ -46,7 +47,7 @@ typedef struct Term {
     const struct Term **parts;
     const int64_t *factors;
     uint32_t id;
-    Level level;
+    Uniformity uniformity;
     unsigned flags;
     double low, high;
 } Term;
@@ -60,7 +61,8 @@ typedef struct {
 Terms *terms_new(Arena *arena);
 
 const Term *term_number(Terms *terms, int64_t value);
-const Term *term_symbol(Terms *terms, Level level, unsigned flags, double low, double high);
+const Term *term_symbol(Terms *terms, Uniformity uniformity, unsigned flags, double low,
+                        double high);
 const Term *term_apply(Terms *terms, int64_t function, unsigned flags, const Term *a, const Term *b,
                        double low, double high);
 

@@ -6,71 +6,72 @@
 
 typedef struct {
     const Flow *flow;
-    Level *registers, *controls, *returns; /* the last two for each block and each function */
+    Uniformity *registers, *controls, *returns; /* the last two for each block and each function */
     bool changed;
 } Finder;
 
-static void raise_to(Finder *finder, Level *level, Level least)
+static void raise_to(Finder *finder, Uniformity *uniformity, Uniformity least)
 {
-    finder->changed |= least > *level;
-    *level = MAX(*level, least);
+    finder->changed |= least > *uniformity;
+    *uniformity = MAX(*uniformity, least);
 }
 
-static Level of_operands(const Finder *finder, const Instr *instr)
+static Uniformity of_operands(const Finder *finder, const Instr *instr)
 {
-    Level level = LEVEL_LAUNCH;
+    Uniformity uniformity = UNIFORM_IN_LAUNCH;
     FOR_RANGE (o, instr->operands)
-        level = MAX(level, finder->registers[finder->flow->kernel->operands[o]]);
-    return level;
+        uniformity = MAX(uniformity, finder->registers[finder->flow->kernel->operands[o]]);
+    return uniformity;
 }
 
 /* Among whom it is the same whether the block runs, and which way it is left. */
-static Level of_exit(const Finder *finder, uint32_t block)
+static Uniformity of_exit(const Finder *finder, uint32_t block)
 {
     const Kernel *kernel = finder->flow->kernel;
     return MAX(finder->controls[block],
                of_operands(finder, &kernel->instrs[kernel_terminator(kernel, block)]));
 }
 
-static Level of_query(Query query)
+static Uniformity of_query(Query query)
 {
     if (query == QUERY_GLOBAL_ID || query == QUERY_LOCAL_ID || query == QUERY_GLOBAL_LINEAR_ID ||
         query == QUERY_LOCAL_LINEAR_ID || query == QUERY_SUB_GROUP_ID ||
         query == QUERY_SUB_GROUP_LOCAL_ID || query == QUERY_SUB_GROUP_SIZE)
-        return LEVEL_ITEM;
+        return NON_UNIFORM;
     return query == QUERY_GROUP_ID || query == QUERY_LOCAL_SIZE || query == QUERY_SUB_GROUP_COUNT
-               ? LEVEL_GROUP
-               : LEVEL_LAUNCH;
+               ? UNIFORM_IN_GROUP
+               : UNIFORM_IN_LAUNCH;
 }
 
 /* Where there is no race, the work-items of a group that read one address read one value. */
-static Level of_load(const Finder *finder, const Instr *load)
+static Uniformity of_load(const Finder *finder, const Instr *load)
 {
     const Flow *flow = finder->flow;
     const Targets targets = flow_reads(flow, load);
     if (!targets || (targets & ~flow->shared & flow->written) ||
         (load->flags & (INSTR_GUESSES | INSTR_VOLATILE)))
-        return LEVEL_ITEM;
-    return targets & (flow->written | flow->local) ? MAX(LEVEL_GROUP, finder->controls[load->block])
-                                                   : LEVEL_LAUNCH;
+        return NON_UNIFORM;
+    return targets & (flow->written | flow->local)
+               ? MAX(UNIFORM_IN_GROUP, finder->controls[load->block])
+               : UNIFORM_IN_LAUNCH;
 }
 
-static Level of_results(Finder *finder, const Instr *instr)
+static Uniformity of_results(Finder *finder, const Instr *instr)
 {
     const Kernel *kernel = finder->flow->kernel;
     const Block *block = &kernel->blocks[instr->block];
-    Level level = of_operands(finder, instr);
+    Uniformity uniformity = of_operands(finder, instr);
     switch (instr->op) {
     case OP_QUERY:
-        return MAX(level, of_query(instr->variant));
+        return MAX(uniformity, of_query(instr->variant));
     case OP_LOAD:
-        return MAX(level, of_load(finder, instr));
+        return MAX(uniformity, of_load(finder, instr));
     case OP_OPAQUE:
-        return instr->variant ? LEVEL_ITEM : level;
+        return instr->variant ? NON_UNIFORM : uniformity;
     case OP_PHI:
         FOR_RANGE (e, block->predecessors)
-            level = MAX(level, of_exit(finder, kernel->edges[e]));
-        return level;
+            uniformity = MAX(uniformity, of_exit(finder, kernel->edges[e]));
+        return uniformity;
     case OP_CALL:
         for (uint32_t i = 0; i < instr->operands.count; i++)
             raise_to(finder, &finder->registers[kernel->functions[instr->amount].params.first + i],
@@ -80,18 +81,18 @@ static Level of_results(Finder *finder, const Instr *instr)
         return finder->returns[instr->amount];
     case OP_RETURN:
         raise_to(finder, &finder->returns[block->function], of_exit(finder, instr->block));
-        return level;
+        return uniformity;
     default:
-        return op_is_pure(instr->op) ? level : LEVEL_ITEM;
+        return op_is_pure(instr->op) ? uniformity : NON_UNIFORM;
     }
 }
 
-const Level *levels_find(const Flow *flow, Arena *arena)
+const Uniformity *uniformity_find(const Flow *flow, Arena *arena)
 {
     const Kernel *kernel = flow->kernel;
-    Finder finder = {flow, ARENA_NEW(arena, Level, kernel->register_count),
-                     ARENA_NEW(arena, Level, kernel->block_count),
-                     ARENA_NEW(arena, Level, kernel->function_count), true};
+    Finder finder = {flow, ARENA_NEW(arena, Uniformity, kernel->register_count),
+                     ARENA_NEW(arena, Uniformity, kernel->block_count),
+                     ARENA_NEW(arena, Uniformity, kernel->function_count), true};
     while (finder.changed) {
         finder.changed = false;
         for (uint32_t b = 0; b < kernel->block_count; b++) {
@@ -100,9 +101,9 @@ const Level *levels_find(const Flow *flow, Arena *arena)
             FOR_RANGE (c, kernel->blocks[b].controllers)
                 raise_to(&finder, &finder.controls[b], of_exit(&finder, kernel->edges[c]));
             FOR_RANGE (i, kernel->blocks[b].instrs) {
-                const Level level = of_results(&finder, &kernel->instrs[i]);
+                const Uniformity uniformity = of_results(&finder, &kernel->instrs[i]);
                 FOR_RANGE (r, kernel->instrs[i].results)
-                    raise_to(&finder, &finder.registers[r], level);
+                    raise_to(&finder, &finder.registers[r], uniformity);
             }
         }
     }

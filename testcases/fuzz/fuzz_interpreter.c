@@ -78,11 +78,11 @@ static Effort choose_effort(Choices *choices, const Kernel *kernel, Arena *arena
     effort.trip_limit = choose(choices, 16);
     effort.fault_limit = choose(choices, 8);
     effort.focus[0][0] = (uint64_t)choose_number(choices);
-    uint8_t *gambles = ARENA_NEW(arena, uint8_t, kernel->block_count);
+    uint8_t *forced_ways = ARENA_NEW(arena, uint8_t, kernel->block_count);
     for (uint32_t left = choose(choices, 4); left; left--) {
         const uint32_t block = choose(choices, kernel->block_count);
-        gambles[block] = choose(choices, 2) ? WAY_TRUE : WAY_FALSE;
-        effort.gambles = gambles;
+        forced_ways[block] = choose(choices, 2) ? WAY_TRUE : WAY_FALSE;
+        effort.forced_ways = forced_ways;
     }
     return effort;
 }
