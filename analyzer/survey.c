@@ -125,8 +125,8 @@ static uint64_t hash_extent(uint64_t hash, Extent extent)
 /* Of everything in a launch that can change its path. */
 static uint64_t hash_steering(const Survey *survey, const HostLaunch *launch)
 {
-    uint64_t hash = hash_extent(launch->group_limit, launch->global_size);
-    hash = hash_extent(hash_extent(hash, launch->local_size), launch->global_offset);
+    uint64_t hash = hash_extent(launch->group_limit, launch->facts.global_size);
+    hash = hash_extent(hash_extent(hash, launch->facts.local_size), launch->facts.global_offset);
     for (uint32_t p = 0; p < launch->argument_count; p++) {
         const HostArgument *argument = &launch->arguments[p];
         hash = hash_mix(hash_mix(hash, argument->size), argument->base);

@@ -24,7 +24,7 @@ static json_t *from_host(const HostCase *host)
     const LaunchFacts *facts = &host->facts;
     return json_pack("{si s{so so* so* so* so* so*}}", "number", (int)host->launch->number, "facts",
                      "global-size", from_extent(facts->global_size), "local-size",
-                     from_extent(host->launch->local_size), "global-offset",
+                     from_extent(host->launch->facts.local_size), "global-offset",
                      from_extent(facts->global_offset), "args", from_bindings(facts->arguments),
                      "buffers", from_bindings(facts->buffers), "aliases",
                      from_bindings(facts->aliases));

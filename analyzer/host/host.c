@@ -1,4 +1,4 @@
-/* Spells a host's launch as the facts that a user could have stated. */
+/* Turns a host's launch into the facts that a user could have stated. */
 #include "analyzer/host/host.h"
 
 #include "analyzer/support/error.h"
@@ -18,7 +18,7 @@ enum {
 
 static Extent choose_local_size(const HostLaunch *launch, unsigned choice)
 {
-    const Extent global = launch->global_size;
+    const Extent global = launch->facts.global_size;
     Extent local = {global.count, {1, 1, 1}};
     uint64_t room = MIN(launch->group_limit, choice == CHOICE_LARGEST ? MAX_GROUP_ITEMS
                                              : choice == CHOICE_USUAL ? USUAL_ITEMS
@@ -35,17 +35,21 @@ static Extent choose_local_size(const HostLaunch *launch, unsigned choice)
     return local;
 }
 
-/* NULL for what no number can spell, which is then left open. */
-static const char *spell_value(const Input *input, const uint8_t *bytes, Arena *arena)
+/* Infinities and NaNs, which no fact can state, are left open. */
+static void state_input(LaunchFacts *facts, const Input *input, Number number, Arena *arena)
 {
-    uint64_t bits = 0;
-    memcpy(&bits, bytes + input->offset, input->type->size);
-    const Number number = input_number(input, sign_extend(bits, input->type->scalar.bits));
-    if (!input->type->scalar.is_float)
-        return arena_printf(arena, "%.0Lf", number.value);
-    return isfinite(number.value)
-               ? arena_printf(arena, "%.*Lg", input->type->size == 8 ? 17 : 9, number.value)
-               : NULL;
+    if (!isfinite(number.value))
+        return;
+    const char *shown = arena_printf(arena, "%.*Lg",
+                                     !number.is_float         ? 20
+                                     : input->type->size == 8 ? 17
+                                                              : 9,
+                                     number.value);
+    number.value += 0; /* -0.0 counts as 0.0, as it does in a stated fact */
+    binding_add(
+        &facts->arguments,
+        (Binding){input->name, shown, .number = arena_copy(arena, &number, 1, sizeof number)},
+        arena);
 }
 
 static bool is_null(const Kernel *kernel, const Param *param, const HostArgument *argument)
@@ -69,44 +73,43 @@ static bool state_argument(HostCase *host, const Kernel *kernel, uint32_t index,
         return true;
     if (param->kind == PARAM_VALUE && argument->value && argument->size == param->type->size)
         FOR_RANGE (i, param->inputs) {
-            const char *value = spell_value(&kernel->inputs[i], argument->value, arena);
-            if (value && !facts_set(facts, "arg",
-                                    arena_printf(arena, "%s=%s", kernel->inputs[i].name, value),
-                                    arena, error))
-                return false;
+            const Input *input = &kernel->inputs[i];
+            uint64_t bits = 0;
+            memcpy(&bits, argument->value + input->offset, input->type->size);
+            state_input(facts, input,
+                        input_number(input, sign_extend(bits, input->type->scalar.bits)), arena);
         }
     /* After an image's contents come the sides that the kernel asks for. */
     for (uint32_t d = 0;
          param->kind == PARAM_IMAGE && d < argument->sides.count && d + 1 < param->inputs.count;
          d++)
-        if (!facts_set(facts, "arg",
-                       arena_printf(arena, "%s=%" PRIu64,
-                                    kernel->inputs[param->inputs.first + 1 + d].name,
-                                    argument->sides.value[d]),
-                       arena, error))
-            return false;
+        state_input(facts, &kernel->inputs[param->inputs.first + 1 + d],
+                    (Number){argument->sides.value[d], false}, arena);
     if (param->kind != PARAM_POINTER || argument->value || !argument->size)
         return true;
     const char *base = kernel->params[argument->base].name;
     if (host->overlaps && argument->base != index && *base &&
-        !host_shares_with_image(host->launch, index) &&
-        !facts_set(facts, "alias",
-                   arena_printf(arena, "%s=%s+%" PRIu64, param->name, base, argument->offset),
-                   arena, error))
-        return false;
-    return facts_set(facts, "buffer",
-                     arena_printf(arena, "%s=%" PRIu64, param->name, argument->size), arena, error);
+        !host_shares_with_image(host->launch, index))
+        binding_add(&facts->aliases,
+                    (Binding){param->name,
+                              arena_printf(arena, "%s+%" PRIu64, base, argument->offset),
+                              .base = base, .bytes = argument->offset},
+                    arena);
+    binding_add(&facts->buffers,
+                (Binding){param->name, arena_printf(arena, "%" PRIu64, argument->size),
+                          .bytes = argument->size},
+                arena);
+    return MAX(argument->size, argument->offset) <= MAX_EXTENT ||
+           FAIL(error, "buffer '%s' is past the limit of 2^40 bytes", param->name);
 }
 
 bool host_state(HostCase *host, Kernel *kernel, Arena *arena, GError **error)
 {
     const HostLaunch *launch = host->launch;
-    host->has_choice = !launch->local_size.count && !kernel->required_size[0];
-    host->facts =
-        (LaunchFacts){.global_size = launch->global_size,
-                      .global_offset = launch->global_offset,
-                      .local_size = host->has_choice ? choose_local_size(launch, host->choice)
-                                                     : launch->local_size};
+    host->has_choice = !launch->facts.local_size.count && !kernel->required_size[0];
+    host->facts = launch->facts;
+    if (host->has_choice)
+        host->facts.local_size = choose_local_size(launch, host->choice);
     if (launch->argument_count != kernel->param_count)
         return FAIL(error, "the driver compiled it with %u arguments, but clvet finds %u",
                     launch->argument_count, kernel->param_count);

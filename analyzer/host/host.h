@@ -22,8 +22,8 @@ typedef struct {
 } HostArgument;
 
 typedef struct {
-    uint32_t number; /* the caller's own */
-    Extent global_size, global_offset, local_size;
+    uint32_t number;      /* the caller's own */
+    LaunchFacts facts;    /* its sizes; host_state() adds what the arguments hold */
     uint64_t group_limit; /* without a local size: the most work-items that a group may get */
     uint32_t argument_count;
     HostArgument *arguments;

@@ -5,32 +5,29 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* `name` ends at a plus sign, if it has one. */
 static Param *buffer_named(const Kernel *kernel, const char *name)
 {
-    const size_t length = strcspn(name, "+ ");
+
     for (Param *param = kernel->params; param < kernel->params + kernel->param_count; param++)
         if (param->kind == PARAM_POINTER && param->object != NONE &&
-            kernel->objects[param->object].space != SPACE_LOCAL && strlen(param->name) == length &&
-            strncmp(param->name, name, length) == 0)
+            kernel->objects[param->object].space != SPACE_LOCAL && strcmp(param->name, name) == 0)
             return param;
     return NULL;
 }
 
 bool alias_fits(const Kernel *kernel, const Binding *alias)
 {
-    return buffer_named(kernel, alias->name) && buffer_named(kernel, alias->value);
+    return buffer_named(kernel, alias->name) && buffer_named(kernel, alias->base);
 }
 
 void aliases_apply(Kernel *kernel, const Binding *aliases)
 {
     for (const Binding *alias = aliases; alias; alias = alias->next) {
         const Param *own = buffer_named(kernel, alias->name),
-                    *base = buffer_named(kernel, alias->value);
+                    *base = buffer_named(kernel, alias->base);
         if (!own || !base || alias_base(kernel, own) != own || own->object == base->object)
             continue;
-        const char *plus = strchr(alias->value, '+');
-        const uint64_t offset = base->offset + (plus ? g_ascii_strtoull(plus + 1, NULL, 10) : 0);
+        const uint64_t offset = base->offset + alias->bytes;
         const uint32_t from = own->object, to = base->object;
         if (kernel->objects[from].space == SPACE_GLOBAL)
             kernel->objects[to].space = SPACE_GLOBAL;

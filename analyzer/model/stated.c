@@ -65,7 +65,9 @@ static bool bind_argument(Stated *stated, const Binding *binding, Range inputs, 
                     inputs.count == 1 ? "" : "s", binding->value);
     FOR_RANGE (i, inputs) {
         const Input *input = &stated->kernel->inputs[i];
-        const Expression *expression = expression_parse(parts[i - inputs.first], arena, NULL);
+        const Expression *expression = binding->number
+                                           ? &(Expression){EXPR_NUMBER, .number = *binding->number}
+                                           : expression_parse(parts[i - inputs.first], arena, NULL);
         if (!expression || has_names(expression))
             return FAIL(error, "argument '%s' needs a number, not '%s'", input->name,
                         parts[i - inputs.first]);
@@ -91,7 +93,7 @@ static void bind_buffer(Stated *stated, const Binding *binding, bool *is_sized, 
     for (const Param *param = kernel->params; param < kernel->params + kernel->param_count; param++)
         if (param->kind == PARAM_POINTER && strcmp(param->name, binding->name) == 0) {
             if (param->object != NONE && !is_sized[param - kernel->params]) {
-                const uint64_t end = param->offset + g_ascii_strtoull(binding->value, NULL, 10);
+                const uint64_t end = param->offset + binding->bytes;
                 is_sized[param - kernel->params] = true;
                 stated->sizes[param->object] = MAX(stated->sizes[param->object], end);
                 g_ptr_array_add(stated->described, arena_printf(arena, "'%s' has %s bytes",

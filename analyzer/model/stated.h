@@ -3,7 +3,6 @@
 #define CLVET_STATED_H
 
 #include "analyzer/model/launch.h"
-#include "analyzer/source/expression.h"
 #include "analyzer/source/facts.h"
 
 typedef struct {

@@ -1,7 +1,6 @@
-/* Parses launch facts. Whether they suit a kernel is decided in search/stated.c. */
+/* Parses launch facts. Whether they suit a kernel is decided in model/stated.c. */
 #include "analyzer/source/facts.h"
 
-#include "analyzer/source/expression.h"
 #include "analyzer/support/error.h"
 
 #include <string.h>
@@ -32,31 +31,34 @@ static bool parse_width(uint32_t *width, const char *key, const char *text, GErr
     return true;
 }
 
-static const Binding *prepend(const Binding *list, const char *name, const char *value,
-                              Arena *arena)
+void binding_add(const Binding **list, Binding binding, Arena *arena)
 {
-    const Binding binding = {arena_strdup(arena, name), arena_strdup(arena, value), list};
-    return arena_copy(arena, &binding, 1, sizeof binding);
+    binding.next = *list;
+    *list = arena_copy(arena, &binding, 1, sizeof binding);
 }
 
 static bool parse_binding(const Binding **list, const char *key, const char *text, Arena *arena,
                           GError **error)
 {
-    const bool is_buffer = strcmp(key, "buffer") == 0;
-    g_auto(GStrv) parts = g_strsplit(text, "=", 2);
-    if (g_strv_length(parts) != 2 || !*g_strstrip(parts[0]) || !*g_strstrip(parts[1]) ||
-        (is_buffer && !g_ascii_string_to_unsigned(parts[1], 10, 1, MAX_EXTENT, NULL, NULL)))
-        return FAIL(error, "%s takes NAME=%s, not '%s'", key, is_buffer ? "BYTES" : "VALUE", text);
-    *list = prepend(*list, parts[0], parts[1], arena);
-    return true;
-}
-
-static bool parse_alias(const Binding **list, const char *text, Arena *arena, GError **error)
-{
-    if (!g_regex_match_simple("^ *([^ =+]+) *= *(?!\\1( |\\+|$))[^ =+]+( *\\+ *\\d{1,12})? *$",
+    const bool is_buffer = strcmp(key, "buffer") == 0, is_alias = strcmp(key, "alias") == 0;
+    if (is_alias &&
+        !g_regex_match_simple("^ *([^ =+]+) *= *(?!\\1( |\\+|$))[^ =+]+( *\\+ *\\d{1,12})? *$",
                               text, G_REGEX_RAW, 0))
         return FAIL(error, "alias takes NAME=OTHER or NAME=OTHER+BYTES, not '%s'", text);
-    return parse_binding(list, "alias", text, arena, error);
+    g_auto(GStrv) parts = g_strsplit(text, "=", 2);
+    guint64 bytes = 0;
+    if (g_strv_length(parts) != 2 || !*g_strstrip(parts[0]) || !*g_strstrip(parts[1]) ||
+        (is_buffer && !g_ascii_string_to_unsigned(parts[1], 10, 1, MAX_EXTENT, &bytes, NULL)))
+        return FAIL(error, "%s takes NAME=%s, not '%s'", key, is_buffer ? "BYTES" : "VALUE", text);
+    Binding binding = {arena_strdup(arena, parts[0]), arena_strdup(arena, parts[1]),
+                       .bytes = bytes};
+    if (is_alias) {
+        const char *plus = strchr(parts[1], '+');
+        binding.base = arena_printf(arena, "%.*s", (int)strcspn(parts[1], "+ "), parts[1]);
+        binding.bytes = plus ? g_ascii_strtoull(plus + 1, NULL, 10) : 0;
+    }
+    binding_add(list, binding, arena);
+    return true;
 }
 
 bool facts_set(LaunchFacts *facts, const char *key, const char *value, Arena *arena, GError **error)
@@ -78,7 +80,7 @@ bool facts_set(LaunchFacts *facts, const char *key, const char *value, Arena *ar
     if (strcmp(key, "buffer") == 0)
         return parse_binding(&facts->buffers, key, value, arena, error);
     if (strcmp(key, "alias") == 0)
-        return parse_alias(&facts->aliases, value, arena, error);
+        return parse_binding(&facts->aliases, key, value, arena, error);
     if (strcmp(key, "assume") != 0)
         return FAIL(error,
                     "unknown launch fact '%s'; use global-size, local-size, groups, global-offset, "
@@ -86,15 +88,17 @@ bool facts_set(LaunchFacts *facts, const char *key, const char *value, Arena *ar
                     key);
     if (!expression_parse(value, arena, error))
         return false;
-    facts->assumptions = prepend(facts->assumptions, NULL, value, arena);
+    binding_add(&facts->assumptions, (Binding){.value = arena_strdup(arena, value)}, arena);
     return true;
 }
 
 static const Binding *concatenate(const Binding *strong, const Binding *weak, Arena *arena)
 {
-    return strong
-               ? prepend(concatenate(strong->next, weak, arena), strong->name, strong->value, arena)
-               : weak;
+    if (strong) {
+        weak = concatenate(strong->next, weak, arena);
+        binding_add(&weak, *strong, arena);
+    }
+    return weak;
 }
 
 static Extent stronger(Extent weak, Extent strong)

@@ -2,7 +2,7 @@
 #ifndef CLVET_FACTS_H
 #define CLVET_FACTS_H
 
-#include "analyzer/support/arena.h"
+#include "analyzer/source/expression.h"
 
 #define MAX_EXTENT (UINT64_C(1) << 40)
 
@@ -18,18 +18,24 @@ typedef struct {
 
 /* A value for one argument. The lists are persistent, so facts copy by assignment. */
 typedef struct Binding {
-    const char *name, *value;
+    const char *name;
+    const char *value; /* as it is shown */
+    const Number
+        *number; /* a host's argument; NULL for a user's, which is read once its type is known */
+    const char *base;           /* the argument that an alias points into */
+    uint64_t bytes;             /* a buffer's size, or an alias's offset */
     const struct Binding *next; /* stated earlier, and so weaker */
 } Binding;
 
 typedef struct {
     Extent global_size, local_size, groups, global_offset;
     uint32_t sub_group_size, lockstep;
-    const Binding *arguments;
-    const Binding *buffers;     /* sizes in bytes */
+    const Binding *arguments, *buffers, *aliases;
     const Binding *assumptions; /* `value` is a C expression; they have no name */
-    const Binding *aliases;     /* `value` is "NAME" or "NAME+BYTES" */
 } LaunchFacts;
+
+/* Puts a binding first in a list. Its texts must last as long as the arena. */
+void binding_add(const Binding **list, Binding binding, Arena *arena);
 
 /* States one fact. `key` is a launch option's name without its dashes. */
 bool facts_set(LaunchFacts *facts, const char *key, const char *value, Arena *arena,

@@ -93,6 +93,18 @@ static Extent read_extent(const json_t *event, const char *key, uint64_t rest)
     return extent;
 }
 
+static LaunchFacts read_sizes(const json_t *event)
+{
+    LaunchFacts facts = {read_extent(event, "global", 1), read_extent(event, "local", 1),
+                         .global_offset = read_extent(event, "offset", 0)};
+    const uint64_t *offset = facts.global_offset.value, *local = facts.local_size.value;
+    if (!offset[0] && !offset[1] && !offset[2])
+        facts.global_offset.count = 0;
+    if (!local[0] || !local[1] || !local[2]) /* some drivers take zeros for no local size */
+        facts.local_size.count = 0;
+    return facts;
+}
+
 static HostArgument read_argument(const json_t *about, uint32_t index, size_t count, Arena *arena)
 {
     const int64_t flags = field_number(about, "flags");
@@ -121,18 +133,9 @@ static Entry *read_launch(const json_t *event, uint32_t number, Arena *arena)
     const uint32_t count = (uint32_t)json_array_size(arguments);
     Entry entry = {arena_strdup(arena, field_text(event, "program")),
                    decode(json_object_get(event, "kernel"), NULL, arena),
-                   {number, read_extent(event, "global", 1), read_extent(event, "offset", 0),
-                    read_extent(event, "local", 1), (uint64_t)field_number(event, "limit"), count,
+                   {number, read_sizes(event), (uint64_t)field_number(event, "limit"), count,
                     ARENA_NEW(arena, HostArgument, count)},
-                   ARENA_NEW(arena, uint32_t, count),
-                   0,
-                   false};
-    const uint64_t *offset = entry.launch.global_offset.value,
-                   *local = entry.launch.local_size.value;
-    if (!offset[0] && !offset[1] && !offset[2])
-        entry.launch.global_offset.count = 0;
-    if (!local[0] || !local[1] || !local[2]) /* some drivers take zeros for no local size */
-        entry.launch.local_size.count = 0;
+                   .stores = ARENA_NEW(arena, uint32_t, count)};
     for (uint32_t i = 0; i < count; i++) {
         const json_t *about = json_array_get(arguments, i);
         entry.launch.arguments[i] = read_argument(about, i, count, arena);
@@ -228,7 +231,7 @@ static void group_launches(const Reader *reader, GArray *kernels)
     g_autoptr(GHashTable) groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < reader->order->len; i++) {
         const Entry *entry = reader->order->pdata[i];
-        const uint64_t *global = entry->launch.global_size.value;
+        const uint64_t *global = entry->launch.facts.global_size.value;
         if (entry->accepted <= 0 || !global[0] || !global[1] || !global[2])
             continue;
         g_autoptr(GPtrArray) units = g_ptr_array_new();

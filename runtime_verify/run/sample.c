@@ -7,13 +7,13 @@
 /* Fills `measures` with numbers that line up between launches with one pattern. */
 static void measure(const HostLaunch *launch, GArray *measures, GString *pattern)
 {
-    const uint64_t *global = launch->global_size.value;
+    const uint64_t *global = launch->facts.global_size.value;
     const long double items = (long double)global[0] * global[1] * global[2];
     g_array_append_val(g_array_set_size(measures, 0), items);
-    g_string_printf(pattern, "%u", launch->local_size.count != 0);
+    g_string_printf(pattern, "%u", launch->facts.local_size.count != 0);
     for (unsigned d = 0; d < 3; d++) {
-        const long double sizes[] = {global[d], launch->local_size.value[d],
-                                     launch->global_offset.value[d]};
+        const long double sizes[] = {global[d], launch->facts.local_size.value[d],
+                                     launch->facts.global_offset.value[d]};
         g_array_append_vals(measures, sizes, G_N_ELEMENTS(sizes));
     }
     for (uint32_t i = 0; i < launch->argument_count; i++) {

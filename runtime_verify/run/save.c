@@ -73,7 +73,7 @@ static Choice choose_launch(const Analysed *kernel, const Report *report)
         const HostLaunch *launch = analysed_launch(kernel, entry);
         if (!launch)
             continue;
-        const uint64_t *size = launch->global_size.value;
+        const uint64_t *size = launch->facts.global_size.value;
         const double merit = (double)size[0] * (double)size[1] * (double)size[2] *
                              (entry->verdict == VERDICT_FAULTY ? 1e40 : 1);
         if (merit >= best.merit) {
