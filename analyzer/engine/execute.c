@@ -44,7 +44,7 @@ static bool decide(Machine *machine, const Step *step, Value condition, bool *yi
         const bool gives_up = polls && poll_in_vain(machine);
         const bool on_data =
             condition.origin &&
-            (machine_slice(machine)->instrs[step->instr - machine->kernel->instrs] ||
+            (machine->codes[false]->slice->instrs[step->instr - machine->kernel->instrs] ||
              (flow_condition(machine->flow, block) & ON_DATA));
         const bool by_data = gives_up || (on_data && trips >= machine->effort.data_trips &&
                                           !(polls && machine->item->idle_polls));

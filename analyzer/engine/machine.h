@@ -4,12 +4,8 @@
  * the others. That is one legal schedule; races are found by reasoning about what orders two
  * accesses, not by trying schedules.
  *
- *   machine.c   sets up a run and picks its groups      memory.c    values in memory
- *   group.c     schedules a group; barriers              access.c    loads, stores and atomics
- *   execute.c   one work-item's steps                    shadow.c    conflicts between accesses
- *   collective.c, async.c   what a group does together   ordering.c  release and acquire
- *   faults.c    sites, faults and their examples         undefined.c unwritten local memory
- *   progress.c  which work-item is behind */
+ * The files are declared below in layers: each calls only those before it. machine.c, which sets up
+ * a run and picks its groups, comes last. */
 #ifndef CLVET_MACHINE_H
 #define CLVET_MACHINE_H
 
@@ -253,7 +249,7 @@ static inline bool in_this_group(const Machine *machine, uint32_t actor)
     return actor >= machine->group.first_actor;
 }
 
-/* faults.c */
+/* faults.c: sites, faults and their examples. */
 uint32_t site_intern(Machine *machine, uint32_t instr, uint32_t caller);
 uint32_t site_with_calls(Machine *machine, uint32_t site);
 WorkItem actor_identity(const Machine *machine, uint32_t actor);
@@ -294,25 +290,13 @@ static inline uint32_t site_enter(Machine *machine, Step *step)
     return step->site;
 }
 
-/* group.c */
-void group_run(Machine *machine, const uint64_t id[3]);
-
-/* execute.c: runs Machine.item until it waits, yields or ends. */
-void execute(Machine *machine);
+/* query.c */
+int64_t query_answer(const Machine *machine, Query query, int64_t operand);
 
 /* progress.c: of two waiting work-items, whether the first has further to go. */
 bool item_is_behind(const Machine *machine, const Item *a, const Item *b);
 
-/* query.c */
-int64_t query_answer(const Machine *machine, Query query, int64_t operand);
-
-/* collective.c and async.c: `members` have all arrived at the same step. */
-void collective_complete(Machine *machine, Item *const *members, uint32_t count);
-void async_start(Machine *machine, Item *const *members, uint32_t count);
-void async_wait(Machine *machine, Item *const *members, uint32_t count);
-void async_end_group(Machine *machine);
-
-/* memory.c */
+/* memory.c: values in memory. */
 void heap_init(Heap *heap, Arena *arena);
 void heap_clear(Machine *machine, Heap *heap);
 void memory_turn_page(Machine *machine, Region *region, uint64_t key);
@@ -331,23 +315,7 @@ static inline Cell *memory_cell(Machine *machine, Region *region, int64_t offset
     return &region->page[word % PAGE_CELLS];
 }
 
-/* access.c */
-bool access_locate(Machine *machine, uint32_t site, Value pointer, int64_t start, uint64_t bytes,
-                   bool writes, Access *access);
-void access_transfer(Machine *machine, Access *to, Access *from, uint64_t bytes, bool moves);
-void access_execute(Machine *machine, Step *step);
-
-/* shadow.c: compares an access with earlier ones, and remembers it. */
-void shadow_access(Machine *machine, const Access *access, int64_t offset, uint32_t bytes,
-                   Value value);
-
-/* undefined.c */
-void undefined_read(Machine *machine, const Access *access, int64_t offset, uint8_t bytes);
-void undefined_use(Machine *machine, Value value, const Instr *user);
-void undefined_settle(Machine *machine);
-void undefined_report(Machine *machine);
-
-/* ordering.c */
+/* ordering.c: release and acquire. */
 void ordering_reset(Machine *machine);
 void ordering_read(Machine *machine, int64_t address, int64_t order, int64_t scope);
 void ordering_write(Machine *machine, int64_t address, bool updates, int64_t order, int64_t scope);
@@ -355,5 +323,32 @@ void ordering_fence(Machine *machine, Item *item, int64_t spaces, int64_t order,
 void ordering_barrier(Machine *machine, Item *const *members, uint32_t count, int64_t spaces,
                       int64_t scope);
 bool ordering_covers(Machine *machine, const Record *earlier, Space space);
+
+/* undefined.c: reads of local memory that nothing wrote. */
+void undefined_use(Machine *machine, Value value, const Instr *user);
+void undefined_settle(Machine *machine);
+void undefined_report(Machine *machine);
+
+/* shadow.c: compares an access with earlier ones, and remembers it. */
+void shadow_access(Machine *machine, const Access *access, int64_t offset, uint32_t bytes,
+                   Value value);
+
+/* access.c: loads, stores and atomics. */
+bool access_locate(Machine *machine, uint32_t site, Value pointer, int64_t start, uint64_t bytes,
+                   bool writes, Access *access);
+void access_transfer(Machine *machine, Access *to, Access *from, uint64_t bytes, bool moves);
+void access_execute(Machine *machine, Step *step);
+
+/* collective.c and async.c: `members` have all arrived at the same step. */
+void collective_complete(Machine *machine, Item *const *members, uint32_t count);
+void async_start(Machine *machine, Item *const *members, uint32_t count);
+void async_wait(Machine *machine, Item *const *members, uint32_t count);
+void async_end_group(Machine *machine);
+
+/* execute.c: runs Machine.item until it waits, yields or ends. */
+void execute(Machine *machine);
+
+/* group.c: schedules a group, and passes its barriers. */
+void group_run(Machine *machine, const uint64_t id[3]);
 
 #endif

@@ -86,6 +86,18 @@ static uint32_t byte_mask(unsigned bytes)
     return (bytes * 0x204081U & 0x01010101U) * 0xffU;
 }
 
+/* undefined.c judges it at the next barrier. */
+static void note_unwritten(Machine *machine, const Access *access, int64_t offset, uint8_t bytes)
+{
+    const Record *record = &access->record;
+    const PendingRead read = {record->site, record->actor,
+                              pointer_add(pointer_to(access->object), (uint64_t)offset), bytes,
+                              record->flags & RECORD_ATOMIC};
+    site_state(machine, record->site)->unwritten_reads++;
+    if (!site_state(machine, record->site)->read_undefined && !machine->group.diverged)
+        g_array_append_val(machine->pending_reads, read);
+}
+
 Value memory_read(Machine *machine, const Access *access, int64_t offset, Scalar type)
 {
     if (!is_stored(access))
@@ -113,7 +125,7 @@ Value memory_read(Machine *machine, const Access *access, int64_t offset, Scalar
             missing |= (uint64_t)(byte_mask(unwritten) >> 8 * skip) << 8 * done;
             if (access->region->space == SPACE_LOCAL && access->in_bounds &&
                 !access->record.origin) {
-                undefined_read(machine, access, offset + done, (uint8_t)unwritten);
+                note_unwritten(machine, access, offset + done, (uint8_t)unwritten);
                 value.undefined = access->record.site + 1;
             }
         }

@@ -16,17 +16,6 @@ static Example *example_of(Machine *machine, uint32_t site)
     return &g_array_index(machine->undefined_examples, Example, state->undefined - 1);
 }
 
-void undefined_read(Machine *machine, const Access *access, int64_t offset, uint8_t bytes)
-{
-    const Record *record = &access->record;
-    const PendingRead read = {record->site, record->actor,
-                              pointer_add(pointer_to(access->object), (uint64_t)offset), bytes,
-                              record->flags & RECORD_ATOMIC};
-    site_state(machine, record->site)->unwritten_reads++;
-    if (!site_state(machine, record->site)->read_undefined && !machine->group.diverged)
-        g_array_append_val(machine->pending_reads, read);
-}
-
 void undefined_use(Machine *machine, Value value, const Instr *user)
 {
     const uint32_t site = value.undefined - 1;

@@ -5,27 +5,15 @@
 
 #include <string.h>
 
-/* The number of a function or a block; NONE for a block that nothing reaches. */
-static uint32_t number_of(const Lowering *lowering, const void *key)
+/* NONE for a block that nothing reaches. */
+static uint32_t block_number(const Lowering *lowering, LLVMBasicBlockRef block)
 {
-    return GPOINTER_TO_UINT(g_hash_table_lookup(lowering->numbers, key)) - 1;
+    return GPOINTER_TO_UINT(g_hash_table_lookup(lowering->numbers, block)) - 1;
 }
 
-static void set_number(const Lowering *lowering, void *key, uint32_t number)
+static void number_block(const Lowering *lowering, LLVMBasicBlockRef block, uint32_t number)
 {
-    g_hash_table_insert(lowering->numbers, key, GUINT_TO_POINTER(number + 1));
-}
-
-uint32_t function_number(Lowering *lowering, LLVMValueRef function)
-{
-    if (number_of(lowering, function) == NONE) {
-        const Function made = {.name = ir_callee(lowering->ir, function)->name,
-                               .calls = arena_array(lowering->arena, sizeof(uint32_t))};
-        set_number(lowering, function, lowering->functions->len);
-        g_array_append_val(lowering->functions, made);
-        g_ptr_array_add(lowering->pending, function);
-    }
-    return number_of(lowering, function);
+    g_hash_table_insert(lowering->numbers, block, GUINT_TO_POINTER(number + 1));
 }
 
 static Block *block_at(const Lowering *lowering, uint32_t number)
@@ -43,9 +31,9 @@ static GPtrArray *order_blocks(Lowering *lowering, LLVMValueRef function)
     GPtrArray *order = arena_list(lowering->scratch);
     g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(Visit));
     for (LLVMBasicBlockRef next = LLVMGetEntryBasicBlock(function); next || stack->len;) {
-        if (next && number_of(lowering, next) == NONE) {
+        if (next && block_number(lowering, next) == NONE) {
             const Visit visit = {next, LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(next))};
-            set_number(lowering, next, 0);
+            number_block(lowering, next, 0);
             g_array_append_val(stack, visit);
         }
         Visit *top = &g_array_index(stack, Visit, stack->len - 1);
@@ -70,13 +58,13 @@ static Range add_blocks(Lowering *lowering, const GPtrArray *order)
     GArray *edges = lowering->edges;
     g_array_set_size(lowering->blocks, blocks.first + blocks.count);
     FOR_RANGE (b, blocks)
-        set_number(lowering, order->pdata[b - blocks.first], b);
+        number_block(lowering, order->pdata[b - blocks.first], b);
     FOR_RANGE (b, blocks) {
         LLVMValueRef terminator = LLVMGetBasicBlockTerminator(order->pdata[b - blocks.first]);
         block_at(lowering, b)->function = lowering->function;
         block_at(lowering, b)->successors = (Range){edges->len, LLVMGetNumSuccessors(terminator)};
         for (unsigned s = 0; s < LLVMGetNumSuccessors(terminator); s++) {
-            const uint32_t to = number_of(lowering, LLVMGetSuccessor(terminator, s));
+            const uint32_t to = block_number(lowering, LLVMGetSuccessor(terminator, s));
             g_array_append_val(edges, to);
             block_at(lowering, to)->predecessors.count++;
         }
@@ -189,9 +177,9 @@ static void complete_phi(Lowering *lowering, LLVMValueRef phi)
 {
     const Lanes *result = lanes_of(lowering, phi);
     const Range edges =
-        block_at(lowering, number_of(lowering, LLVMGetInstructionParent(phi)))->predecessors;
+        block_at(lowering, block_number(lowering, LLVMGetInstructionParent(phi)))->predecessors;
     for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
-        const uint32_t from = number_of(lowering, LLVMGetIncomingBlock(phi, i)),
+        const uint32_t from = block_number(lowering, LLVMGetIncomingBlock(phi, i)),
                        emitted = lowering->instrs->len;
         const Lanes *value = from == NONE ? NULL : lanes_of(lowering, LLVMGetIncomingValue(phi, i));
         if (lowering->instrs->len != emitted)

@@ -1,5 +1,9 @@
 /* The inside of the lowering from LLVM IR to the model. An LLVM value becomes Lanes: one register
- * for each scalar in it. Moving lanes about therefore costs no instruction. */
+ * for each scalar in it. Moving lanes about therefore costs no instruction.
+ *
+ * Each file calls only those declared before it, and lower.c comes last. Objects, values and memory
+ * are one layer, since LLVM's constants nest: an address may hold a variable, and that an address.
+ */
 #ifndef CLVET_LOWER_H
 #define CLVET_LOWER_H
 
@@ -43,7 +47,7 @@ typedef struct {
     GArray *objects, *functions, *blocks, *instrs, *registers, *operands, *edges;
     GPtrArray *pending;  /* LLVM functions, by their number in the model */
     GHashTable *values;  /* LLVM value to Lanes */
-    GHashTable *numbers; /* LLVM function, block or global to its number, plus 1 */
+    GHashTable *numbers; /* LLVM function or block to its number, plus 1 */
     IndexMap *constants, *addresses;
     uint32_t function, block;
     Position at;
@@ -106,6 +110,8 @@ const Lanes *lanes_of(Lowering *lowering, LLVMValueRef value);
 const Lanes *operand_lanes(Lowering *lowering, LLVMValueRef user, unsigned index);
 Reg operand_reg(Lowering *lowering, LLVMValueRef user, unsigned index);
 const Lanes *lower_expression(Lowering *lowering, LLVMValueRef value, LLVMOpcode opcode);
+Instr *emit_with_arguments(Lowering *lowering, LLVMValueRef call, Op op);
+const Lanes *lower_unknown(Lowering *lowering, LLVMValueRef call, Op op, const char *name);
 
 /* lower_memory.c */
 Reg lower_address(Lowering *lowering, LLVMValueRef value);
@@ -114,10 +120,6 @@ void lower_store(Lowering *lowering, LLVMValueRef store);
 void narrow_loads(Lowering *lowering);
 void mark_guesses(Kernel *kernel);
 
-/* lower_calls.c */
-const Lanes *lower_call(Lowering *lowering, LLVMValueRef call);
-const Lanes *lower_unknown(Lowering *lowering, LLVMValueRef call, Op op, const char *name);
-
 /* lower_math.c and lower_effects.c: the builtins that are pure, and the rest */
 const Lanes *lower_pure_builtin(Lowering *lowering, LLVMValueRef value);
 const Lanes *lower_builtin(Lowering *lowering, LLVMValueRef call);
@@ -125,7 +127,8 @@ const Lanes *lower_builtin(Lowering *lowering, LLVMValueRef call);
 /* lower_images.c */
 void add_image_sizes(Kernel *kernel, Arena *arena);
 
-/* lower.c */
+/* lower_calls.c */
 uint32_t function_number(Lowering *lowering, LLVMValueRef function);
+const Lanes *lower_call(Lowering *lowering, LLVMValueRef call);
 
 #endif

@@ -3,26 +3,17 @@
 
 #include <string.h>
 
-static Instr *emit_with_arguments(Lowering *lowering, LLVMValueRef call, Op op)
+uint32_t function_number(Lowering *lowering, LLVMValueRef function)
 {
-    g_autoptr(GArray) arguments = g_array_new(FALSE, FALSE, sizeof(Reg));
-    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
-        const Lanes *argument = operand_lanes(lowering, call, i);
-        g_array_append_vals(arguments, argument->reg, argument->count);
+    if (!g_hash_table_contains(lowering->numbers, function)) {
+        const Function made = {.name = ir_callee(lowering->ir, function)->name,
+                               .calls = arena_array(lowering->arena, sizeof(uint32_t))};
+        g_hash_table_insert(lowering->numbers, function,
+                            GUINT_TO_POINTER(lowering->functions->len + 1));
+        g_array_append_val(lowering->functions, made);
+        g_ptr_array_add(lowering->pending, function);
     }
-    LLVMTypeRef type = LLVMTypeOf(call);
-    return emit(lowering, op, scalar_of(type), lane_count(type),
-                (const Reg *)(void *)arguments->data, arguments->len);
-}
-
-const Lanes *lower_unknown(Lowering *lowering, LLVMValueRef call, Op op, const char *name)
-{
-    Instr *instr = emit_with_arguments(lowering, call, op);
-    instr->name = name;
-    if (instr->builtin)
-        instr->variant =
-            op == OP_UNKNOWN ? UNKNOWN_BUILTIN : instr->builtin->kind == BUILTIN_VARYING;
-    return lanes_in(lowering, instr->results);
+    return GPOINTER_TO_UINT(g_hash_table_lookup(lowering->numbers, function)) - 1;
 }
 
 static const Lanes *lower_defined(Lowering *lowering, LLVMValueRef call, LLVMValueRef function)

@@ -1,4 +1,5 @@
-/* Instructions and constant expressions that only compute: arithmetic, casts and lane moves. */
+/* Operands, and the instructions and constant expressions that only compute: arithmetic, casts and
+ * lane moves. */
 #include "analyzer/frontend/lower.h"
 
 #include <string.h>
@@ -24,6 +25,28 @@ const Lanes *operand_lanes(Lowering *lowering, LLVMValueRef user, unsigned index
 Reg operand_reg(Lowering *lowering, LLVMValueRef user, unsigned index)
 {
     return operand_lanes(lowering, user, index)->reg[0];
+}
+
+Instr *emit_with_arguments(Lowering *lowering, LLVMValueRef call, Op op)
+{
+    g_autoptr(GArray) arguments = g_array_new(FALSE, FALSE, sizeof(Reg));
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
+        const Lanes *argument = operand_lanes(lowering, call, i);
+        g_array_append_vals(arguments, argument->reg, argument->count);
+    }
+    LLVMTypeRef type = LLVMTypeOf(call);
+    return emit(lowering, op, scalar_of(type), lane_count(type),
+                (const Reg *)(void *)arguments->data, arguments->len);
+}
+
+const Lanes *lower_unknown(Lowering *lowering, LLVMValueRef call, Op op, const char *name)
+{
+    Instr *instr = emit_with_arguments(lowering, call, op);
+    instr->name = name;
+    if (instr->builtin)
+        instr->variant =
+            op == OP_UNKNOWN ? UNKNOWN_BUILTIN : instr->builtin->kind == BUILTIN_VARYING;
+    return lanes_in(lowering, instr->results);
 }
 
 static Reg compare(Lowering *lowering, LLVMIntPredicate predicate, unsigned bits, Reg a, Reg b)
