@@ -71,7 +71,7 @@ bool access_locate(Machine *machine, uint32_t site, Value pointer, int64_t start
     if (region->watched) {
         site_state(machine, site)->footprint +=
             (uint32_t)hash_mix(machine->item->actor, (uint64_t)pointer.bits);
-        machine->accesses++;
+        machine->run.accesses++;
     }
     return true;
 }
@@ -124,7 +124,7 @@ static bool locate_lanes(Machine *machine, Step *step, Access *access)
         return false;
     access->record.trip = trip_hash(machine->slots[step->trip]);
     access->is_settled = step->flags & STEP_SETTLED;
-    machine->steps += high - low;
+    machine->run.steps += high - low;
     return true;
 }
 
@@ -235,7 +235,7 @@ void access_transfer(Machine *machine, Access *to, Access *from, uint64_t bytes,
     if (!moves && !to->region->watched && !from->region->watched)
         return;
     bool defined = false;
-    for (uint64_t done = 0; done < bytes && machine->steps++ <= machine->effort.max_steps;) {
+    for (uint64_t done = 0; done < bytes && machine->run.steps++ <= machine->effort.max_steps;) {
         const Scalar type = piece_at(machine, from, done, bytes - done);
         Value value = read_part(machine, from, (int64_t)done, type, moves);
         /* After something defined, undefined bytes on their way out are taken to be padding. */
@@ -262,7 +262,7 @@ static void copy_or_fill(Machine *machine, Step *step)
     if (step->op == OP_COPY || (!moves && !to.region->watched))
         return;
     const Value word = value_from((source.bits & 0xff) * 0x01010101, source, source);
-    for (uint64_t done = 0; done < bytes && machine->steps++ <= machine->effort.max_steps;
+    for (uint64_t done = 0; done < bytes && machine->run.steps++ <= machine->effort.max_steps;
          done += 4)
         write_part(machine, &to, (int64_t)done, (uint32_t)MIN(bytes - done, 4), word, moves);
 }

@@ -11,7 +11,7 @@ static void transfer(Machine *machine, const Item *item, uint32_t actor)
     /* A length from made-up contents can be anything; a short one is as good. */
     const uint64_t count =
         arguments[2].origin ? MIN((uint64_t)arguments[2].bits, 1024) : (uint64_t)arguments[2].bits;
-    for (uint64_t i = 0; i < count && machine->steps++ <= machine->effort.max_steps; i++) {
+    for (uint64_t i = 0; i < count && machine->run.steps++ <= machine->effort.max_steps; i++) {
         const Value target =
             value_from(pointer_add(arguments[0].bits, i * size * (gathers ? 1 : stride)),
                        arguments[0], arguments[0]);
@@ -55,7 +55,7 @@ void async_wait(Machine *machine, Item *const *members, uint32_t count)
             AsyncCopy *copy = &g_array_index(machine->copies, AsyncCopy, c - 1);
             if (copy->event == event.bits && !copy->awaited)
                 copy->awaited = ++machine->time;
-            machine->steps++;
+            machine->run.steps++;
         }
         for (uint32_t i = 1; i < count; i++) {
             machine->item = members[i];
@@ -68,7 +68,8 @@ void async_wait(Machine *machine, Item *const *members, uint32_t count)
 
 void async_end_group(Machine *machine)
 {
-    for (guint c = 0; c < machine->copies->len && !machine->group.diverged && !machine->cut; c++) {
+    for (guint c = 0; c < machine->copies->len && !machine->group.diverged && !machine->run.cut;
+         c++) {
         const AsyncCopy *copy = &g_array_index(machine->copies, AsyncCopy, c);
         if (!copy->awaited && in_this_group(machine, ACTOR_COPY | c))
             fault_note(machine, FAULT_UNAWAITED, copy->site, NONE, ACTOR_COPY | c);

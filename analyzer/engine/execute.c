@@ -51,15 +51,15 @@ static bool decide(Machine *machine, const Step *step, Value condition, bool *yi
         const bool by_limit = machine->effort.trip_limit && trips >= machine->effort.trip_limit &&
                               (trips >= machine->effort.fixed_trips ||
                                (flow_condition(machine->flow, block) & (ON_INPUTS | ON_DATA)));
-        machine->loops_on_data |= on_data;
-        machine->cut_by_data |= by_data;
-        machine->cut |= by_limit;
+        machine->run.loops_on_data |= on_data;
+        machine->run.forced |= by_data || by_limit;
+        machine->run.cut |= by_limit;
         taken ^= by_data || by_limit;
         *yields = polls && machine->item->idle_polls;
     }
     if (step->flags & STEP_WATCHED)
         watch_branch(machine, step, taken);
-    machine->ways[block] |= taken ? WAY_TRUE : WAY_FALSE;
+    machine->run.ways[block] |= taken ? WAY_TRUE : WAY_FALSE;
     return taken;
 }
 
@@ -72,7 +72,7 @@ static uint32_t choose_case(Machine *machine, const Step *step)
             target = pairs[2 * s + 1];
     if (step->flags & STEP_WATCHED)
         watch_branch(machine, step, target);
-    machine->ways[step->instr->block] |= target == pairs[1] ? WAY_FALSE : WAY_TRUE;
+    machine->run.ways[step->instr->block] |= target == pairs[1] ? WAY_FALSE : WAY_TRUE;
     return target;
 }
 
@@ -81,7 +81,7 @@ static Value divide(Machine *machine, Step *step, Value a, Value b)
     if (b.bits == 0 && !b.origin && !b.undefined)
         fault_note(machine, FAULT_DIVISION, site_enter(machine, step), NONE, machine->item->actor);
     if (b.bits > 1 && a.bits >= b.bits)
-        machine->divisors |= flow_operand(machine->flow, step->instr, 1).depends;
+        machine->run.divisors |= flow_operand(machine->flow, step->instr, 1).depends;
     return value_from(integer_apply(step->op, a.bits, b.bits, step->bits), a, b);
 }
 
@@ -269,7 +269,7 @@ static Step *run_straight(Machine *machine, Step *step)
             *to = (Value){.origin = trip_hash(*a) + 1};
             break;
         case STEP_NEXT_TRIP:
-            machine->ways[step->b] |= ++to->bits >= step->c ? WAY_REPEATED : 0;
+            machine->run.ways[step->b] |= ++to->bits >= step->c ? WAY_REPEATED : 0;
             break;
         case OP_LOAD:
         case OP_STORE:
@@ -304,9 +304,9 @@ void execute(Machine *machine)
     bool yields = false;
     do {
         last = run_straight(machine, next);
-        machine->steps += (uint64_t)(last + 1 - next);
+        machine->run.steps += (uint64_t)(last + 1 - next);
         next = transfer(machine, last, &yields);
-    } while (!yields && machine->steps <= machine->effort.max_steps);
+    } while (!yields && machine->run.steps <= machine->effort.max_steps);
     item->step = last;
     item->next = (uint32_t)(next - machine->code->steps);
 }

@@ -90,5 +90,5 @@ void faults_settle(Machine *machine, bool keep)
         fault->count += keep ? fault->tentative : 0;
         fault->tentative = 0;
     }
-    machine->steps += machine->faults->len / 4;
+    machine->run.steps += machine->faults->len / 4;
 }

@@ -9,7 +9,7 @@ static void *borrow(Machine *machine, GPtrArray *spares, size_t bytes)
 {
     if (spares->len)
         return g_ptr_array_steal_index_fast(spares, spares->len - 1);
-    machine->steps += bytes / 32; /* so that the step budget bounds memory too */
+    machine->run.steps += bytes / 32; /* so that the step budget bounds memory too */
     return arena_alloc(machine->scratch, bytes, 1);
 }
 
@@ -29,7 +29,7 @@ static void resume(Machine *machine, Item *item)
         item->private_memory =
             borrow(machine, machine->spare_memory, code->private_words * sizeof(Cell));
         memset(item->private_memory, 0, code->private_words * sizeof(Cell));
-        machine->steps += code->private_words / 16;
+        machine->run.steps += code->private_words / 16;
     }
 }
 
@@ -48,7 +48,7 @@ static void suspend(Machine *machine, Item *item)
                               (code->slot_count - code->first_frame) * sizeof(Value));
     memcpy(item->frames, machine->slots + code->first_frame,
            (item->step->frame_end - code->first_frame) * sizeof(Value));
-    machine->steps += 2 + (item->step->frame_end - code->first_frame) / 16;
+    machine->run.steps += 2 + (item->step->frame_end - code->first_frame) / 16;
 }
 
 /* Compares the ways that this work-item went with those of the first to pass each branch. */
@@ -60,7 +60,7 @@ static void find_splits(Machine *machine)
             branch->round = machine->round;
             branch->reference = branch->path;
         } else if (branch->reference != branch->path) {
-            machine->ways[*block] |= WAY_SPLIT;
+            machine->run.ways[*block] |= WAY_SPLIT;
             if (machine->group.first_split == NONE &&
                 (machine->code->slice->controls[*block] & CONTROLS_SYNC))
                 machine->group.first_split = *block;
@@ -75,7 +75,7 @@ static bool run_round(Machine *machine)
 {
     bool ready = false;
     machine->round++;
-    for (uint32_t i = 0; i < machine->group.item_count && !machine->exhausted; i++) {
+    for (uint32_t i = 0; i < machine->group.item_count && !machine->run.exhausted; i++) {
         Item *item = &machine->items[i];
         if (item->state != ITEM_READY)
             continue;
@@ -84,9 +84,9 @@ static bool run_round(Machine *machine)
         suspend(machine, item);
         find_splits(machine);
         ready |= item->state == ITEM_READY;
-        machine->exhausted = machine->steps > machine->effort.max_steps;
-        if (machine->exhausted && item->step->instr)
-            machine->stopped_at = item->step->instr->at;
+        machine->run.exhausted = machine->run.steps > machine->effort.max_steps;
+        if (machine->run.exhausted && item->step->instr)
+            machine->run.stopped_at = item->step->instr->at;
     }
     return ready;
 }
@@ -152,7 +152,7 @@ static void release(Machine *machine, Range range, const Item *leader)
         async_wait(machine, members, count);
     for (uint32_t i = 0; i < count; i++)
         members[i]->state = ITEM_READY;
-    machine->steps += range.count / 4;
+    machine->run.steps += range.count / 4;
 }
 
 /* Notes a divergence if part of `range` is not with `leader`. Only a group's first one counts: the
@@ -266,7 +266,7 @@ static void start_group(Machine *machine, const uint64_t id[3])
                                     (group->first_actor + i ? 0 : SPREAD_FIRST),
                            .sub_group = i / launch->sub_group_size,
                            .context = NONE};
-    machine->steps += 4 * (uint64_t)i;
+    machine->run.steps += 4 * (uint64_t)i;
     if (machine->flow->local)
         heap_clear(machine, &machine->local);
 }
@@ -276,7 +276,7 @@ void group_run(Machine *machine, const uint64_t id[3])
     start_group(machine, id);
     for (bool goes_on = true; goes_on;) {
         const bool ready = run_round(machine);
-        if (machine->exhausted) {
+        if (machine->run.exhausted) {
             faults_settle(machine, true);
             return;
         }

@@ -112,11 +112,13 @@ static void start_run(Machine *machine, const Launch *launch, Effort effort, Are
     machine->effort = effort;
     machine->code = machine->codes[effort.precise];
     machine->slots = machine->slot_arrays[effort.precise];
-    machine->steps = machine->accesses = machine->changes = machine->divisors = machine->time = 0;
-    machine->cut = machine->cut_by_data = machine->loops_on_data = machine->gave_up =
-        machine->reads_undefined = false;
-    machine->exhausted = machine->code->private_words > MAX_PRIVATE_WORDS;
-    machine->stopped_at = machine->kernel->at;
+    machine->run = (Run){.exhausted = machine->code->private_words > MAX_PRIVATE_WORDS,
+                         .precise = effort.precise,
+                         .has_forced_ways = effort.forced_ways != NULL,
+                         .stopped_at = machine->kernel->at,
+                         .ways = ARENA_NEW(machine->arena, uint8_t, machine->kernel->block_count)};
+    machine->run.forced = machine->run.has_forced_ways;
+    machine->changes = machine->time = 0;
     machine->last_barrier = NONE;
     machine->actors_per_group = (uint32_t)launch_group_size(launch);
     machine->groups = arena_array(scratch, sizeof(WorkItem));
@@ -129,7 +131,6 @@ static void start_run(Machine *machine, const Launch *launch, Effort effort, Are
     machine->undefined_examples = arena_array(scratch, sizeof(Example));
     machine->spare_memory = arena_list(scratch);
     machine->spare_frames = arena_list(scratch);
-    machine->ways = ARENA_NEW(machine->arena, uint8_t, machine->kernel->block_count);
     machine->items = ARENA_NEW(scratch, Item, machine->actors_per_group);
     machine->members = ARENA_NEW(scratch, Item *, machine->actors_per_group);
     machine->group.sub_groups =
@@ -201,16 +202,16 @@ static bool has_too_many_faults(const Machine *machine)
 static void run_groups(Machine *machine)
 {
     GroupId last = {{0}};
-    if (!machine->exhausted)
+    if (!machine->run.exhausted)
         group_run(machine, last.id);
     const uint64_t by_steps =
-        CLAMP(machine->effort.sample_steps / MAX(machine->steps, 1), 1, MAX_SAMPLED_GROUPS);
-    machine->affordable = machine->effort.groups ? machine->effort.groups : by_steps;
+        CLAMP(machine->effort.sample_steps / MAX(machine->run.steps, 1), 1, MAX_SAMPLED_GROUPS);
+    machine->run.affordable = machine->effort.groups ? machine->effort.groups : by_steps;
     const GArray *groups = sample_groups(
-        machine, MIN(machine->affordable, ACTOR_COPY / 2 / machine->actors_per_group));
+        machine, MIN(machine->run.affordable, ACTOR_COPY / 2 / machine->actors_per_group));
     FOR_EACH (GroupId, group, groups) {
-        machine->gave_up = has_too_many_faults(machine);
-        if (!machine->exhausted && !machine->gave_up && compare_groups(group, &last) != 0)
+        machine->run.gave_up = has_too_many_faults(machine);
+        if (!machine->run.exhausted && !machine->run.gave_up && compare_groups(group, &last) != 0)
             group_run(machine, group->id);
         last = *group;
     }
@@ -251,26 +252,13 @@ static void report_spins(Machine *machine)
 static Run finish_run(Machine *machine)
 {
     Arena *arena = machine->arena;
-    Run run = {.steps = machine->steps,
-               .accesses = machine->accesses,
-               .groups = machine->groups->len,
-               .affordable = machine->affordable,
-               .loops_on_data = machine->loops_on_data,
-               .exhausted = machine->exhausted,
-               .cut = machine->cut,
-               .gave_up = machine->gave_up,
-               .reads_undefined = machine->reads_undefined,
-               .forced = run_was_forced(machine),
-               .precise = machine->effort.precise,
-               .has_forced_ways = machine->effort.forced_ways != NULL,
-               .stopped_at = machine->stopped_at,
-               .site_count = machine->sites->len,
-               .faults = ARENA_NEW(arena, Fault, machine->faults->len),
-               .uses = ARENA_NEW(arena, uint8_t, machine->sites->len),
-               .spreads = ARENA_NEW(arena, Spread, machine->sites->len),
-               .footprints = ARENA_NEW(arena, uint32_t, machine->sites->len),
-               .ways = machine->ways,
-               .divisors = machine->divisors};
+    Run run = machine->run;
+    run.groups = machine->groups->len;
+    run.site_count = machine->sites->len;
+    run.faults = ARENA_NEW(arena, Fault, machine->faults->len);
+    run.uses = ARENA_NEW(arena, uint8_t, run.site_count);
+    run.spreads = ARENA_NEW(arena, Spread, run.site_count);
+    run.footprints = ARENA_NEW(arena, uint32_t, run.site_count);
     FOR_EACH (Fault, fault, machine->faults)
         if (fault->count)
             run.faults[run.fault_count++] = *fault;

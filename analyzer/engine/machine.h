@@ -180,15 +180,12 @@ struct Machine {
     Value *slots;
     Region *regions;
     Heap global, local;
-    uint64_t steps, accesses, changes, affordable;
-    Depends divisors;
+    Run run; /* what has been seen so far */
+    uint64_t changes;
     uint32_t time, round, actors_per_group;
-    bool cut, cut_by_data, loops_on_data, exhausted, gave_up, reads_undefined;
-    Position stopped_at;
     GArray *groups; /* WorkItem: the id and, as the local id, the size of each group that has run */
     GArray *faults;
     IndexMap *fault_index;
-    uint8_t *ways;
     BranchState *branches;
     GArray *visited_branches;
     GArray *copies, *spins, *pending_reads, *undefined_examples;
@@ -234,11 +231,6 @@ static inline Value value_from(int64_t bits, Value a, Value b)
 static inline uint32_t trip_hash(Value trip)
 {
     return (trip.origin + (uint32_t)trip.bits) * 0x9e3779b1U;
-}
-
-static inline bool run_was_forced(const Machine *machine)
-{
-    return machine->cut || machine->cut_by_data || machine->effort.forced_ways;
 }
 
 static inline bool in_this_group(const Machine *machine, uint32_t actor)

@@ -52,7 +52,7 @@ void memory_turn_page(Machine *machine, Region *region, uint64_t key)
                  (size_t)((*slot - 1) % PAGES_AT_ONCE) * PAGE_CELLS;
     if (is_new) {
         memset(page, 0, PAGE_CELLS * sizeof(Cell));
-        machine->steps += PAGE_STEPS;
+        machine->run.steps += PAGE_STEPS;
     }
     region->page_key = key;
     region->page = page;

@@ -86,7 +86,7 @@ static uint32_t add(Machine *machine, NodeKind kind, const Item *item, uint32_t 
     }
     g_array_append_val(machine->orderings, node);
     machine->releases_widely |= kind == NODE_RELEASE && scope_is_wide(scope);
-    machine->steps += 4;
+    machine->run.steps += 4;
     return machine->orderings->len - 1;
 }
 
@@ -233,7 +233,7 @@ static bool releases_cover(OrderQuery *query, uint32_t index, Distance apart)
 {
     for (const OrderNode *release = newer(query, index); release;
          release = newer(query, release->other)) {
-        query->machine->steps += release->other != 0;
+        query->machine->run.steps += release->other != 0;
         if (!(release->scope & apart) || !(release->spaces >> query->space & 1))
             continue;
         if (precedes(query, release))
@@ -250,7 +250,7 @@ static bool acquire_covers(OrderQuery *query, const OrderNode *acquire)
         for (const OrderNode *link = newer(query, seen->other); link;
              link = newer(query, link->prior)) {
             const Distance apart = distance_between(query->machine, link->actor, acquire->actor);
-            if (++query->machine->steps > query->machine->effort.max_steps)
+            if (++query->machine->run.steps > query->machine->effort.max_steps)
                 return true; /* the run ends here, and no race has been shown */
             if ((link->scope & seen->scope & acquire->scope & apart) &&
                 releases_cover(query, link->other, apart))

@@ -168,7 +168,7 @@ static void note_conflict(Machine *machine, const Access *access, int64_t offset
 {
     const unsigned traits = traits_of(machine, access, cell, earlier, later);
     const bool within = traits & TRAIT_WITHIN_GROUP;
-    machine->steps += 2;
+    machine->run.steps += 2;
     if (within && machine->group.derailed)
         return;
     const bool harmless =
@@ -225,7 +225,7 @@ static void remember(Machine *machine, Heap *heap, uint32_t *list, const Record 
         }
         link = &old->next;
     }
-    machine->steps += walked / 4;
+    machine->run.steps += walked / 4;
     if (!target)
         target = here > 1 ? newest_here : elsewhere > 1 ? newest_elsewhere : 0;
     const uint32_t next = target ? heap->records[target].next : *list;

@@ -47,7 +47,7 @@ void undefined_settle(Machine *machine)
         if (site_state(machine, read->site)->read_undefined || machine->group.diverged ||
             raced(machine, read))
             continue;
-        site_state(machine, read->site)->read_undefined = machine->reads_undefined = true;
+        site_state(machine, read->site)->read_undefined = machine->run.reads_undefined = true;
         Example *example = example_of(machine, read->site);
         example->items[0] = actor_identity(machine, read->actor);
         example->object = pointer_object(read->address);
@@ -61,7 +61,7 @@ void undefined_settle(Machine *machine)
 static uint32_t guard_of(const Machine *machine, uint32_t object)
 {
     for (uint32_t b = 0; b < machine->kernel->block_count; b++)
-        if ((machine->ways[b] & WAY_SPLIT) &&
+        if ((machine->run.ways[b] & WAY_SPLIT) &&
             (machine->code->slice->controls[b] & machine->flow->object_bits[object]) &&
             (flow_condition(machine->flow, b) & (ON_INPUTS | ON_VARYING)))
             return b;
@@ -79,7 +79,7 @@ static bool was_overrun(const Machine *machine, uint32_t object)
 void undefined_report(Machine *machine)
 {
     /* A loop that was cut, or a branch that was forced, may have been the writer. */
-    if (run_was_forced(machine))
+    if (machine->run.forced)
         return;
     FOR_EACH (Example, example, machine->undefined_examples) {
         const SiteState *state = site_state(machine, example->sites[0]);
