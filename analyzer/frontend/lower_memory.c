@@ -4,6 +4,12 @@
 
 #include <string.h>
 
+static Reg member_pointer(Lowering *lowering, Reg pointer, LLVMTypeRef type, uint32_t index)
+{
+    return emit_offset(lowering, pointer,
+                       constant(lowering, (int64_t)member_offset(lowering, type, index)), 1);
+}
+
 Reg lower_address(Lowering *lowering, LLVMValueRef value)
 {
     LLVMTypeRef type = LLVMGetGEPSourceElementType(value);
@@ -13,8 +19,7 @@ Reg lower_address(Lowering *lowering, LLVMValueRef value)
         if (i > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind) {
             const uint32_t field = (uint32_t)LLVMConstIntGetZExtValue(index);
             pointer =
-                emit_offset(lowering, pointer,
-                            constant(lowering, (int64_t)member_offset(lowering, type, field)), 1);
+                member_pointer(lowering, pointer, type, field);
             type = member_type(type, field);
             continue;
         }
@@ -55,12 +60,6 @@ static void check_member(Lowering *lowering, LLVMValueRef pointer, LLVMTypeRef a
     check->amount = (int64_t)size_of(lowering, array);
     check->variant = stores;
     check->name = source_name(lowering, member);
-}
-
-static Reg member_pointer(Lowering *lowering, Reg pointer, LLVMTypeRef type, uint32_t index)
-{
-    return emit_offset(lowering, pointer,
-                       constant(lowering, (int64_t)member_offset(lowering, type, index)), 1);
 }
 
 static Instr *last_instr(const Lowering *lowering)
