@@ -8,7 +8,7 @@
 #include "project/inputs.h"
 #include "project/overrides.h"
 #include "report/baseline.h"
-#include "report/terminal.h"
+#include "report/output.h"
 #include "runtime_verify/verify.h"
 
 #include <string.h>
@@ -49,12 +49,12 @@ void check_names(const Options *options, Report *report)
 }
 
 int check_present(const Options *options, const Report *report, Sources *sources,
-                  const Account *account, FILE *stream)
+                  const FileSummary *summary, FILE *stream)
 {
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GString) problems = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
-    Presentation how = {sources, display_new(options->paths, options->arena), account,
+    Presentation how = {sources, display_new(options->paths, options->arena), summary,
                         options_want_colour(options, stderr), options->verbose};
     format_problems(report, &how, problems);
     terminal_write(problems, NULL, stderr, NULL);
@@ -158,7 +158,7 @@ int command_check(char **arguments)
     }
     verify_report(&verification, run.inputs.jobs, run.report);
     const int status = check_present(&options, run.report, run.sources,
-                                     inputs_account(&run.inputs, arena), stdout);
+                                     inputs_summary(&run.inputs, arena), stdout);
     if (!fixing.writes)
         suggest_fixing(&options, run.report);
     return status;

@@ -9,6 +9,6 @@ void check_names(const Options *options, Report *report);
 
 /* Prints a report to `stream` or the options' file, and returns the exit status. */
 int check_present(const Options *options, const Report *report, Sources *sources,
-                  const Account *account, FILE *stream);
+                  const FileSummary *summary, FILE *stream);
 
 #endif

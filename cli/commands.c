@@ -1,7 +1,7 @@
 /* How a command ends: with some text, or with an error. */
 #include "cli/commands.h"
 
-#include "report/terminal.h"
+#include "report/output.h"
 
 int command_print(const GString *text)
 {

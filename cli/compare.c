@@ -4,7 +4,7 @@
 #include "cli/commands.h"
 #include "driver/worker.h"
 #include "project/inputs.h"
-#include "report/terminal.h"
+#include "report/output.h"
 #include "runtime_verify/prepare.h"
 #include "runtime_verify/verify.h"
 
@@ -99,13 +99,13 @@ static void append_comparison(GString *out, const Presentation *how, const Kerne
 }
 
 static int present(const Options *options, const Report *report, Sources *sources,
-                   const Account *account)
+                   const FileSummary *summary)
 {
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
     Presentation how = {.sources = sources,
                         .display = display_new(options->paths, options->arena),
-                        .account = account,
+                        .summary = summary,
                         .colour = options_want_colour(options, stderr)};
     const bool is_table = options->format->write == format_text && report->kernels->len;
     bool differs = false;
@@ -166,5 +166,5 @@ int command_compare(char **arguments)
             : experiments_prepare(found.jobs, &(const Preparer){add_plan, NULL, inputs}, report);
     if (!report_failed(report) && !compare_kernels(&bench, plans, report, &error))
         report_add_problem(report, (Position){0}, error->message);
-    return present(&options, report, sources, inputs_account(&found, arena));
+    return present(&options, report, sources, inputs_summary(&found, arena));
 }

@@ -2,7 +2,7 @@
 #include "cli/command_line.h"
 #include "cli/commands.h"
 #include "report/format.h"
-#include "report/terminal.h"
+#include "report/output.h"
 #include "runtime_verify/bench.h"
 
 #include <string.h>

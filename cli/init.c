@@ -8,7 +8,7 @@
 #include "project/includes.h"
 #include "project/init/write.h"
 #include "project/replace.h"
-#include "report/terminal.h"
+#include "report/output.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

@@ -7,7 +7,7 @@
 #include "project/config/config.h"
 #include "project/config/glob.h"
 #include "project/path.h"
-#include "report/terminal.h"
+#include "report/output.h"
 
 #include <stdlib.h>
 #include <string.h>

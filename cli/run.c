@@ -5,7 +5,7 @@
 #include "project/inputs.h"
 #include "project/replace.h"
 #include "report/baseline.h"
-#include "report/terminal.h"
+#include "report/output.h"
 #include "runtime_verify/run/save.h"
 #include "runtime_verify/verify.h"
 
@@ -81,7 +81,7 @@ static int check_recording(const Options *options, const Recording *recording, E
     verify_report(&extras->verification, plan.inputs.jobs, report);
     jobs_merge_kernels(report);
     print_notes(plan.notes);
-    return check_present(options, report, sources, inputs_account(&plan.inputs, options->arena),
+    return check_present(options, report, sources, inputs_summary(&plan.inputs, options->arena),
                          stderr);
 }
 

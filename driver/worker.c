@@ -3,7 +3,7 @@
 #include "driver/worker.h"
 
 #include "analyzer/frontend/compiler.h"
-#include "driver/screen.h"
+#include "driver/unreadable.h"
 #include "driver/wire.h"
 
 #include <errno.h>
@@ -55,7 +55,7 @@ static GBytes *check(const Job *job, G_GNUC_UNUSED void *context)
 G_GNUC_NORETURN static void work(const Job *job, const Task *task, int pipe)
 {
     if (job->request.build) /* a survey has yet to find its options */
-        screen_files(&job->request);
+        hide_unreadable_files(&job->request);
     GBytes *bytes = task->run(job, task->context);
     FILE *stream = fdopen(pipe, "w");
     const size_t size = g_bytes_get_size(bytes);

@@ -35,7 +35,7 @@ static void enter(const Finder *finder, const char *folder)
 static void add(const Finder *finder, const char *path)
 {
     if (!workspace_add_jobs(&finder->workspace, path, finder->inputs.jobs))
-        note(finder->inputs.account.failed, path);
+        note(finder->inputs.summary.failed, path);
 }
 
 typedef enum {
@@ -114,7 +114,7 @@ static Listing add_folder(const Finder *finder, const char *folder)
             continue;
         enter(finder, path_parent(path, finder->arena)); /* the folder may hold several trees */
         if (workspace_excludes(&finder->workspace, path))
-            note(finder->inputs.account.excluded, path);
+            note(finder->inputs.summary.excluded, path);
         else
             add(finder, path);
     }
@@ -177,7 +177,7 @@ static void add_whole_folder(const Finder *finder, const char *folder)
 Inputs inputs_new(Arena *arena)
 {
     return (Inputs){.jobs = arena_array(arena, sizeof(Job)),
-                    .account = {arena_list(arena), arena_list(arena), arena_list(arena),
+                    .summary = {arena_list(arena), arena_list(arena), arena_list(arena),
                                 arena_list(arena), false},
                     .passed_over = arena_list(arena)};
 }
@@ -232,10 +232,10 @@ static void add_file(const Finder *finder, const char *path)
     if (is_used && (content == HOLDS_NOTHING || (is_host && content == HOLDS_KERNELS)))
         return;
     if (is_host && content == HOLDS_NOTHING)
-        note(finder->inputs.account.empty, path);
+        note(finder->inputs.summary.empty, path);
     else if (is_forced &&
              (workspace_excludes(workspace, path) || (is_host && !is_wanted(workspace, path))))
-        note(finder->inputs.account.excluded, path);
+        note(finder->inputs.summary.excluded, path);
     else
         add(finder, path);
 }
@@ -263,7 +263,7 @@ static void add_path(const Finder *finder, const char *path)
     enter(finder, is_folder ? path : path_parent(path, finder->arena));
     if (!boundary_may_read(sources_boundary(finder->workspace.sources), path, &error)) {
         report_add_problem(finder->workspace.report, (Position){.file = path}, error->message);
-        note(finder->inputs.account.failed, path);
+        note(finder->inputs.summary.failed, path);
     } else if (is_folder) {
         add_whole_folder(finder, path);
     } else if (g_str_has_suffix(path, "/" CONFIG_NAME) && g_file_test(path, G_FILE_TEST_EXISTS)) {
@@ -277,7 +277,7 @@ static void add_path(const Finder *finder, const char *path)
 static bool is_expected(const Options *options, const Inputs *inputs)
 {
     return options->force_exclude && !inputs->is_whole &&
-           inputs->account.excluded->len + inputs->account.empty->len;
+           inputs->summary.excluded->len + inputs->summary.empty->len;
 }
 
 static bool names_whole_folders(const Options *options)
@@ -288,13 +288,13 @@ static bool names_whole_folders(const Options *options)
     return only_folders;
 }
 
-static const char *why_nothing(const Options *options, const Account *account)
+static const char *why_nothing(const Options *options, const FileSummary *summary)
 {
-    if (account->excluded->len && options->exclude->len)
+    if (summary->excluded->len && options->exclude->len)
         return "nothing was checked: every kernel file here is excluded";
-    if (account->excluded->len)
+    if (summary->excluded->len)
         return "nothing was checked: " CONFIG_NAME " excludes every kernel file here";
-    if (account->empty->len)
+    if (summary->empty->len)
         return "nothing was checked: found no kernel in what was named, and no kernel file uses it";
     return "found no .cl, .opencl or .clcpp file; 'clvet init' finds kernels inside host code";
 }
@@ -306,7 +306,7 @@ Inputs inputs_find(const Options *options, Sources *sources, Report *report)
                      includes_new(arena), arena_table(arena, g_str_hash, g_str_equal)};
     finder.inputs.workspace = finder.workspace;
     finder.inputs.is_whole = names_whole_folders(options);
-    finder.inputs.account.is_by_name = options->kernels != NULL;
+    finder.inputs.summary.is_by_name = options->kernels != NULL;
     const char *input = options->stdin_filename ? options->stdin_filename : STDIN_NAME;
     input = path_absolute(input, NULL, arena);
     if (options_read_stdin(options) && read_stdin(&finder.workspace, input)) {
@@ -321,28 +321,28 @@ Inputs inputs_find(const Options *options, Sources *sources, Report *report)
         if (strcmp(*given, "-") != 0)
             add_path(&finder, path_absolute(*given, NULL, arena));
     if (!finder.inputs.jobs->len && !report->problems->len && !is_expected(options, &finder.inputs))
-        report_add_problem(report, (Position){0}, why_nothing(options, &finder.inputs.account));
+        report_add_problem(report, (Position){0}, why_nothing(options, &finder.inputs.summary));
     return finder.inputs;
 }
 
-const Account *inputs_account(Inputs *inputs, Arena *arena)
+const FileSummary *inputs_summary(Inputs *inputs, Arena *arena)
 {
-    Account *account = &inputs->account;
+    FileSummary *summary = &inputs->summary;
     GHashTable *counted = arena_table(arena, g_str_hash, g_str_equal);
-    GPtrArray *const lists[] = {account->failed, account->checked, account->empty};
+    GPtrArray *const lists[] = {summary->failed, summary->checked, summary->empty};
     for (size_t kind = 0; kind < G_N_ELEMENTS(lists); kind++)
         FOR_EACH (Job, job, inputs->jobs) {
-            const GPtrArray *own = job->has_failed    ? account->failed
-                                   : job->has_kernels ? account->checked
-                                                      : account->empty;
+            const GPtrArray *own = job->has_failed    ? summary->failed
+                                   : job->has_kernels ? summary->checked
+                                                      : summary->empty;
             for (guint i = 0; own == lists[kind] && i < job->files->len; i++)
                 if (g_hash_table_add(counted, job->files->pdata[i]))
                     g_ptr_array_add(lists[kind], job->files->pdata[i]);
         }
     for (guint i = 0; i < inputs->passed_over->len; i++)
-        note(account->excluded, inputs->passed_over->pdata[i]);
-    for (guint i = account->excluded->len; i-- > 0;) /* a program may have taken it in */
-        if (g_hash_table_contains(counted, account->excluded->pdata[i]))
-            g_ptr_array_remove_index(account->excluded, i);
-    return account;
+        note(summary->excluded, inputs->passed_over->pdata[i]);
+    for (guint i = summary->excluded->len; i-- > 0;) /* a program may have taken it in */
+        if (g_hash_table_contains(counted, summary->excluded->pdata[i]))
+            g_ptr_array_remove_index(summary->excluded, i);
+    return summary;
 }

@@ -9,7 +9,7 @@
 
 typedef struct {
     GArray *jobs;           /* in the order given; a folder's are sorted */
-    Account account;        /* so far, of the files that have no job */
+    FileSummary summary;    /* so far, of the files that have no job */
     bool is_whole;          /* only folders were named, and no --exclude */
     Workspace workspace;    /* that made the jobs; set by inputs_find() */
     GPtrArray *passed_over; /* what folders hold besides: it may have kernels, but gets no job */
@@ -22,7 +22,7 @@ Inputs inputs_new(Arena *arena);
  * problem of the report, and so does finding nothing to check. */
 Inputs inputs_find(const Options *options, Sources *sources, Report *report);
 
-/* Completes the account once the jobs have run. */
-const Account *inputs_account(Inputs *inputs, Arena *arena);
+/* Completes the summary once the jobs have run. */
+const FileSummary *inputs_summary(Inputs *inputs, Arena *arena);
 
 #endif

@@ -125,8 +125,8 @@ static void review_config(const Inputs *inputs, const Config *config)
                            arena_table(report->arena, g_str_hash, g_str_equal)};
     FOR_EACH (Job, job, inputs->jobs)
         add_files(&review, job->files);
-    add_files(&review, inputs->account.excluded);
-    add_files(&review, inputs->account.failed);
+    add_files(&review, inputs->summary.excluded);
+    add_files(&review, inputs->summary.failed);
     FOR_EACH (Section, section, config->overrides)
         review_section(&review, section);
 }

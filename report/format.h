@@ -2,14 +2,14 @@
 #ifndef CLVET_FORMAT_H
 #define CLVET_FORMAT_H
 
-#include "report/account.h"
 #include "report/display.h"
+#include "report/file_summary.h"
 #include "rules/report.h"
 
 typedef struct {
     Sources *sources;
     const Display *display;
-    const Account *account;
+    const FileSummary *summary;
     bool colour, verbose;
 } Presentation;
 

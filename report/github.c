@@ -1,8 +1,8 @@
 /* GitHub's workflow commands, one line each, which become annotations on a pull request. */
 #include "report/format.h"
 
+#include "report/output.h"
 #include "report/repository.h"
-#include "report/terminal.h"
 
 #include <string.h>
 

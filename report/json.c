@@ -76,6 +76,6 @@ void format_json(const Report *report, const Presentation *how, GString *out)
         json_array_append_new(kernels, from_kernel(how, report->kernels->pdata[i]));
     json_auto_t *json = json_pack("{si so so so}", "version", 1, "findings", findings, "kernels",
                                   kernels, "problems", from_remarks(how, report->problems));
-    json_object_set_new(json, "files", account_to_json(how->account, how->display));
+    json_object_set_new(json, "files", file_summary_to_json(how->summary, how->display));
     format_json_dump(json, out);
 }

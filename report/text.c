@@ -1,7 +1,7 @@
 /* The text report, in the style of GCC, which editors and CI logs already understand. */
 #include "report/format.h"
 
-#include "report/terminal.h"
+#include "report/output.h"
 
 #include <string.h>
 
@@ -166,7 +166,7 @@ void format_text(const Report *report, const Presentation *how, GString *out)
         append_finding(out, how, report->findings->pdata[i]);
     for (guint i = 0; i < report->kernels->len && how->verbose; i++)
         append_kernel(out, how, report->kernels->pdata[i]);
-    account_to_text(how->account, how->display, how->verbose, out);
+    file_summary_to_text(how->summary, how->display, how->verbose, out);
     append_summary(out, report);
 }
 

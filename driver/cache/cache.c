@@ -23,7 +23,7 @@ typedef struct {
     const Cache *cache;
     Report *report;
     GHashTable *states; /* path to its state, since many jobs share their headers */
-} Run;
+} CacheUse;
 
 void cache_clear(Cache *cache)
 {
@@ -48,9 +48,9 @@ bool cache_open(Cache *cache, GError **error)
 }
 
 /* A digest of the file, else why there is none. */
-static const char *state_of(const Run *run, Sources *sources, const char *path)
+static const char *state_of(const CacheUse *use, Sources *sources, const char *path)
 {
-    char *state = g_hash_table_lookup(run->states, path);
+    char *state = g_hash_table_lookup(use->states, path);
     if (state)
         return state;
     g_autoptr(GError) error = NULL;
@@ -58,7 +58,7 @@ static const char *state_of(const Run *run, Sources *sources, const char *path)
     state = text ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, text)
                  : g_utf8_make_valid(
                        g_file_test(path, G_FILE_TEST_IS_DIR) ? "a folder" : error->message, -1);
-    g_hash_table_insert(run->states, g_strdup(path), state);
+    g_hash_table_insert(use->states, g_strdup(path), state);
     return state;
 }
 
@@ -94,9 +94,9 @@ static void write_entry(const Cache *cache, const char *key, GVariant *entry)
 
 static GBytes *recall(const Job *job, void *context)
 {
-    const Run *run = context;
-    g_autofree char *key = key_of_job(run->cache->program, job);
-    g_autoptr(GVariant) entry = read_entry(run->cache, key);
+    const CacheUse *use = context;
+    g_autofree char *key = key_of_job(use->cache->program, job);
+    g_autoptr(GVariant) entry = read_entry(use->cache, key);
     if (!entry)
         return NULL;
     g_autoptr(GVariantIter) states = NULL;
@@ -104,7 +104,7 @@ static GBytes *recall(const Job *job, void *context)
     g_variant_get(entry, "(" STATES "@ay)", &states, &result);
     for (const char *path = NULL, *state = NULL;
          g_variant_iter_next(states, "(^&ay&s)", &path, &state);)
-        if (strcmp(state, state_of(run, job->request.sources, path)) != 0)
+        if (strcmp(state, state_of(use, job->request.sources, path)) != 0)
             return NULL;
     return g_variant_get_data_as_bytes(result);
 }
@@ -119,48 +119,49 @@ static bool changed_in_run(const Cache *cache, const char *path)
                 : status.st_ctim.tv_nsec >= cache->opened.tv_nsec);
 }
 
-static void keep(const Run *run, const Job *job, const char *key, GHashTable *paths, GBytes *result)
+static void keep(const CacheUse *use, const Job *job, const char *key, GHashTable *paths,
+                 GBytes *result)
 {
     g_auto(GVariantBuilder) states = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(STATES));
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, paths);
     for (void *path = NULL; g_hash_table_iter_next(&iterator, &path, NULL);) {
-        g_variant_builder_add(&states, "(^ays)", path, state_of(run, job->request.sources, path));
-        if (changed_in_run(run->cache, path))
+        g_variant_builder_add(&states, "(^ays)", path, state_of(use, job->request.sources, path));
+        if (changed_in_run(use->cache, path))
             return;
     }
     g_autoptr(GVariant) entry = g_variant_ref_sink(
         g_variant_new("(" STATES "@ay)", &states,
                       g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, result, TRUE)));
-    write_entry(run->cache, key, entry);
+    write_entry(use->cache, key, entry);
 }
 
 /* A problem may be a passing one, such as a clang that was killed, so none is kept. */
 static GBytes *check_and_keep(const Job *job, void *context)
 {
-    const Run *run = context;
-    g_autofree char *key = key_of_job(run->cache->program, job);
+    const CacheUse *use = context;
+    g_autofree char *key = key_of_job(use->cache->program, job);
     g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     sources_set_trace(job->request.sources, paths);
     const Report *report = worker_check(job);
     sources_set_trace(job->request.sources, NULL);
     GBytes *result = wire_encode(report);
     if (!report->problems->len)
-        keep(run, job, key, paths, result);
+        keep(use, job, key, paths, result);
     return result;
 }
 
 static void take(Job *job, GBytes *result, const char *failure, void *context)
 {
-    worker_take_report(job, result, failure, ((const Run *)context)->report);
+    worker_take_report(job, result, failure, ((const CacheUse *)context)->report);
 }
 
 void cache_run(const Cache *cache, GArray *jobs, unsigned at_once, Report *report)
 {
     g_autoptr(GHashTable) states = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    Run run = {cache, report, states};
+    CacheUse use = {cache, report, states};
     if (cache->folder)
-        workers_map(jobs, at_once, &(const Task){"checking", check_and_keep, take, &run, recall});
+        workers_map(jobs, at_once, &(const Task){"checking", check_and_keep, take, &use, recall});
     else
         workers_run(jobs, at_once, report);
 }

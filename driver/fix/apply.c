@@ -7,7 +7,7 @@
 #include "driver/fix/fix.h"
 #include "driver/worker.h"
 #include "project/replace.h"
-#include "report/terminal.h"
+#include "report/output.h"
 
 #include <string.h>
 

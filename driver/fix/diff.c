@@ -2,7 +2,7 @@
  * of lines at which the texts agree again. */
 #include "driver/fix/diff.h"
 
-#include "report/terminal.h"
+#include "report/output.h"
 
 enum {
     CONTEXT = 3

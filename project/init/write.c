@@ -7,7 +7,7 @@
 #include "project/config/glob.h"
 #include "project/includes.h"
 #include "project/path.h"
-#include "report/terminal.h"
+#include "report/output.h"
 
 #include <string.h>
 

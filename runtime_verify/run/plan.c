@@ -83,9 +83,9 @@ static void plan_kernel(const Plan *plan, const Launched *kernel, const GArray *
     char *file = (char *)(rebuilt.home ? rebuilt.home->original->file : rebuilt.path);
     const Job *configured = configured_job(plan, file, kernel->name);
     if (!configured) {
-        if (!g_ptr_array_find_with_equal_func(plan->inputs.account.excluded, file, g_str_equal,
+        if (!g_ptr_array_find_with_equal_func(plan->inputs.summary.excluded, file, g_str_equal,
                                               NULL))
-            g_ptr_array_add(plan->inputs.account.excluded, file);
+            g_ptr_array_add(plan->inputs.summary.excluded, file);
         return;
     }
     const Analysed analysed = {rebuilt, configured->request.build, kernel->launches, 0};

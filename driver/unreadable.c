@@ -1,5 +1,5 @@
 /* Each such file is replaced by an #error line, which counts only if it really is included. */
-#include "driver/screen.h"
+#include "driver/unreadable.h"
 
 #include "project/includes.h"
 
@@ -22,7 +22,7 @@ static bool is_text(GBytes *text)
     return nuls <= STRAY_NULS;
 }
 
-void screen_files(const Request *request)
+void hide_unreadable_files(const Request *request)
 {
     g_autoptr(Arena) arena = arena_new();
     const GPtrArray *files = includes_of(includes_new(arena), request);

@@ -1,10 +1,10 @@
 /* Keeps from clang the files that would hang it, fill its memory or get a baffling error. */
-#ifndef CLVET_SCREEN_H
-#define CLVET_SCREEN_H
+#ifndef CLVET_UNREADABLE_H
+#define CLVET_UNREADABLE_H
 
 #include "analyzer/analyze.h"
 
 /* Lays other text over the request's sources, so call it in a worker. */
-void screen_files(const Request *request);
+void hide_unreadable_files(const Request *request);
 
 #endif

@@ -1,6 +1,6 @@
 /* What became of each file of a run, so that an empty run never looks like a pass. */
-#ifndef CLVET_ACCOUNT_H
-#define CLVET_ACCOUNT_H
+#ifndef CLVET_FILE_SUMMARY_H
+#define CLVET_FILE_SUMMARY_H
 
 #include "report/display.h"
 
@@ -13,12 +13,13 @@ typedef struct {
     GPtrArray *empty;    /* it has no kernel, or none that its macros select */
     GPtrArray *excluded; /* by the configuration or --exclude */
     bool is_by_name;     /* only some kernels were asked for, so `empty` may have others */
-} Account;
+} FileSummary;
 
 /* Lines for the text report; none if there was one file and it was checked. With `verbose`, no list
  * is cut short. */
-void account_to_text(const Account *account, const Display *display, bool verbose, GString *out);
+void file_summary_to_text(const FileSummary *summary, const Display *display, bool verbose,
+                          GString *out);
 
-json_t *account_to_json(const Account *account, const Display *display);
+json_t *file_summary_to_json(const FileSummary *summary, const Display *display);
 
 #endif

@@ -1,5 +1,5 @@
 /* Text is built whole and written once, so that one check covers every failure to write it. */
-#include "report/terminal.h"
+#include "report/output.h"
 
 #include "analyzer/support/error.h"
 #include "project/replace.h"
