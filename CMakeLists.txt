@@ -37,10 +37,14 @@ pkg_check_modules(Z3 REQUIRED IMPORTED_TARGET z3>=4.8.12)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 include(cmake/FindClangTools.cmake)
 
-# Each folder is a library of all its C files, and links only to the folders below it.
+# Each folder is a library of all its C files, and links only to the folders before it.
 add_subdirectory(analyzer)
 add_subdirectory(rules)
+add_subdirectory(project)
+add_subdirectory(driver)
 add_subdirectory(runtime_verify)
+add_subdirectory(report)
+add_subdirectory(lsp)
 add_subdirectory(cli)
 add_subdirectory(packaging)
 

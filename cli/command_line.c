@@ -5,7 +5,7 @@
 #include "analyzer/source/boundary.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/spelling.h"
-#include "cli/commands.h"
+#include "report/output.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -64,7 +64,7 @@ static int print_help(const CommandLine *command, const GOptionEntry *help)
             append_option(out, entry);
     if (command->closing)
         g_string_append_printf(out, "\n%s", command->closing);
-    return command_print(out);
+    return output_text(out);
 }
 
 static bool refuse(const CommandLine *command, const char *word, GError **error)

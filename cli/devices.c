@@ -1,7 +1,6 @@
 /* `clvet devices`: lists what --verify and compare would run on. */
 #include "cli/command_line.h"
 #include "cli/commands.h"
-#include "report/format.h"
 #include "report/output.h"
 #include "runtime_verify/bench.h"
 
@@ -14,10 +13,10 @@ static void append_device(GString *out, const json_t *device, Arena *arena)
             ? arena_printf(arena, "unusable: %s", field_text(device, "problem"))
             : arena_printf(arena, "%s, driver %s, %s", field_text(device, "type"),
                            field_text(device, "driver"), field_text(device, "language"));
-    terminal_append(out,
-                    arena_printf(arena, "%d  %s (%s)", (int)field_number(device, "number"),
-                                 device_title(device, arena), g_strchomp((char *)about)),
-                    -1);
+    append_printable(out,
+                     arena_printf(arena, "%d  %s (%s)", (int)field_number(device, "number"),
+                                  device_title(device, arena), g_strchomp((char *)about)),
+                     -1);
     g_string_append_c(out, '\n');
 }
 
@@ -34,13 +33,13 @@ int command_devices(char **arguments)
                                  .entries = entries};
     g_auto(GStrv) operands = command_line_parse(&command, arguments, &error);
     if (!operands)
-        return command_fail("%s", error->message);
+        return output_error("%s", error->message);
     const bool is_json = g_strcmp0(format, "json") == 0;
     if (*operands || (format && !is_json && strcmp(format, "text") != 0))
-        return command_fail("'clvet devices' takes only --format text or --format json");
+        return output_error("'clvet devices' takes only --format text or --format json");
     json_t *answer = bench_run(&BENCH_DEFAULT, arena_json(arena, json_array()), arena, &error);
     if (!answer)
-        return command_fail("%s", error->message);
+        return output_error("%s", error->message);
     const json_t *devices = json_object_get(answer, "devices");
     g_autoptr(GString) out =
         g_string_new(is_json || json_array_size(devices) ? "" : NO_DEVICE_ADVICE "\n");
@@ -49,5 +48,5 @@ int command_devices(char **arguments)
         format_json_dump(answer, out);
     for (size_t i = 0; i < json_array_size(devices) && !is_json; i++)
         append_device(out, json_array_get(devices, i), arena);
-    return command_print(out);
+    return output_text(out);
 }

@@ -1,6 +1,7 @@
 /* `clvet explain`: the rules' own documentation, as Markdown. `--all` gives docs/rules.md. */
 #include "cli/command_line.h"
 #include "cli/commands.h"
+#include "report/output.h"
 #include "rules/rule.h"
 
 static void append_rule(GString *out, const Rule *rule, const char *heading)
@@ -60,7 +61,7 @@ int command_explain(char **arguments)
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) names = command_line_parse(&command, arguments, &error);
     if (!names)
-        return command_fail("%s", error->message);
+        return output_error("%s", error->message);
     g_autoptr(GString) out = g_string_new(NULL);
     all |= g_strcmp0(*names, "ALL") == 0;
     if (all)
@@ -69,6 +70,6 @@ int command_explain(char **arguments)
         append_list(out);
     for (char **name = names; *name && !all; name++)
         if (!append_named(out, *name, &error))
-            return command_fail("%s", error->message);
-    return command_print(out);
+            return output_error("%s", error->message);
+    return output_text(out);
 }

@@ -1,142 +1,22 @@
-/* `clvet init`: reads the repository, solves each kernel file in a worker, and writes a file. */
-#include "analyzer/source/embedded.h"
-#include "cli/command_line.h"
+/* `clvet init`. */
+#include "driver/init.h"
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "driver/worker.h"
-#include "project/config/config.h"
-#include "project/includes.h"
-#include "project/init/write.h"
-#include "project/replace.h"
-#include "report/output.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
-#include <string.h>
 #include <unistd.h>
 
-#define REMEDY "(u^ay^ay^ay)"
-#define SOLUTION "(aya(uayayay))"
-
-typedef struct {
-    Project project;
-    GArray *files; /* Surveyed */
-} Survey;
-
-static GBytes *solve(const Job *job, void *context)
-{
-    const Solution solution =
-        solve_file(&((Survey *)context)->project, job->request.path, arena_new());
-    GVariantBuilder remedies;
-    g_variant_builder_init(&remedies, G_VARIANT_TYPE("a(uayayay)"));
-    FOR_EACH (Remedy, remedy, solution.remedies)
-        g_variant_builder_add(&remedies, REMEDY, remedy->kind, remedy->name,
-                              remedy->value ? remedy->value : "",
-                              remedy->reason ? remedy->reason : "");
-    return g_variant_get_data_as_bytes(
-        g_variant_new("(^aya(uayayay))", solution.failure ? solution.failure : "", &remedies));
-}
-
-static void take_solution(Job *job, GBytes *result, const char *failure, void *context)
-{
-    const Survey *survey = context;
-    Arena *arena = survey->project.arena;
-    g_autoptr(GVariant) all =
-        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(SOLUTION), result, FALSE));
-    g_autoptr(GVariantIter) remedies = NULL;
-    const char *own = NULL, *name = NULL, *value = NULL, *reason = NULL;
-    g_variant_get(all, "(^&aya(uayayay))", &own, &remedies);
-    failure = failure ? failure : *own ? own : NULL;
-    const Surveyed file = {job->request.path,
-                           {arena_array(arena, sizeof(Remedy)), arena_strdup(arena, failure)}};
-    for (guint kind = 0;
-         g_variant_iter_next(remedies, "(u^&ay^&ay^&ay)", &kind, &name, &value, &reason);)
-        remedies_add(file.solution.remedies,
-                     (Remedy){kind % REMEDY_KINDS, arena_strdup(arena, name),
-                              kind == REMEDY_DEFINE ? arena_strdup(arena, value) : NULL,
-                              *reason ? arena_strdup(arena, reason) : NULL});
-    g_array_append_val(survey->files, file);
-}
-
-static bool has_kernels(const Project *project, const char *path)
-{
-    const char *text = project_text(project, path);
-    return !path_is_kernel_file(path) || text_kernel_names(text, strlen(text), project->arena)->len;
-}
-
-/* Solves the files with kernels, or else those without that none of the solved ones uses. */
-static void solve_files(Survey *survey, bool with_kernels, unsigned at_once)
-{
-    const Project *project = &survey->project;
-    Arena *arena = project->arena;
-    Includes *includes = includes_new(arena);
-    GHashTable *used = arena_table(arena, g_str_hash, g_str_equal);
-    FOR_EACH (Surveyed, file, survey->files) {
-        const Request request = solve_request(project, file->path, file->solution.remedies, arena);
-        const GPtrArray *files = includes_of(includes, &request);
-        for (guint i = 0; i < files->len && !file->solution.failure; i++)
-            g_hash_table_add(used, files->pdata[i]);
-    }
-    GArray *jobs = arena_array(arena, sizeof(Job));
-    const GPtrArray *const lists[] = {project->kernels, project->hosts};
-    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
-        for (guint i = 0; i < lists[list]->len; i++) {
-            const Job job = {.request.path = lists[list]->pdata[i]};
-            if (has_kernels(project, job.request.path) == with_kernels &&
-                !g_hash_table_contains(used, job.request.path))
-                g_array_append_val(jobs, job);
-        }
-    workers_map(jobs, at_once, &(const Task){"surveying", solve, take_solution, survey, NULL});
-}
-
-static void summarise(const Survey *survey, const char *path, guint guesses, GString *out)
-{
-    guint total = 0, ready = 0;
-    FOR_EACH (Surveyed, file, survey->files) {
-        const bool counts = has_kernels(&survey->project, file->path);
-        total += counts;
-        ready += counts && !file->solution.failure;
-        const char *remark = file->solution.failure;
-        FOR_EACH (Remedy, remedy, file->solution.remedies)
-            remark = !remark && remedy->kind == REMEDY_TEMPLATES ? remedy->reason : remark;
-        if (!remark)
-            continue;
-        g_string_append(out, file->solution.failure ? "excluded " : "in ");
-        terminal_append(out, project_relative(&survey->project, file->path), -1);
-        g_string_append(out, ": ");
-        terminal_append(out, remark, -1);
-        g_string_append_c(out, '\n');
-    }
-    if (survey->project.copies->len)
-        g_string_append_printf(out, "host files left out as copies of kernel files: %u\n",
-                               survey->project.copies->len);
-    g_string_append(out, "wrote ");
-    terminal_append(out, path, -1);
-    g_string_append_printf(out, ": %u of %u files with kernels compile", ready, total);
-    if (guesses)
-        g_string_append_printf(out, "; %u guess%s to review", guesses, guesses == 1 ? "" : "es");
-    g_string_append(out, "\nnext, run 'clvet check'\n");
-}
-
-static int survey_folder(const char *folder, const char *path, unsigned at_once, Sources *sources)
+static int init(const char *folder, const char *path, unsigned at_once, Sources *sources)
 {
     g_autoptr(Arena) arena = arena_new();
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_autoptr(GString) out = g_string_new(NULL);
+    g_autoptr(GString) summary = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
-    g_autofree char *root = g_canonicalize_filename(folder, NULL);
     Report *report = report_new(arena);
-    Survey survey = {project_read(root, sources, report), arena_array(arena, sizeof(Surveyed))};
+    const bool is_written = init_folder(folder, path, at_once, sources, report, summary, &error);
     FOR_EACH (Remark, problem, report->problems)
-        command_fail("%s: %s", problem->at.file, problem->text);
-    if (!survey.project.kernels->len && !survey.project.hosts->len)
-        return command_fail("found no OpenCL kernels in '%s', so nothing was written", folder);
-    solve_files(&survey, true, at_once);
-    solve_files(&survey, false, at_once);
-    summarise(&survey, path, init_write(&survey.project, survey.files, text), out);
-    if (!file_replace(path, text->str, text->len, &error))
-        return command_fail("%s", error->message);
-    const int status = command_print(out);
+        output_error("%s: %s", problem->at.file, problem->text);
+    const int status = is_written ? output_text(summary) : output_error("%s", error->message);
     return report->problems->len ? EXIT_TROUBLE : status;
 }
 
@@ -158,24 +38,24 @@ int command_init(char **arguments)
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) operands = command_line_parse(&command, arguments, &error);
     if (!operands)
-        return command_fail("%s", error->message);
+        return output_error("%s", error->message);
     const char *folder = *operands ? *operands : ".";
     g_autofree char *path = g_build_filename(*operands ? folder : "", CONFIG_NAME, NULL);
     if (jobs < 1)
-        return command_fail("-j takes a number of at least 1");
+        return output_error("-j takes a number of at least 1");
     if (g_strv_length(operands) > 1)
-        return command_fail("'clvet init' takes one folder");
+        return output_error("'clvet init' takes one folder");
     if (!boundary_check_links(path, &error))
-        return command_fail("cannot write %s: %s", path, error->message);
+        return output_error("cannot write %s: %s", path, error->message);
     const bool is_barred = g_access(folder, F_OK) != 0 && errno != ENOENT;
     if (is_barred)
-        return command_fail("cannot read '%s': %s", folder, g_strerror(errno));
+        return output_error("cannot read '%s': %s", folder, g_strerror(errno));
     if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
-        return command_fail("there is no folder '%s'", folder);
+        return output_error("there is no folder '%s'", folder);
     if (!force && g_file_test(path, G_FILE_TEST_EXISTS))
-        return command_fail("%s exists; --force replaces it", path);
+        return output_error("%s exists; --force replaces it", path);
     g_autoptr(Sources) sources = sources_new();
     for (char **place = allowed; place && *place; place++)
         boundary_allow(sources_boundary(sources), *place);
-    return survey_folder(folder, path, (unsigned)jobs, sources);
+    return init(folder, path, (unsigned)jobs, sources);
 }

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 
 #include "analyzer/support/spelling.h"
+#include "report/output.h"
 
 #include <locale.h>
 #include <signal.h>
@@ -39,12 +40,12 @@ static int refuse(const char *word)
         names[i + 2] = commands[i].name;
     const char *nearest = spelling_nearest(word, names);
     if (g_file_test(word, G_FILE_TEST_EXISTS))
-        return command_fail("unknown command '%s'; did you mean 'clvet check %s'?", word, word);
+        return output_error("unknown command '%s'; did you mean 'clvet check %s'?", word, word);
     if (nearest)
-        return command_fail("unknown command '%s'; did you mean '%s'?", word, nearest);
+        return output_error("unknown command '%s'; did you mean '%s'?", word, nearest);
     if (word[0] == '-')
-        return command_fail("options follow a command, as in 'clvet check %s'", word);
-    return command_fail("unknown command '%s'; 'clvet --help' lists the commands", word);
+        return output_error("options follow a command, as in 'clvet check %s'", word);
+    return output_error("unknown command '%s'; 'clvet --help' lists the commands", word);
 }
 
 static int run_command(char **arguments)
@@ -73,5 +74,5 @@ int main(int argc, char **argv)
         return run_command((char *[]){argv[2], "--help", NULL});
     else
         append_usage(out);
-    return command_print(out);
+    return output_text(out);
 }

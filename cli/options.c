@@ -7,7 +7,6 @@
 #include "project/config/config.h"
 #include "project/config/glob.h"
 #include "project/path.h"
-#include "report/output.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,9 +23,14 @@
     "\n"                                                                                           \
     "Exit status: 0 no findings, 1 findings, 2 something could not be checked.\n"
 
+typedef struct {
+    Options *options;
+    Output *output;
+} Parsed;
+
 static gboolean take_fact(const char *option, const char *value, void *data, GError **error)
 {
-    Options *options = data;
+    Options *options = ((Parsed *)data)->options;
     if (facts_set(&options->facts, option + strlen("--"), value, options->arena, error))
         return TRUE;
     g_prefix_error(error, strcmp(option, "--assume") == 0 ? "--assume: " : "--");
@@ -36,9 +40,9 @@ static gboolean take_fact(const char *option, const char *value, void *data, GEr
 static gboolean take_format(G_GNUC_UNUSED const char *option, const char *value, void *data,
                             GError **error)
 {
-    Options *options = data;
-    options->format = format_named(value, error);
-    return options->format != NULL;
+    Output *output = ((Parsed *)data)->output;
+    output->format = format_named(value, error);
+    return output->format != NULL;
 }
 
 static gboolean take_colour(const char *option, const char *value, void *data, GError **error)
@@ -46,7 +50,7 @@ static gboolean take_colour(const char *option, const char *value, void *data, G
     static const char *const names[] = {"auto", "always", "never"};
     for (ColourChoice choice = 0; choice < G_N_ELEMENTS(names); choice++)
         if (strcmp(value, names[choice]) == 0) {
-            ((Options *)data)->colour = choice;
+            ((Parsed *)data)->output->colour = choice;
             return TRUE;
         }
     return FAIL(error, "%s takes auto, always or never, not '%s'", option, value);
@@ -54,7 +58,7 @@ static gboolean take_colour(const char *option, const char *value, void *data, G
 
 static gboolean take_pattern(const char *option, const char *value, void *data, GError **error)
 {
-    Options *options = data;
+    Options *options = ((Parsed *)data)->options;
     Arena *arena = options->arena;
     const char *here = path_absolute(".", NULL, arena);
     /* A path that leaves the current folder matches from the root. */
@@ -71,16 +75,17 @@ static gboolean take_pattern(const char *option, const char *value, void *data, 
 #define FACT(name, help, value) CALL(name, take_fact, help, value)
 #define LIST(name, field, help, value)                                                             \
     {name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options->field, help, value}
-#define FLAG(name, letter, field, help) {name, letter, 0, G_OPTION_ARG_NONE, &options->field, help, NULL}
+#define FLAG(name, letter, field, help) {name, letter, 0, G_OPTION_ARG_NONE, &(field), help, NULL}
 // clang-format on
 
-static void add_sections(Options *options, GArray *entries)
+static void add_sections(Options *options, Output *output, GArray *entries)
 {
     const GOptionEntry sections[] = {
         OPTION_HEADING("What to check"),
         LIST("kernel", kernels, "Analyse only these kernels", "NAME,..."),
         CALL("exclude", take_pattern, "Leave out the files that match; may be repeated", "PATTERN"),
-        FLAG("force-exclude", 0, force_exclude, "Apply excludes to files that are named too"),
+        FLAG("force-exclude", 0, options->force_exclude,
+             "Apply excludes to files that are named too"),
         {"stdin-filename", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->stdin_filename,
          "Check standard input as if it were this file", "FILE"},
         ALLOW_PATH_OPTION(&options->allowed),
@@ -100,21 +105,21 @@ static void add_sections(Options *options, GArray *entries)
              "RULE,..."),
         LIST("extend-select", selectors.extend_select, "Run these rules as well", "RULE,..."),
         LIST("ignore", selectors.ignore, "Do not run these rules", "RULE,..."),
-        FLAG("require-proof", 0, require_proof,
+        FLAG("require-proof", 0, options->require_proof,
              "Report each kernel that is not proved free of races"),
         OPTION_HEADING("The report"),
         CALL("format", take_format, "Its format; text by default", format_names(options->arena)),
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, (void *)&options->output, "Write it to a file",
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, (void *)&output->path, "Write it to a file",
          "FILE"},
         CALL("color", take_colour, "When to use colour; on a terminal by default",
              "auto|always|never"),
-        FLAG("verbose", 'v', verbose, "List each kernel's verdict and assumptions"),
-        FLAG("exit-zero", 0, exit_zero, "Exit with 0 even if there are findings"),
+        FLAG("verbose", 'v', output->verbose, "List each kernel's verdict and assumptions"),
+        FLAG("exit-zero", 0, output->exit_zero, "Exit with 0 even if there are findings"),
     };
     g_array_append_vals(entries, sections, G_N_ELEMENTS(sections));
 }
 
-static const GOptionEntry *entries_for(Options *options, const GOptionEntry *own)
+static const GOptionEntry *entries_for(Options *options, Output *output, const GOptionEntry *own)
 {
     GArray *entries = arena_array(options->arena, sizeof(GOptionEntry));
     const GOptionEntry jobs = {"jobs",
@@ -127,7 +132,7 @@ static const GOptionEntry *entries_for(Options *options, const GOptionEntry *own
     g_array_append_val(entries, jobs);
     for (; own && own->long_name && *own->long_name; own++)
         g_array_append_vals(entries, own, 1);
-    add_sections(options, entries);
+    add_sections(options, output, entries);
     for (; own && own->long_name; own++)
         g_array_append_vals(entries, own, 1);
     return (const GOptionEntry *)(void *)g_array_set_size(entries, entries->len + 1)->data;
@@ -162,7 +167,7 @@ static char **split_at_commas(char **lists)
     return g_regex_split_simple("\\s*,\\s*", *joined ? joined : ",", G_REGEX_RAW, 0);
 }
 
-static void adopt_values(Options *options)
+static void adopt_values(Options *options, Output *output)
 {
     if (options->kernels)
         options->kernels = split_at_commas(options->kernels);
@@ -174,16 +179,16 @@ static void adopt_values(Options *options)
                       options->selectors.ignore};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         arena_adopt(options->arena, (void *)lists[i], (GDestroyNotify)g_strfreev);
-    arena_adopt(options->arena, options->output, g_free);
+    arena_adopt(options->arena, output->path, g_free);
     arena_adopt(options->arena, options->stdin_filename, g_free);
-    if (g_strcmp0(options->output, "-") == 0)
-        options->output = "/dev/stdout";
+    if (g_strcmp0(output->path, "-") == 0)
+        output->path = "/dev/stdout";
 }
 
 /* `-o *.cl`, with the report's name forgotten, would cost a kernel. */
-static bool check_output(const Options *options, GError **error)
+static bool check_output(const Options *options, const Output *output, GError **error)
 {
-    g_autofree char *real = options->output ? realpath(options->output, NULL) : NULL;
+    g_autofree char *real = output->path ? realpath(output->path, NULL) : NULL;
     if (!real || !g_file_test(real, G_FILE_TEST_IS_REGULAR))
         return true;
     bool is_source = path_is_kernel_file(real) || path_is_host_file(real) ||
@@ -194,49 +199,30 @@ static bool check_output(const Options *options, GError **error)
     }
     return !is_source ||
            FAIL(error, "will not overwrite %s, which is source; --output takes the report's name",
-                options->output);
+                output->path);
 }
 
-bool options_parse(Options *options, const CommandLine *command, char **arguments, Arena *arena,
-                   GError **error)
+bool options_parse(Options *options, Output *output, const CommandLine *command, char **arguments,
+                   Arena *arena, GError **error)
 {
     *options = (Options){.arena = arena,
                          .build = build_options_new(arena),
                          .exclude = arena_array(arena, sizeof(Glob)),
-                         .format = format_named("text", NULL),
                          .jobs = (int)g_get_num_processors()};
+    *output = (Output){.format = format_named("text", NULL)};
     CommandLine whole = *command;
-    whole.entries = entries_for(options, command->entries);
+    whole.entries = entries_for(options, output, command->entries);
     whole.closing = CLOSING;
-    whole.context = options;
+    whole.context = &(Parsed){options, output};
     g_autoptr(GStrvBuilder) rest = g_strv_builder_new();
     if (!take_build_options(options, &whole, arguments, rest, error))
         return false;
     g_auto(GStrv) words = g_strv_builder_end(rest);
     options->paths = command_line_parse(&whole, words, error);
-    adopt_values(options);
-    return options->paths && check_output(options, error) &&
+    adopt_values(options, output);
+    options->proves = output->verbose || output->format->has_verdicts;
+    output->given = options->paths;
+    return options->paths && check_output(options, output, error) &&
            selection_apply(&(Selection){0}, &options->selectors, error) &&
            (options->jobs >= 1 || FAIL(error, "-j takes a number of at least 1"));
-}
-
-bool options_want_colour(const Options *options, FILE *stream)
-{
-    return options->colour == COLOUR_ALWAYS ||
-           (options->colour == COLOUR_AUTO && stream && terminal_wants_colour(stream));
-}
-
-void options_allow(const Options *options, Boundary *boundary)
-{
-    for (char **folder = options->allowed; folder && *folder; folder++)
-        boundary_allow(boundary, *folder);
-    const GPtrArray *const lists[] = {options->build->folders, options->build->preludes};
-    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
-        for (guint i = 0; i < lists[list]->len; i++)
-            boundary_allow(boundary, lists[list]->pdata[i]);
-}
-
-bool options_read_stdin(const Options *options)
-{
-    return options->stdin_filename || g_strv_contains((const char *const *)options->paths, "-");
 }

@@ -1,15 +1,10 @@
 /* `clvet run`: records a program, then checks each kernel that it launched. */
-#include "cli/check.h"
 #include "cli/commands.h"
-#include "driver/worker.h"
-#include "project/inputs.h"
-#include "project/replace.h"
+#include "cli/options.h"
 #include "report/baseline.h"
-#include "report/output.h"
 #include "runtime_verify/run/save.h"
 #include "runtime_verify/verify.h"
 
-#include <string.h>
 #include <sys/wait.h>
 
 typedef struct {
@@ -27,37 +22,11 @@ static void extras_clear(Extras *extras)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Extras, extras_clear)
 
-/* <generated-1a2b3c4d> becomes generated-1a2b3c4d.cl. */
-static void save_sources(const char *folder, const GArray *kernels, Report *report)
-{
-    g_autoptr(GError) error = NULL;
-    g_mkdir_with_parents(folder, 0777); /* if this fails, so does the first file */
-    FOR_EACH (Analysed, kernel, kernels) {
-        const char *name = strrchr(kernel->rebuilt.path, '<') + 1;
-        GBytes *text = kernel->rebuilt.text;
-        if (!error)
-            file_replace(
-                arena_printf(report->arena, "%s/%.*s.cl", folder, (int)strlen(name) - 1, name),
-                g_bytes_get_data(text, NULL), g_bytes_get_size(text), &error);
-    }
-    if (error)
-        report_add_problem(report, (Position){0}, error->message);
-}
-
-static void print_notes(const GPtrArray *notes)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < notes->len; i++) {
-        terminal_append(g_string_append(text, "clvet: note: "), notes->pdata[i], -1);
-        g_string_append_c(text, '\n');
-    }
-    terminal_write(text, NULL, stderr, NULL);
-}
-
-static int check_recording(const Options *options, const Recording *recording, Extras *extras)
+static int check_recording(const Options *options, const Output *output, const Recording *recording,
+                           Extras *extras)
 {
     if (!recording->kernels->len)
-        return command_fail(
+        return output_error(
             "no kernel launch was seen, so nothing was checked: %s",
             recording->saw_layer
                 ? "the program used OpenCL, but found no device, stopped early or launched nothing"
@@ -66,10 +35,7 @@ static int check_recording(const Options *options, const Recording *recording, E
                   "one), or it clears OPENCL_LAYERS");
     g_autoptr(Sources) sources = sources_new();
     Report *report = report_new(options->arena);
-    Plan plan = plan_new(options, recording, sources, report);
-    workers_run(plan.inputs.jobs, (unsigned)options->jobs, report);
-    plan_admit_gaps(&plan);
-    check_names(options, report);
+    Plan plan = plan_check(options, recording, sources, report);
     if (extras->sources_folder)
         save_sources(extras->sources_folder, plan.kernels, report);
     if (extras->writes_config)
@@ -80,20 +46,19 @@ static int check_recording(const Options *options, const Recording *recording, E
     report_merge(report);
     verify_report(&extras->verification, plan.inputs.jobs, report);
     jobs_merge_kernels(report);
-    print_notes(plan.notes);
-    return check_present(options, report, sources, inputs_summary(&plan.inputs, options->arena),
-                         stderr);
+    output_notes(plan.notes);
+    return output_report(output, &plan.inputs, report->findings->len, stderr);
 }
 
 /* The program's failure wins over clvet's own status. */
 static int final_status(const char *program, int status, int own)
 {
     if (WIFSIGNALED(status)) {
-        command_fail("'%s' was stopped by a signal (%s)", program, g_strsignal(WTERMSIG(status)));
+        output_error("'%s' was stopped by a signal (%s)", program, g_strsignal(WTERMSIG(status)));
         return 128 + WTERMSIG(status);
     }
     if (WEXITSTATUS(status))
-        command_fail("'%s' exited with status %d", program, WEXITSTATUS(status));
+        output_error("'%s' exited with status %d", program, WEXITSTATUS(status));
     return WEXITSTATUS(status) ? WEXITSTATUS(status) : own;
 }
 
@@ -133,17 +98,18 @@ int command_run(char **arguments)
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GError) error = NULL;
     Options options;
-    if (!options_parse(&options, &command, arguments, arena, &error) ||
+    Output output;
+    if (!options_parse(&options, &output, &command, arguments, arena, &error) ||
         !baseline_load(&extras.baseline, &error))
-        return command_fail("%s", error->message);
+        return output_error("%s", error->message);
     if (!*options.paths || !ends_with_command(arguments, options.paths))
-        return command_fail("name a program after '--': clvet run [OPTION...] -- PROGRAM...");
+        return output_error("name a program after '--': clvet run [OPTION...] -- PROGRAM...");
     if (states_launch(&options.facts))
-        return command_fail("the program states its own launches; of the launch options, only "
+        return output_error("the program states its own launches; of the launch options, only "
                             "--sub-group-size and --lockstep apply");
     Recording recording;
     const bool is_recorded = recording_make(&recording, options.paths, arena, &error);
-    const int own = is_recorded ? check_recording(&options, &recording, &extras)
-                                : command_fail("%s", error->message);
+    const int own = is_recorded ? check_recording(&options, &output, &recording, &extras)
+                                : output_error("%s", error->message);
     return final_status(options.paths[0], recording.status, own);
 }

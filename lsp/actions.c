@@ -2,9 +2,9 @@
  * that can check that refuses it after the text has changed. */
 #include "lsp/actions.h"
 
+#include "analyzer/support/printable.h"
 #include "driver/fix/diff.h"
 #include "lsp/rpc.h"
-#include "report/format.h"
 
 #include <string.h>
 
@@ -24,7 +24,7 @@ static json_t *text_edits(const ActionSearch *search, const Change *change)
                                                "line", (int)hunk->start[0], "character", 0, "end",
                                                "line", (int)hunk->end[0] - is_open, "character",
                                                is_open ? (int)last->len : 0, "newText",
-                                               format_json_text(text->str)));
+                                               json_text(text->str)));
     }
     return edits;
 }
@@ -49,7 +49,7 @@ static json_t *workspace_edit(const ActionSearch *search, const Fix *fix)
 static json_t *code_action(const ActionSearch *search, const Fix *fix)
 {
     json_t *action =
-        json_pack("{so ss so}", "title", format_json_text(fix->title), "kind",
+        json_pack("{so ss so}", "title", json_text(fix->title), "kind",
                   fix->finding ? QUICK_FIX : FIX_ALL, "edit", workspace_edit(search, fix));
     if (fix->finding)
         json_object_update_new(

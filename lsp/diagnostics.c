@@ -2,8 +2,8 @@
  * of what each of them found there. */
 #include "lsp/view.h"
 
+#include "analyzer/support/printable.h"
 #include "lsp/rpc.h"
-#include "report/format.h"
 
 #include <string.h>
 
@@ -16,7 +16,7 @@ static json_t *plain_diagnostic(const Client *client, Sources *sources, Position
                                 const char *message)
 {
     return json_pack("{so si ss so}", "range", view_range(client, sources, at), "severity",
-                     LSP_ERROR, "source", "clvet", "message", format_json_text(message));
+                     LSP_ERROR, "source", "clvet", "message", json_text(message));
 }
 
 json_t *view_diagnostic(const Client *client, Sources *sources, const Finding *finding)
@@ -30,7 +30,7 @@ json_t *view_diagnostic(const Client *client, Sources *sources, const Finding *f
         json_array_append_new(related, json_pack("{s{so so} so}", "location", "uri",
                                                  view_uri(client, remark->at.file), "range",
                                                  view_range(client, sources, remark->at), "message",
-                                                 format_json_text(remark->text)));
+                                                 json_text(remark->text)));
     if (client->has_related)
         json_object_set(diagnostic, "relatedInformation", related);
     return diagnostic;

@@ -7,7 +7,6 @@
 #include "project/includes.h"
 #include "project/path.h"
 #include "project/workspace.h"
-#include "report/format.h"
 
 #include <glib/gstdio.h>
 #include <string.h>
@@ -101,10 +100,7 @@ void document_start(Document *document, const GPtrArray *documents, char **allow
         const Document *open = documents->pdata[i];
         sources_overlay(review->sources, open->path, open->text);
     }
-    const Options options = {.arena = arena,
-                             .allowed = allowed,
-                             .build = build_options_new(arena),
-                             .format = format_named("text", NULL)};
+    const Options options = {.arena = arena, .allowed = allowed, .build = build_options_new(arena)};
     const Workspace workspace = workspace_new(&options, review->sources, review->report);
     boundary_enter(sources_boundary(review->sources), path_parent(document->path, arena));
     if (g_bytes_get_size(document->text) > MAX_SOURCE_BYTES)

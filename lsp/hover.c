@@ -2,7 +2,7 @@
  * message stays text. */
 #include "lsp/view.h"
 
-#include "report/format.h"
+#include "analyzer/support/printable.h"
 
 #include <string.h>
 
@@ -121,5 +121,5 @@ json_t *view_hover(const Client *client, const char *path, json_t *position)
         return NULL;
     return json_pack("{s{ss so}}", "contents", "kind",
                      client->has_markdown ? "markdown" : "plaintext", "value",
-                     format_json_text(g_strchomp(text->str)));
+                     json_text(g_strchomp(text->str)));
 }

@@ -42,7 +42,7 @@ static Stretch stretch_at(const Client *client, Sources *sources, Position at)
     g_autofree char *line = sources_line(sources, at.file, at.line);
     if (!line)
         return (Stretch){0};
-    const Span span = display_span(line, at.column);
+    const Span span = span_at(line, at.column);
     /* A byte-order mark counts only if the editor sent it. */
     const bool has_mark = at.line == 1 && client_document(client, at.file) &&
                           sources_offset(sources, (Position){at.file, 1, 1});

@@ -2,13 +2,9 @@
  * in workers, so the server stays small, a crash costs one analysis, and to cancel is to kill. */
 #include "lsp/server.h"
 
-#include "cli/command_line.h"
-#include "cli/commands.h"
-#include "cli/options.h"
 #include "lsp/rpc.h"
 
 #include <poll.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 enum {
@@ -166,28 +162,8 @@ static void serve(Server *server)
     }
 }
 
-int command_lsp(char **arguments)
+bool server_run(char **allowed)
 {
-    g_auto(GStrv) allowed = NULL;
-    gboolean uses_stdio = TRUE;
-    int editor = 0;
-    const GOptionEntry entries[] = {
-        {"stdio", 0, 0, G_OPTION_ARG_NONE, &uses_stdio,
-         "Use standard input and output, as is the default", NULL},
-        {"clientProcessId", 0, 0, G_OPTION_ARG_INT, &editor,
-         "The editor's process; unused, as the server ends when its input does", "PID"},
-        ALLOW_PATH_OPTION(&allowed),
-        {0}};
-    const CommandLine command = {
-        "clvet lsp", NULL,
-        "Serve an editor with the Language Server Protocol. Settings come from .clvet.yaml.",
-        .entries = entries};
-    g_autoptr(GError) error = NULL;
-    g_auto(GStrv) operands = command_line_parse(&command, arguments, &error);
-    if (!operands)
-        return command_fail("%s", error->message);
-    if (*operands)
-        return command_fail("'clvet lsp' takes no files; the editor opens them");
     g_autoptr(GPtrArray) documents = g_ptr_array_new_with_free_func((GDestroyNotify)document_free);
     g_autoptr(GPtrArray) questions = g_ptr_array_new();
     Server server = {
@@ -195,5 +171,5 @@ int command_lsp(char **arguments)
     serve(&server);
     while (questions->len)
         server_drop_question(&server, 0, 0);
-    return server.phase == PHASE_SHUT_DOWN ? EXIT_SUCCESS : EXIT_FAILURE;
+    return server.phase == PHASE_SHUT_DOWN;
 }

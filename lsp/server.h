@@ -27,6 +27,9 @@ typedef struct {
     char **allowed;       /* of --allow-path, or NULL */
 } Server;
 
+/* Serves until the editor leaves. Returns whether it asked to shut down first. */
+bool server_run(char **allowed);
+
 void server_handle(Server *server, json_t *message);
 
 /* Forgets a question. With a code that is not 0, answers it with that error. */

@@ -7,6 +7,15 @@
 /* The name under which standard input is checked, in the current folder. */
 #define STDIN_NAME "<stdin>"
 
+/* What became of each file, so that an empty run never looks like a pass. Absolute paths. */
+typedef struct {
+    GPtrArray *checked;
+    GPtrArray *failed;   /* not checked, or not all of it */
+    GPtrArray *empty;    /* it has no kernel, or none that its macros select */
+    GPtrArray *excluded; /* by the configuration or --exclude */
+    bool is_by_name;     /* only some kernels were asked for, so `empty` may have others */
+} FileSummary;
+
 typedef struct {
     GArray *jobs;           /* in the order given; a folder's are sorted */
     FileSummary summary;    /* so far, of the files that have no job */

@@ -16,9 +16,19 @@ typedef struct {
     bool is_excluded;
 } Stack;
 
+static void allow_named_places(const Options *options, Boundary *boundary)
+{
+    for (char **folder = options->allowed; folder && *folder; folder++)
+        boundary_allow(boundary, *folder);
+    const GPtrArray *const lists[] = {options->build->folders, options->build->preludes};
+    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
+        for (guint i = 0; i < lists[list]->len; i++)
+            boundary_allow(boundary, lists[list]->pdata[i]);
+}
+
 Workspace workspace_new(const Options *options, Sources *sources, Report *report)
 {
-    options_allow(options, sources_boundary(sources));
+    allow_named_places(options, sources_boundary(sources));
     return (Workspace){options, sources, report,
                        arena_table(report->arena, g_str_hash, g_str_equal),
                        arena_table(report->arena, g_str_hash, g_str_equal)};
@@ -216,8 +226,7 @@ static bool add_program(const Workspace *workspace, const Section *program, cons
                            .path = path,
                            .facts = workspace->options->facts,
                            .kernels = chosen,
-                           .proves = workspace->options->verbose ||
-                                     workspace->options->format->has_verdicts,
+                           .proves = workspace->options->proves,
                            .left_out = names},
                .selection = selection_default(),
                .files = files,

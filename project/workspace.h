@@ -3,9 +3,9 @@
 #ifndef CLVET_WORKSPACE_H
 #define CLVET_WORKSPACE_H
 
-#include "cli/options.h"
 #include "project/config/config.h"
 #include "project/job.h"
+#include "project/options.h"
 
 enum {
     MAX_VARIANTS = 256

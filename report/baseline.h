@@ -11,15 +11,6 @@ typedef struct {
     json_int_t version;
 } Baseline;
 
-/* The GOptionEntries that fill in a Baseline's paths. */
-// clang-format off
-#define BASELINE_OPTIONS(baseline)                                                                 \
-    {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &(baseline)->read_path,                              \
-     "Report only the findings that this file lacks", "FILE"},                                     \
-    {"write-baseline", 0, 0, G_OPTION_ARG_FILENAME, &(baseline)->write_path,                       \
-     "Accept the present findings, and record them in this file", "FILE"}
-// clang-format on
-
 void baseline_clear(Baseline *baseline);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Baseline, baseline_clear)
 

@@ -158,10 +158,9 @@ static json_t *draft_entries(const GArray *pairs, const char *root, Arena *arena
         json_t *entry = g_hash_table_lookup(by_cause, cause);
         if (!entry) {
             entry = json_pack("{so so ss ss so s{}}", "file",
-                              format_json_text(repository_path(root, finding->at.file, arena)),
-                              "kernel", format_json_text(finding->kernel), "rule",
-                              finding->rule->name, "severity", severity, "message",
-                              format_json_text(finding->message), "fingerprints");
+                              json_text(repository_path(root, finding->at.file, arena)), "kernel",
+                              json_text(finding->kernel), "rule", finding->rule->name, "severity",
+                              severity, "message", json_text(finding->message), "fingerprints");
             json_array_append_new(entries, entry);
             g_hash_table_insert(by_cause, cause, entry);
         }

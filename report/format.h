@@ -2,8 +2,9 @@
 #ifndef CLVET_FORMAT_H
 #define CLVET_FORMAT_H
 
+#include "analyzer/support/printable.h"
+#include "project/inputs.h"
 #include "report/display.h"
-#include "report/file_summary.h"
 #include "rules/report.h"
 
 typedef struct {
@@ -28,6 +29,13 @@ void format_sarif(const Report *report, const Presentation *how, GString *out);
 void format_github(const Report *report, const Presentation *how, GString *out);
 void format_gitlab(const Report *report, const Presentation *how, GString *out);
 
+/* `clvet compare`'s text: each kernel's results on the devices. */
+void format_comparison(const Report *report, const Presentation *how, GString *out);
+
+/* Appends nothing if there was one file and it was checked. */
+void file_summary_to_text(const Presentation *how, GString *out);
+json_t *file_summary_to_json(const Presentation *how);
+
 /* Parts of the report, as text for standard error. */
 void format_problems(const Report *report, const Presentation *how, GString *out);
 void format_compile_errors(const Report *report, const Presentation *how, GString *out);
@@ -35,8 +43,6 @@ void format_compile_errors(const Report *report, const Presentation *how, GStrin
 /* Appends the "path:line:column: " that starts a line of text. */
 void format_place(GString *out, const Presentation *how, Position at);
 
-/* A JSON string, with bytes that are not UTF-8 replaced. */
-json_t *format_json_text(const char *text);
 void format_json_dump(const json_t *json, GString *out);
 
 #endif

@@ -1,7 +1,6 @@
 /* GitHub's workflow commands, one line each, which become annotations on a pull request. */
 #include "report/format.h"
 
-#include "report/output.h"
 #include "report/repository.h"
 
 #include <string.h>
@@ -25,7 +24,7 @@ static void append_escaped(GString *out, const char *text, const char *special)
             g_string_append_printf(escaped, "%%%02X", *text);
         else
             g_string_append_c(escaped, *text);
-    terminal_append(out, escaped->str, -1);
+    append_printable(out, escaped->str, -1);
 }
 
 /* The log shows only the message, so that repeats the place. */

@@ -8,9 +8,9 @@
 static json_t *entry(const char *name, const char *severity, const char *fingerprint,
                      const char *path, Remark remark)
 {
-    return json_pack("{so ss ss ss s{so s{si}}}", "description", format_json_text(remark.text),
+    return json_pack("{so ss ss ss s{so s{si}}}", "description", json_text(remark.text),
                      "check_name", name, "fingerprint", fingerprint, "severity", severity,
-                     "location", "path", format_json_text(path), "lines", "begin",
+                     "location", "path", json_text(path), "lines", "begin",
                      (int)MAX(remark.at.line, 1));
 }
 

@@ -1,12 +1,6 @@
 /* The JSON report, version 1. docs/usage.md describes its fields. */
 #include "report/format.h"
 
-json_t *format_json_text(const char *text)
-{
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    return valid ? json_string(valid) : json_null();
-}
-
 static int append(const char *bytes, size_t size, void *out)
 {
     g_string_append_len(out, bytes, (gssize)size);
@@ -23,14 +17,14 @@ void format_json_dump(const json_t *json, GString *out)
 
 static json_t *from_path(const Presentation *how, const char *path)
 {
-    return format_json_text(path ? display_path(how->display, path) : NULL);
+    return json_text(path ? display_path(how->display, path) : NULL);
 }
 
 static json_t *from_remark(const Presentation *how, Remark remark)
 {
     return json_pack("{so si si so}", "file", from_path(how, remark.at.file), "line",
                      (int)remark.at.line, "column", (int)remark.at.column, "message",
-                     format_json_text(remark.text));
+                     json_text(remark.text));
 }
 
 static json_t *from_remarks(const Presentation *how, const GArray *remarks)
@@ -45,10 +39,10 @@ static json_t *from_finding(const Presentation *how, const Finding *finding)
 {
     json_t *notes = json_array();
     for (guint i = 0; i < finding->notes->len; i++)
-        json_array_append_new(notes, format_json_text(finding->notes->pdata[i]));
+        json_array_append_new(notes, json_text(finding->notes->pdata[i]));
     json_t *json =
         json_pack("{ss ss so}", "rule", finding->rule->name, "severity",
-                  severity_name(finding->severity), "kernel", format_json_text(finding->kernel));
+                  severity_name(finding->severity), "kernel", json_text(finding->kernel));
     json_object_update_new(json, from_remark(how, (Remark){finding->at, finding->message}));
     json_object_update_new(json,
                            json_pack("{so so sO}", "related", from_remarks(how, finding->related),
@@ -61,8 +55,8 @@ static json_t *from_finding(const Presentation *how, const Finding *finding)
 static json_t *from_kernel(const Presentation *how, const KernelReport *kernel)
 {
     json_t *json = json_pack("{so so si ss}", "file", from_path(how, kernel->at.file), "name",
-                             format_json_text(kernel->name), "line", (int)kernel->at.line,
-                             "verdict", verdict_name(kernel->verdict));
+                             json_text(kernel->name), "line", (int)kernel->at.line, "verdict",
+                             verdict_name(kernel->verdict));
     json_object_update(json, kernel->details);
     return json;
 }
@@ -76,6 +70,6 @@ void format_json(const Report *report, const Presentation *how, GString *out)
         json_array_append_new(kernels, from_kernel(how, report->kernels->pdata[i]));
     json_auto_t *json = json_pack("{si so so so}", "version", 1, "findings", findings, "kernels",
                                   kernels, "problems", from_remarks(how, report->problems));
-    json_object_set_new(json, "files", file_summary_to_json(how->summary, how->display));
+    json_object_set_new(json, "files", file_summary_to_json(how));
     format_json_dump(json, out);
 }

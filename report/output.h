@@ -1,19 +1,47 @@
-/* Text for people: colour, safe characters, and where it goes. */
-#ifndef CLVET_TERMINAL_H
-#define CLVET_TERMINAL_H
+/* Where reports and messages go, and the exit status that they mean. */
+#ifndef CLVET_OUTPUT_H
+#define CLVET_OUTPUT_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "driver/fix/apply.h"
+#include "report/format.h"
 #include <stdio.h>
 
-/* Honours NO_COLOR and FORCE_COLOR. */
-bool terminal_wants_colour(FILE *stream);
+enum {
+    EXIT_CLEAN = 0,
+    EXIT_FINDINGS = 1,
+    EXIT_TROUBLE = 2
+};
 
-/* Appends `length` bytes, or all if -1, with control characters other than tabs, and bytes that are
- * not UTF-8, replaced by U+FFFD: a file name or a source line can then not steer a terminal. */
-void terminal_append(GString *out, const char *text, gssize length);
+typedef enum {
+    COLOUR_AUTO,
+    COLOUR_ALWAYS,
+    COLOUR_NEVER
+} ColourChoice;
 
-/* Writes all of `text` to the file at `path`, or to `stream` if that is NULL. */
-bool terminal_write(const GString *text, const char *path, FILE *stream, GError **error);
+typedef struct {
+    const Format *format;
+    char *path;   /* of --output, or NULL */
+    char **given; /* the paths on the command line, whose spelling the report follows */
+    ColourChoice colour;
+    gboolean verbose, exit_zero;
+} Output;
+
+/* Prints the problems to standard error, and the inputs' report to its file or else to `stream`.
+ * Returns the exit status. */
+int output_report(const Output *output, Inputs *inputs, bool has_findings, FILE *stream);
+
+/* Says how fixing went, with the diff if that was asked for. Returns EXIT_FINDINGS if there were
+ * fixes; for a diff, what it returns is the exit status. */
+int output_fixes(const Output *output, const Report *report, Sources *sources,
+                 const FixSummary *fixes, bool as_diff);
+
+/* Prints "clvet: note: ..." for each string. */
+void output_notes(const GPtrArray *notes);
+
+/* Writes to standard output, and returns EXIT_CLEAN unless that fails. */
+int output_text(const GString *text);
+
+/* Prints "clvet: error: ..." and returns EXIT_TROUBLE. */
+int output_error(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 #endif

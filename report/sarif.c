@@ -33,7 +33,7 @@ static const char *literal(const Log *log, const char *text)
 
 static json_t *message(const char *text)
 {
-    return json_pack("{so}", "text", format_json_text(text));
+    return json_pack("{so}", "text", json_text(text));
 }
 
 /* Relative inside the repository, and absolute outside it. */
@@ -91,7 +91,7 @@ static json_t *from_finding(const Log *log, const Finding *finding)
     if (finding->kernel)
         json_object_set_new(
             place, "logicalLocations",
-            json_pack("[{so ss}]", "name", format_json_text(finding->kernel), "kind", "function"));
+            json_pack("[{so ss}]", "name", json_text(finding->kernel), "kind", "function"));
     return json_pack("{ss si ss so s[o] so s{ss ss}}", "ruleId", finding->rule->name, "ruleIndex",
                      (int)rule_index(finding->rule), "level", severity_name(finding->severity),
                      "message", message(text->str), "locations", place, "relatedLocations", related,

@@ -1,8 +1,6 @@
 /* The text report, in the style of GCC, which editors and CI logs already understand. */
 #include "report/format.h"
 
-#include "report/output.h"
-
 #include <string.h>
 
 #define BOLD "1"
@@ -20,7 +18,7 @@ static void paint(GString *out, const Presentation *how, const char *colour, con
 {
     if (how->colour)
         g_string_append_printf(out, "\033[%sm", colour);
-    terminal_append(out, text, -1);
+    append_printable(out, text, -1);
     if (how->colour)
         g_string_append(out, "\033[0m");
 }
@@ -63,7 +61,7 @@ static void append_excerpt(GString *out, const Presentation *how, Position at)
     g_autofree char *line = sources_line(how->sources, at.file, at.line);
     if (!line || strlen(line) > LONGEST_EXCERPT)
         return;
-    const Span span = display_span(line, at.column);
+    const Span span = span_at(line, at.column);
     const size_t caret = MIN(at.column - 1, strlen(line));
     size_t before = caret;
     while (before > span.start && g_ascii_isspace(line[before - 1]))
@@ -76,7 +74,7 @@ static void append_excerpt(GString *out, const Presentation *how, Position at)
     underline(marks, line + caret, span.end - caret, '~');
     g_string_overwrite(marks, point, "^");
     g_string_append_printf(out, "%5u | ", at.line);
-    terminal_append(out, line, -1);
+    append_printable(out, line, -1);
     g_string_append_printf(out, "\n%*s | ", MAX(g_snprintf(NULL, 0, "%u", at.line), 5), "");
     paint(out, how, GREEN, marks->str);
     g_string_append_c(out, '\n');
@@ -85,7 +83,7 @@ static void append_excerpt(GString *out, const Presentation *how, Position at)
 static void append_note(GString *out, const Presentation *how, Position at, const char *text)
 {
     append_heading(out, how, at, "note", CYAN);
-    terminal_append(out, text, -1);
+    append_printable(out, text, -1);
     g_string_append_c(out, '\n');
 }
 
@@ -166,7 +164,7 @@ void format_text(const Report *report, const Presentation *how, GString *out)
         append_finding(out, how, report->findings->pdata[i]);
     for (guint i = 0; i < report->kernels->len && how->verbose; i++)
         append_kernel(out, how, report->kernels->pdata[i]);
-    file_summary_to_text(how->summary, how->display, how->verbose, out);
+    file_summary_to_text(how, out);
     append_summary(out, report);
 }
 
@@ -175,7 +173,7 @@ static void append_remarks(GString *out, const Presentation *how, const GArray *
 {
     FOR_EACH (Remark, remark, remarks) {
         append_heading(out, how, remark->at, label, colour);
-        terminal_append(out, remark->text, -1);
+        append_printable(out, remark->text, -1);
         g_string_append_c(out, '\n');
     }
 }

@@ -10,10 +10,9 @@ add_executable(clvet-runner ${sources})
 target_link_libraries(clvet-runner PRIVATE clvet_experiment_format PkgConfig::OPENCL)
 install(TARGETS clvet-runner RUNTIME)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/(prepare|verify)\\.c$")
+file(GLOB sources CONFIGURE_DEPENDS *.c run/*.c)
 add_library(clvet_verify STATIC ${sources})
-target_link_libraries(clvet_verify PUBLIC clvet_analyzer clvet_experiment_format)
+target_link_libraries(clvet_verify PUBLIC clvet_driver clvet_experiment_format)
 add_dependencies(clvet_verify clvet-runner)
 
 add_subdirectory(capture)

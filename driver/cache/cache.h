@@ -13,12 +13,6 @@ typedef struct {
     struct timespec opened; /* by the clock that stamps files */
 } Cache;
 
-// clang-format off
-#define CACHE_OPTIONS(cache)                                                                       \
-    {"cache", 0, 0, G_OPTION_ARG_FILENAME, &(cache)->folder,                                       \
-     "Keep results in this folder, and reuse them for unchanged files", "FOLDER"}
-// clang-format on
-
 void cache_clear(Cache *cache);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Cache, cache_clear)
 

@@ -2,12 +2,8 @@
  * header and the files that include it may both need a change. Nothing is written until the end. */
 #include "driver/fix/apply.h"
 
-#include "cli/commands.h"
-#include "driver/fix/diff.h"
-#include "driver/fix/fix.h"
 #include "driver/worker.h"
 #include "project/replace.h"
-#include "report/output.h"
 
 #include <string.h>
 
@@ -15,28 +11,25 @@ typedef struct {
     FixOrder order; /* the one under way */
     Arena *arena;
     Sources *sources;
-    const Display *display;
-    GArray *originals; /* Change: the text that each changed file had */
-    guint cured;
-    bool has_failed;
+    FixSummary summary;
 } Round;
 
 static void fail(Round *round, const char *path, const char *reason)
 {
-    command_fail("cannot fix %s: %s", display_path(round->display, path), reason);
-    round->has_failed = true;
+    const Remark failure = {{.file = path}, arena_strdup(round->arena, reason)};
+    g_array_append_val(round->summary.failures, failure);
 }
 
 static void adopt_change(Round *round, const Change *change)
 {
     bool is_known = false;
-    FOR_EACH (Change, original, round->originals)
+    FOR_EACH (Change, original, round->summary.originals)
         is_known |= strcmp(original->path, change->path) == 0;
     GBytes *text = is_known ? NULL : sources_read(round->sources, change->path, NULL);
     if (text) {
         const Change original = {change->path, arena_adopt(round->arena, g_bytes_ref(text),
                                                            (GDestroyNotify)g_bytes_unref)};
-        g_array_append_val(round->originals, original);
+        g_array_append_val(round->summary.originals, original);
     }
     sources_overlay(round->sources, change->path, change->text);
 }
@@ -50,7 +43,7 @@ static void take_fixes(Job *job, GBytes *result, const char *failure, void *cont
     }
     const GArray *fixes = fixes_decode(result, &round->order, round->arena);
     FOR_EACH (Fix, fix, fixes) {
-        round->cured += fix->cured;
+        round->summary.cured += fix->cured;
         FOR_EACH (Change, change, fix->changes)
             adopt_change(round, change);
     }
@@ -87,26 +80,11 @@ static void fix_files(Round *round, const GArray *jobs, const Report *report)
     }
 }
 
-static void write_diff(Round *round, const Options *options)
-{
-    g_autoptr(GString) out = g_string_new(NULL);
-    g_autoptr(GError) error = NULL;
-    FOR_EACH (Change, original, round->originals) {
-        const Diff diff =
-            diff_new(original->text, sources_read(round->sources, original->path, NULL), false,
-                     round->arena);
-        diff_append(&diff, display_path(round->display, original->path),
-                    options_want_colour(options, options->output ? NULL : stdout), out);
-    }
-    if (!terminal_write(out, options->output, stdout, &error))
-        round->has_failed = command_fail("%s", error->message);
-}
-
 static void write_files(Round *round)
 {
     g_autoptr(Sources) disk = sources_new();
     boundary_assign(sources_boundary(disk), sources_boundary(round->sources));
-    FOR_EACH (Change, original, round->originals) {
+    FOR_EACH (Change, original, round->summary.originals) {
         g_autoptr(GError) error = NULL;
         GBytes *now = sources_read(disk, original->path, NULL),
                *fixed = sources_read(round->sources, original->path, NULL);
@@ -114,42 +92,19 @@ static void write_files(Round *round)
             fail(round, original->path, "it changed while it was being checked");
         else if (!file_replace(original->path, g_bytes_get_data(fixed, NULL),
                                g_bytes_get_size(fixed), &error))
-            round->has_failed = command_fail("%s", error->message);
+            fail(round, NULL, error->message);
     }
 }
 
-/* A diff stands in the place of the report that would say this. */
-static int explain_failure(const Round *round, const Options *options, const Report *report)
+FixSummary fix_report(const GArray *jobs, const Report *report, Sources *sources, bool writes)
 {
-    const Presentation how = {round->sources, round->display,
-                              .colour = options_want_colour(options, stderr)};
-    g_autoptr(GString) text = g_string_new(NULL);
-    format_problems(report, &how, text);
-    format_compile_errors(report, &how, text);
-    terminal_write(text, NULL, stderr, NULL);
-    return command_fail("not everything could be checked");
-}
-
-int fixing_run(const Fixing *fixing, const Options *options, const GArray *jobs,
-               const Report *report, Sources *sources)
-{
-    Round round = {.arena = options->arena,
-                   .sources = sources,
-                   .display = display_new(options->paths, options->arena),
-                   .originals = arena_array(options->arena, sizeof(Change))};
+    Arena *arena = report->arena;
+    Round round = {
+        .arena = arena,
+        .sources = sources,
+        .summary = {arena_array(arena, sizeof(Change)), arena_array(arena, sizeof(Remark)), 0}};
     fix_files(&round, jobs, report);
-    if (fixing->shows)
-        write_diff(&round, options);
-    else
+    if (writes)
         write_files(&round);
-    if (fixing->shows && report_failed(report))
-        return explain_failure(&round, options, report);
-    if (round.has_failed)
-        return EXIT_TROUBLE;
-    const guint files = round.originals->len, found = report->findings->len;
-    if (found)
-        fprintf(stderr, "%s %u of %u finding%s, in %u file%s\n",
-                fixing->shows ? "would fix" : "fixed", round.cured, found, found == 1 ? "" : "s",
-                files, files == 1 ? "" : "s");
-    return files && !(fixing->shows && options->exit_zero) ? EXIT_FINDINGS : EXIT_CLEAN;
+    return round.summary;
 }

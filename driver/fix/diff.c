@@ -2,7 +2,7 @@
  * of lines at which the texts agree again. */
 #include "driver/fix/diff.h"
 
-#include "report/output.h"
+#include "analyzer/support/printable.h"
 
 enum {
     CONTEXT = 3
@@ -94,7 +94,7 @@ static void append_lines(const GPtrArray *lines, guint start, guint end, char si
                                    : sign == '-' ? "31"
                                                  : "0",
                                    sign);
-            terminal_append(out, bare, -1);
+            append_printable(out, bare, -1);
             g_string_append(out, "\033[0m\n");
             continue;
         }

@@ -1,12 +1,12 @@
 /* Keys leave out indentation and the rest of the line, which a patch may change. */
 #include "driver/fix/tally.h"
 
-#include "report/display.h"
+#include "analyzer/source/span.h"
 
 static const char *text_at(Sources *sources, Position at, Arena *arena)
 {
     g_autofree char *line = sources_line(sources, at.file, at.line);
-    const Span span = line ? display_span(line, at.column) : (Span){0};
+    const Span span = line ? span_at(line, at.column) : (Span){0};
     return arena_printf(arena, "%.*s", (int)(span.end - span.start), line ? line + span.start : "");
 }
 

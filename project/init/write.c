@@ -2,12 +2,12 @@
  * there could notice. Files that then need the same settings share an override. */
 #include "project/init/write.h"
 
+#include "analyzer/support/printable.h"
 #include "project/config/config.h"
 #include "project/config/document.h"
 #include "project/config/glob.h"
 #include "project/includes.h"
 #include "project/path.h"
-#include "report/output.h"
 
 #include <string.h>
 
@@ -26,7 +26,7 @@ typedef struct {
 static void append_comment(GString *out, const char *text)
 {
     g_autoptr(GString) safe = g_string_new(NULL);
-    terminal_append(safe, text, -1);
+    append_printable(safe, text, -1);
     /* YAML also ends a line at these. */
     g_string_replace(safe, "\xe2\x80\xa8", " ", 0);
     g_string_replace(safe, "\xe2\x80\xa9", " ", 0);

@@ -3,6 +3,7 @@
 #include "runtime_verify/run/plan.h"
 
 #include "analyzer/survey.h"
+#include "driver/check.h"
 #include "driver/worker.h"
 #include "runtime_verify/capture/record.h"
 #include "runtime_verify/format/format.h"
@@ -109,7 +110,8 @@ static void plan_kernel(const Plan *plan, const Launched *kernel, const GArray *
     g_array_append_val(whole, job);
 }
 
-Plan plan_new(const Options *options, const Recording *recording, Sources *sources, Report *report)
+static Plan plan_new(const Options *options, const Recording *recording, Sources *sources,
+                     Report *report)
 {
     static const char untraced[] = "its program came as a binary whose source this run never saw; "
                                    "clear or turn off the program's cache";
@@ -185,9 +187,20 @@ static void admit_sampling(const Plan *plan, const Analysed *analysed)
     }
 }
 
-void plan_admit_gaps(const Plan *plan)
+static void report_gaps(const Plan *plan)
 {
     admit_missing(plan->inputs.jobs, plan->workspace.report);
     FOR_EACH (Analysed, kernel, plan->kernels)
         admit_sampling(plan, kernel);
+}
+
+Plan plan_check(const Options *options, const Recording *recording, Sources *sources,
+                Report *report)
+{
+    Plan plan = plan_new(options, recording, sources, report);
+    plan.inputs.workspace = plan.workspace;
+    workers_run(plan.inputs.jobs, (unsigned)options->jobs, report);
+    report_gaps(&plan);
+    check_names(options, report);
+    return plan;
 }

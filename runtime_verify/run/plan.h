@@ -24,10 +24,9 @@ typedef struct {
     GPtrArray *notes; /* strings */
 } Plan;
 
-/* A kernel that can get no job becomes a problem of the report. */
-Plan plan_new(const Options *options, const Recording *recording, Sources *sources, Report *report);
-
-/* Once the jobs have run, reports the kernels that they did not find, and notes each sample. */
-void plan_admit_gaps(const Plan *plan);
+/* Makes the jobs and runs them. A kernel that gets no job, or that its job does not find, becomes a
+ * problem of the report, which is not yet merged. */
+Plan plan_check(const Options *options, const Recording *recording, Sources *sources,
+                Report *report);
 
 #endif

@@ -4,6 +4,7 @@
 #include "runtime_verify/run/save.h"
 
 #include "analyzer/source/embedded.h"
+#include "analyzer/support/printable.h"
 #include "project/config/document.h"
 #include "project/config/glob.h"
 #include "project/path.h"
@@ -35,7 +36,7 @@ static json_t *macros_of(const BuildOptions *build, Arena *arena)
         if (option[1] == 'U')
             json_object_del(macros, parts[0]);
         else
-            json_object_set_new(macros, parts[0], format_json_text(parts[1] ? parts[1] : "1"));
+            json_object_set_new(macros, parts[0], json_text(parts[1] ? parts[1] : "1"));
     }
     return macros;
 }
@@ -60,7 +61,7 @@ static json_t *observed_macros(const Rebuilt *rebuilt, Arena *arena)
         const guint last = g_strv_length(groups) - 1;
         depth += (last == 1) - (last == 2);
         if (last == 4 && !depth)
-            json_object_set_new(macros, groups[3], format_json_text(g_strstrip(groups[4])));
+            json_object_set_new(macros, groups[3], json_text(g_strstrip(groups[4])));
     }
     return macros;
 }
@@ -262,4 +263,21 @@ void save_config(const Workspace *workspace, const GArray *kernels, GPtrArray *n
     for (guint i = 0; i < files->len; i++)
         g_ptr_array_add(notes, (void *)save_file(workspace, files->pdata[i],
                                                  g_hash_table_lookup(choices, files->pdata[i])));
+}
+
+/* <generated-1a2b3c4d> becomes generated-1a2b3c4d.cl. */
+void save_sources(const char *folder, const GArray *kernels, Report *report)
+{
+    g_autoptr(GError) error = NULL;
+    g_mkdir_with_parents(folder, 0777); /* if this fails, so does the first file */
+    FOR_EACH (Analysed, kernel, kernels) {
+        const char *name = strrchr(kernel->rebuilt.path, '<') + 1;
+        GBytes *text = kernel->rebuilt.text;
+        if (!error)
+            file_replace(
+                arena_printf(report->arena, "%s/%.*s.cl", folder, (int)strlen(name) - 1, name),
+                g_bytes_get_data(text, NULL), g_bytes_get_size(text), &error);
+    }
+    if (error)
+        report_add_problem(report, (Position){0}, error->message);
 }

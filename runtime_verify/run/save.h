@@ -8,4 +8,7 @@
  * merged yet. Appends to `notes` what it did. What it cannot do becomes a problem of the report. */
 void save_config(const Workspace *workspace, const GArray *kernels, GPtrArray *notes);
 
+/* Writes the text of each program that was checked. A failure becomes a problem of the report. */
+void save_sources(const char *folder, const GArray *kernels, Report *report);
+
 #endif

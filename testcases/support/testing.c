@@ -90,7 +90,8 @@ Report *scratch_check(const Scratch *scratch, const char *path, const char *opti
     Options parsed = {0};
     Selection selection = selection_default();
     if (!g_shell_parse_argv(arena_printf(arena, "check %s", options), NULL, &words, &error) ||
-        !options_parse(&parsed, &(const CommandLine){.name = "test"}, words, arena, &error) ||
+        !options_parse(&parsed, &(Output){0}, &(const CommandLine){.name = "test"}, words, arena,
+                       &error) ||
         !selection_apply(&selection, &parsed.selectors, &error))
         fail_msg("%s: %s", options, error->message);
     const Request request = {.sources =
