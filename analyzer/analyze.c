@@ -2,7 +2,6 @@
  * observe. Each kernel has an arena of its own, so memory follows the largest, not their sum. */
 #include "analyzer/analyze.h"
 
-#include "analyzer/floating/floating.h"
 #include "analyzer/frontend/definitions.h"
 #include "analyzer/frontend/dialect.h"
 #include "analyzer/frontend/ir.h"
@@ -83,7 +82,7 @@ static bool is_provable(const GPtrArray *observations)
 {
     for (guint i = 0; i < observations->len; i++) {
         const Observation *seen = observations->pdata[i];
-        if (seen->kind != OBSERVED_OVERRUN && seen->kind != OBSERVED_UNDEFINED && !seen->same_value)
+        if (!(seen->kind & (OBSERVED_OVERRUN | OBSERVED_UNDEFINED)) && !observation_is_benign(seen))
             return false;
     }
     return true;
@@ -98,11 +97,10 @@ static void prove(const Search *search, KernelOutcome *outcome)
         return;
     }
     Observation *seen =
-        observation_add(outcome->observations, OBSERVED_UNPROVED,
+        observation_add(outcome->observations, OBSERVED_UNPROVED, outcome->kernel,
                         proof.at.file ? proof.at : outcome->kernel->at, search->arena);
-    seen->function = outcome->kernel->name;
-    seen->text = proof.reason;
-    seen->events[1].at = proof.other;
+    seen->gap.reason = proof.reason;
+    seen->gap.other = proof.other;
 }
 
 static void search_kernel(const Analysis *analysis, const Stated *stated, KernelOutcome *outcome,
@@ -122,11 +120,11 @@ static void search_kernel(const Analysis *analysis, const Stated *stated, Kernel
         if (!outcome->is_proved)
             note_sampling(search, best, outcome->assumes);
     }
-    for (guint i = 0; i < outcome->observations->len; i++)
-        for (unsigned e = 0; e < 2; e++) {
-            Event *event = &((Observation *)outcome->observations->pdata[i])->events[e];
-            event->macro = syntax_macro_at(&analysis->syntax, event->at);
-        }
+    for (guint i = 0; i < outcome->observations->len; i++) {
+        Observation *seen = outcome->observations->pdata[i];
+        for (unsigned e = 0; e < 2 && (seen->kind & OBSERVED_IN_LAUNCH); e++)
+            seen->events[e].macro = syntax_macro_at(&analysis->syntax, seen->events[e].at);
+    }
     outcome->flow = search->flow;
     outcome->stated = stated;
     if (analysis->host && best) {
@@ -135,9 +133,6 @@ static void search_kernel(const Analysis *analysis, const Stated *stated, Kernel
         analysis->host->has_choice &=
             search->flow->sees_groups || search->flow->synchronises || search->flow->local;
     }
-    if (!analysis->request->skips_rounding)
-        floating_observe(search->flow, &analysis->syntax, analysis->request->build,
-                         outcome->observations, arena);
 }
 
 static void analyze_kernel(const Analysis *analysis, const Declaration *declaration)
@@ -147,6 +142,7 @@ static void analyze_kernel(const Analysis *analysis, const Declaration *declarat
     syntax_read_signature(&analysis->syntax, declaration, &kernel, arena);
     ir_lower(analysis->ir, &kernel, arena);
     KernelOutcome outcome = {.kernel = &kernel,
+                             .syntax = &analysis->syntax,
                              .program = analysis->dialect.program,
                              .standard = analysis->dialect.standard,
                              .assumes = arena_list(arena),
@@ -190,7 +186,7 @@ static void analyze_functions(const Analysis *analysis)
     const Syntax *syntax = &analysis->syntax;
     GArray *kernels = arena_array(syntax->arena, sizeof(Declaration)),
            *problems = arena_array(syntax->arena, sizeof(Remark));
-    GPtrArray *chains = arena_list(syntax->arena);
+    GPtrArray *used = arena_list(syntax->arena), *ignores = arena_list(syntax->arena);
     const GArray *functions = syntax_functions(syntax);
     FOR_EACH (Declaration, function, functions) {
         const bool is_kernel = clang_getCursorKind(function->cursor) == CXCursor_FunctionDecl &&
@@ -201,9 +197,9 @@ static void analyze_functions(const Analysis *analysis)
             g_array_append_vals(kernels, function, 1);
         if (is_kernel ? request_selects(analysis->request, function->name)
                       : is_here || ir_reaches(analysis->ir, function->name))
-            syntax_find_chains(syntax, function, chains);
+            g_ptr_array_add(used, function);
     }
-    syntax_read_comments(syntax, kernels, problems, chains);
+    syntax_read_comments(syntax, kernels, problems, ignores);
     FOR_EACH (Remark, problem, problems)
         complain(analysis, problem->at, problem->text);
     FOR_EACH (Declaration, kernel, kernels) {
@@ -214,7 +210,9 @@ static void analyze_functions(const Analysis *analysis)
         else
             analyze_kernel(analysis, kernel);
     }
-    analysis->listener->file(chains, analysis->listener->context);
+    for (guint i = 0; analysis->listener->function && i < used->len; i++)
+        analysis->listener->function(syntax, used->pdata[i], analysis->listener->context);
+    analysis->listener->file(ignores, analysis->listener->context);
 }
 
 /* A prelude is named on no line of the source, so its absence is a problem and no finding. */
@@ -222,7 +220,7 @@ static void report_errors(const Analysis *analysis, const GPtrArray *errors, Are
 {
     const Request *request = analysis->request;
     const char *name =
-        missing_include(((Observation *)errors->pdata[errors->len - 1])->text, arena);
+        missing_include(((Observation *)errors->pdata[errors->len - 1])->error.message, arena);
     if (name && g_ptr_array_find_with_equal_func(request->build->preludes, name, g_str_equal, NULL))
         complain(analysis, (Position){0},
                  arena_printf(arena, "cannot find '%s', which -include or 'preludes' names", name));
@@ -255,7 +253,7 @@ static void analyze_program(const Request *request, const Listener *listener,
                  arena_printf(arena,
                               "not checked: this kernel is a template that the host completes, "
                               "and does not compile as it stands (%s)",
-                              ((const Observation *)errors->pdata[0])->text));
+                              ((const Observation *)errors->pdata[0])->error.message));
 }
 
 void analyze_file(const Request *request, const Listener *listener)

@@ -3,6 +3,7 @@
 #ifndef CLVET_ANALYZE_H
 #define CLVET_ANALYZE_H
 
+#include "analyzer/frontend/syntax.h"
 #include "analyzer/host/host.h"
 #include "analyzer/model/flow.h"
 #include "analyzer/model/stated.h"
@@ -19,7 +20,6 @@ typedef struct {
     LaunchFacts facts;           /* these override comments */
     const char *const *kernels;  /* the names to analyse, NULL-terminated; NULL for all */
     bool same_values;            /* observe racing writes that store the same value */
-    bool skips_rounding;         /* observe nothing about floating point */
     bool proves;                 /* try to prove the kernels in which no fault is found */
     const char *const *left_out; /* names not to analyse, NULL-terminated, or NULL */
     /* Comments override these. A kernel must have all that `kernel_facts` names. */
@@ -35,6 +35,7 @@ typedef struct {
     const Kernel *kernel;
     const Flow *flow; /* these two are NULL if it was not searched */
     const Stated *stated;
+    const Syntax *syntax;
     const Program *program;
     const char *standard; /* the language version that it was compiled as */
     const Launch *launch; /* the best one found; NULL if nothing was run */
@@ -50,11 +51,13 @@ typedef struct {
 /* Each call's arguments last only until it returns. */
 typedef struct {
     void (*kernel)(const KernelOutcome *outcome, void *context);
-    /* Compile errors, and what is plain from syntax. */
+    /* Compile errors, or else the `ignore` comments. */
     void (*file)(const GPtrArray *observations, void *context);
     /* Something that the user asked for cannot be done. */
     void (*problem)(Position at, const char *message, void *context);
     void *context;
+    /* Optional. After the kernels: each function that is in the file, or that a kernel uses. */
+    void (*function)(const Syntax *syntax, const Declaration *function, void *context);
 } Listener;
 
 void analyze_file(const Request *request, const Listener *listener);

@@ -5,44 +5,37 @@
 
 #include "analyzer/model/launch.h"
 
+/* Each is a bit, so that a set of kinds is a mask. */
 typedef enum {
-    OBSERVED_COMPILE_ERROR,
-    OBSERVED_CHAIN,      /* a < b < c */
-    OBSERVED_GAP,        /* something was not analysed; `text` says what */
-    OBSERVED_UNPROVED,   /* a proof failed at this and the second event; `text` says why */
-    OBSERVED_CONFLICT,   /* two unordered accesses, of which the first writes */
-    OBSERVED_DIVERGENCE, /* the first work-item waits for the second, which is elsewhere */
-    OBSERVED_OVERRUN,    /* an access outside its array */
-    OBSERVED_UNDEFINED,  /* a read of unwritten local memory, and then the value's use */
-    OBSERVED_SPIN,       /* a loop that waits for another group, and then that group's write */
-    OBSERVED_UNAWAITED,  /* an asynchronous copy that is never waited for */
-    OBSERVED_UNEQUAL,    /* a call by a whole group whose arguments differ within it */
-    OBSERVED_PARTIAL,    /* a block access by a sub-group that is not full */
-    OBSERVED_IGNORE,     /* one name, `text`, in an `ignore` comment in or above `function` */
+    OBSERVED_COMPILE_ERROR = 1 << 0,
+    OBSERVED_GAP = 1 << 1,      /* something was not analysed */
+    OBSERVED_UNPROVED = 1 << 2, /* a proof failed */
+    OBSERVED_IGNORE = 1 << 3,   /* one name in an `ignore` comment in or above `function` */
 
-    OBSERVED_CONTRACTION, /* a multiply-add that may be fused */
-    OBSERVED_INEXACT,     /* an approximate operation; `text` says which */
-    OBSERVED_SUM_ORDER,   /* a float sum; `text` says what decides its order */
+    OBSERVED_FORBIDDEN = 1 << 4, /* an access that its buffer's flags forbid */
+    OBSERVED_UNFETCHED = 1 << 5, /* a write to the host's memory that the host never maps */
 
-    OBSERVED_FORBIDDEN, /* an access that its buffer's flags forbid */
-    OBSERVED_UNFETCHED, /* a write to the host's memory that the host never maps */
+    OBSERVED_CONFLICT = 1 << 6,   /* two unordered accesses, of which the first writes */
+    OBSERVED_DIVERGENCE = 1 << 7, /* the first work-item waits for the second, which is elsewhere */
+    OBSERVED_OVERRUN = 1 << 8,    /* an access outside its array */
+    OBSERVED_UNDEFINED = 1 << 9,  /* a read of unwritten local memory, and then the value's use */
+    OBSERVED_SPIN = 1 << 10,      /* a loop that waits for another group, and that group's write */
+    OBSERVED_UNAWAITED = 1 << 11, /* an asynchronous copy that is never waited for */
+    OBSERVED_UNEQUAL = 1 << 12,   /* a call by a whole group whose arguments differ within it */
+    OBSERVED_PARTIAL = 1 << 13,   /* a block access by a sub-group that is not full */
 } ObservationKind;
 
-/* The `text` of an OBSERVED_INEXACT is one of these, a builtin's name, or a build switch. */
-#define INEXACT_DIVISION "division"
-#define INEXACT_ROOT "sqrt"
-
-/* The `text` of an OBSERVED_SUM_ORDER. */
-#define SUM_BY_ATOMICS "the order of atomics"
-#define SUM_BY_DEVICE "how the device adds up a group"
-#define SUM_BY_LAUNCH "the size of the launch"
+/* The kinds that running a launch shows. */
+#define OBSERVED_IN_LAUNCH                                                                         \
+    (OBSERVED_CONFLICT | OBSERVED_DIVERGENCE | OBSERVED_OVERRUN | OBSERVED_UNDEFINED |             \
+     OBSERVED_SPIN | OBSERVED_UNAWAITED | OBSERVED_UNEQUAL | OBSERVED_PARTIAL)
 
 /* What an `ignore` comment applies to. */
 typedef enum {
-    SCOPE_NEXT_LINE, /* it stands on a line of its own */
-    SCOPE_OWN_LINE,  /* it follows code */
-    SCOPE_KERNEL,
-    SCOPE_FILE,
+    IGNORE_NEXT_LINE, /* it stands on a line of its own */
+    IGNORE_OWN_LINE,  /* it follows code */
+    IGNORE_KERNEL,
+    IGNORE_FILE,
 } IgnoreScope;
 
 /* What held for at least one pair of work-items of a conflict. */
@@ -84,59 +77,101 @@ typedef struct {
     Position at;        /* nowhere if there is none */
     const char *inputs; /* the unstated arguments that it reads, as a list in words, or NULL */
     bool on_data;       /* it reads buffers */
-
 } Guard;
 
+/* A launch that shows a fault. */
 typedef struct {
-    ObservationKind kind;
-    Position at;
-    const char *function; /* the kernel; for syntax, the enclosing function or NULL */
-    const char *text;
-    const char *digest;       /* of a gap or a failed proof: changes with the kernel's code */
-    GArray *remarks;          /* Remark: clang's notes */
-    const char *operators[2]; /* of a chain */
-    IgnoreScope scope;        /* of a comment */
-    Position next_code;       /* the first token after a comment */
-
-    const Kernel *kernel;
-    const Launch *launch;              /* the witness; NULL if nothing was run */
+    const Launch *launch;
     const bool *relevant;              /* for each input: it bears on the fault */
     bool sees_groups, sees_sub_groups; /* the kernel can tell how they are laid out */
-    bool needs_special_data; /* the witness's contents were not enough; branches on them were forced
-                              */
-    bool grows_with_launch;  /* the first group stays in bounds */
-    bool needs_large_launch; /* small ones do not have the fault */
-    bool groups_stated;      /* the user said how many groups there are */
-    Event events[2];
-    Guard guard;
+    bool needs_special_data;           /* branches on the buffers' contents had to be forced */
+    bool needs_large_launch;           /* small ones do not have the fault */
+    bool groups_stated;                /* the user said how many groups there are */
+} Witness;
 
+/* The bytes that a fault touches. */
+typedef struct {
+    uint32_t object;             /* NONE if it touches none, as at a barrier */
     const char *array, *element; /* "tile" and "tile[3][4]" */
     Space space;
-    uint32_t object;
-    int64_t offset;        /* of the access within the object, in bytes */
-    uint64_t bytes, limit; /* the sizes of the access and of the array; 0 if unknown */
-    uint64_t element_size;
+    int64_t offset; /* within the object */
+    uint64_t bytes;
+} Footprint;
 
+typedef struct {
     unsigned traits;
     bool same_value; /* the writes change nothing that anyone could see */
-    Position loop;   /* the innermost that holds both accesses, or nowhere */
-    bool next_trip;  /* the accesses meet around the end of that loop */
     bool same_statement;
+    Position loop;     /* the innermost that holds both accesses, or nowhere */
+    bool next_trip;    /* the accesses meet around the end of that loop */
     uint32_t width;    /* the narrowest aligned block of work-items that holds every racing pair */
     uint32_t lockstep; /* as stated, or 0 */
     Position barrier;  /* one between the accesses, or else the last one before them */
     bool barrier_is_narrow; /* its scope is less than the group */
+} Conflict;
+
+typedef struct {
+    uint64_t limit, element_size; /* in bytes; the limit is 0 if it is unknown */
+    bool grows_with_launch;       /* the first group stays in bounds */
+} Overrun;
+
+/* `kind` says which member of the union holds. */
+typedef struct {
+    ObservationKind kind;
+    Position at;
+    const char *function; /* the kernel's name, or NULL outside any */
+    const Kernel *kernel; /* NULL for a compile error or a comment */
+    union {
+        struct {
+            const char *message;
+            GArray *notes; /* Remark */
+        } error;           /* OBSERVED_COMPILE_ERROR */
+        struct {
+            const char *reason;
+            const char *digest; /* changes with the kernel's code */
+            Position other;     /* the second access or the branch of a failed proof, or nowhere */
+        } gap;                  /* OBSERVED_GAP, OBSERVED_UNPROVED */
+        struct {
+            const char *name;
+            IgnoreScope scope;
+            Position next_code; /* the first token after the comment */
+        } ignore;               /* OBSERVED_IGNORE */
+        struct {
+            const char *name;
+            bool writes;
+            bool on_data;   /* only some contents of the buffers lead here */
+            bool is_copied; /* what is never mapped is a buffer that this one is copied into */
+        } buffer;           /* OBSERVED_FORBIDDEN, OBSERVED_UNFETCHED */
+        struct {            /* OBSERVED_IN_LAUNCH */
+            Witness witness;
+            Event events[2];
+            Guard guard;
+            Footprint memory;
+            union {
+                Conflict conflict; /* OBSERVED_CONFLICT, OBSERVED_SPIN */
+                Overrun overrun;   /* OBSERVED_OVERRUN */
+            };
+        };
+    };
 } Observation;
 
+/* Appends one whose union is zero. `kernel` may be NULL. */
 static inline Observation *observation_add(GPtrArray *observations, ObservationKind kind,
-                                           Position at, Arena *arena)
+                                           const Kernel *kernel, Position at, Arena *arena)
 {
     Observation *seen = ARENA_NEW(arena, Observation, 1);
     seen->kind = kind;
     seen->at = at;
-    seen->remarks = arena_array(arena, sizeof(Remark));
+    seen->kernel = kernel;
+    seen->function = kernel ? kernel->name : NULL;
     g_ptr_array_add(observations, seen);
     return seen;
+}
+
+/* Whether it is a race that cannot change a result. */
+static inline bool observation_is_benign(const Observation *seen)
+{
+    return seen->kind == OBSERVED_CONFLICT && seen->conflict.same_value;
 }
 
 #endif

@@ -1,16 +1,13 @@
 /* Part of a kernel was not analysed. */
 #include "rules/rule.h"
 
-static bool claims(const Observation *seen)
-{
-    return seen->kind == OBSERVED_GAP;
-}
-
 static void describe(const Observation *seen, Finding *finding)
 {
     finding->severity = SEVERITY_WARNING;
-    finding_say(finding, "kernel '%s' was not fully analysed: %s", seen->function, seen->text);
-    finding_blame(finding, "gap", seen->at, seen->text);
+    finding_say(finding, "kernel '%s' was not fully analysed: %s", seen->function,
+                seen->gap.reason);
+    finding_set_subject(finding, seen->gap.digest);
+    finding_blame(finding, "gap", seen->at, seen->gap.reason);
 }
 
 const Rule rule_analysis_incomplete = {
@@ -38,6 +35,6 @@ const Rule rule_analysis_incomplete = {
                 "{\n"
                 "    clear(&v[get_global_id(0)]);\n"
                 "}\n",
-    .claims = claims,
+    .kinds = OBSERVED_GAP,
     .describe = describe,
 };

@@ -4,19 +4,19 @@
 static void describe_conflict(const Observation *seen, Finding *finding)
 {
     finding_say(finding, "'%s' is used while an asynchronous copy may be using it too",
-                seen->array);
+                seen->memory.array);
     witness_conflict(seen, finding);
     finding->weight = 1; /* it shows more than a copy that is merely never awaited */
-    if (seen->traits & TRAIT_ACROSS_GROUPS)
+    if (seen->conflict.traits & TRAIT_ACROSS_GROUPS)
         finding_note(
             finding,
             "nothing orders different work-groups; give each group a part of '%s' of its own",
-            seen->array);
+            seen->memory.array);
     else
         finding_note(finding,
                      "call wait_group_events() before any later access, and barrier(%s) between "
                      "any earlier access and the copy",
-                     space_fence(seen->space));
+                     space_fence(seen->memory.space));
 }
 
 static bool claims(const Observation *seen)
@@ -24,8 +24,7 @@ static bool claims(const Observation *seen)
     const Op first = seen->events[0].op, second = seen->events[1].op;
     if (seen->kind == OBSERVED_DIVERGENCE || seen->kind == OBSERVED_UNEQUAL)
         return first == OP_ASYNC_COPY || first == OP_WAIT;
-    return seen->kind == OBSERVED_UNAWAITED ||
-           (seen->kind == OBSERVED_CONFLICT && (first == OP_ASYNC_COPY || second == OP_ASYNC_COPY));
+    return seen->kind == OBSERVED_UNAWAITED || first == OP_ASYNC_COPY || second == OP_ASYNC_COPY;
 }
 
 static void describe(const Observation *seen, Finding *finding)
@@ -84,6 +83,7 @@ const Rule rule_async_copy = {
                 "    wait_group_events(1, &done);\n"
                 "    v[get_global_id(0)] *= w[get_global_id(0) % 8];\n"
                 "}\n",
+    .kinds = OBSERVED_CONFLICT | OBSERVED_DIVERGENCE | OBSERVED_UNEQUAL | OBSERVED_UNAWAITED,
     .claims = claims,
     .describe = describe,
 };

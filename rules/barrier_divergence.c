@@ -2,12 +2,6 @@
 #include "rules/fix/barriers.h"
 #include "rules/witness.h"
 
-static bool claims(const Observation *seen)
-{
-    return seen->kind == OBSERVED_DIVERGENCE || seen->kind == OBSERVED_UNEQUAL ||
-           seen->kind == OBSERVED_PARTIAL;
-}
-
 static void describe_unequal(const Observation *seen, Finding *finding)
 {
     const Event *call = &seen->events[0];
@@ -35,7 +29,7 @@ static void describe_partial(const Observation *seen, Finding *finding)
 {
     finding_say(finding, "'%s' is called by a sub-group that is not full", seen->events[0].builtin);
     finding_relate(finding, seen->at, "the sub-group of %s has fewer than %u work-items",
-                   witness_actor(seen, 0, finding->arena), seen->launch->sub_group_size);
+                   witness_actor(seen, 0, finding->arena), seen->witness.launch->sub_group_size);
     finding_blame(finding, "size", seen->kernel->at, "");
     witness_attach(seen, finding);
     finding_note(finding, "make the group's size a multiple of the sub-group's");
@@ -121,7 +115,7 @@ const Rule rule_barrier_divergence = {
                 "    if (i < n)\n"
                 "        v[i] -= row[max(me - 1, 0)];\n"
                 "}\n",
-    .claims = claims,
+    .kinds = OBSERVED_DIVERGENCE | OBSERVED_UNEQUAL | OBSERVED_PARTIAL,
     .describe = describe,
     .propose = propose,
 };

@@ -6,20 +6,19 @@
 
 static bool claims(const Observation *seen)
 {
-    return seen->kind == OBSERVED_CONFLICT &&
-           !(seen->traits & (TRAIT_ACROSS_GROUPS | TRAIT_NO_BARRIER));
+    return !(seen->conflict.traits & (TRAIT_ACROSS_GROUPS | TRAIT_NO_BARRIER));
 }
 
 static bool is_own_pixel(const Observation *seen)
 {
-    return seen->space == SPACE_IMAGE &&
+    return seen->memory.space == SPACE_IMAGE &&
            memcmp(&seen->events[0].item, &seen->events[1].item, sizeof(WorkItem)) == 0;
 }
 
 static void describe_own_pixel(const Observation *seen, Finding *finding)
 {
     finding_say(finding, "a work-item reads back its own write to '%s' with no image fence between",
-                seen->array);
+                seen->memory.array);
     witness_conflict(seen, finding);
     finding_note(finding, "before the read, call atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, "
                           "memory_order_acq_rel, memory_scope_work_item)");
@@ -32,26 +31,27 @@ static void describe(const Observation *seen, Finding *finding)
         return;
     }
     finding_say(finding, "the barrier between the accesses to '%s' does not fence %s memory",
-                seen->array, space_name(seen->space));
+                seen->memory.array, space_name(seen->memory.space));
     witness_conflict(seen, finding);
-    finding_blame(finding, "barrier", seen->barrier, "");
-    if (seen->barrier_is_narrow && seen->space != SPACE_LOCAL) {
-        finding_relate(finding, seen->barrier, "this barrier's scope is less than the work-group");
+    finding_blame(finding, "barrier", seen->conflict.barrier, "");
+    if (seen->conflict.barrier_is_narrow && seen->memory.space != SPACE_LOCAL) {
+        finding_relate(finding, seen->conflict.barrier,
+                       "this barrier's scope is less than the work-group");
         finding_note(finding, "give the barrier memory_scope_work_group");
         return;
     }
-    finding_relate(finding, seen->barrier, "this barrier's flags lack %s",
-                   space_fence(seen->space));
-    finding_note(finding, "add %s to the barrier's flags", space_fence(seen->space));
+    finding_relate(finding, seen->conflict.barrier, "this barrier's flags lack %s",
+                   space_fence(seen->memory.space));
+    finding_note(finding, "add %s to the barrier's flags", space_fence(seen->memory.space));
 }
 
 static void propose(const Observation *seen, const Outline *outline, Finding *finding)
 {
     Arena *arena = finding->arena;
-    const Node *call = node_above(outline_at(outline, seen->barrier), NODE_CALL);
+    const Node *call = node_above(outline_at(outline, seen->conflict.barrier), NODE_CALL);
     const Node *flags = node_is_barrier(call) ? node_child(call, 1) : NULL;
     if (flags && flags->start > call->start) {
-        const char *fence = space_fence(seen->space), *text = node_text(flags, arena);
+        const char *fence = space_fence(seen->memory.space), *text = node_text(flags, arena);
         const char *wider = strchr(text, '?') ? arena_printf(arena, "(%s) | %s", text, fence)
                                               : arena_printf(arena, "%s | %s", text, fence);
         patch_edit(patch_new(finding, call->page,
@@ -86,6 +86,7 @@ const Rule rule_barrier_fence = {
                 "    barrier(CLK_GLOBAL_MEM_FENCE);\n"
                 "    v[i] = other;\n"
                 "}\n",
+    .kinds = OBSERVED_CONFLICT,
     .claims = claims,
     .describe = describe,
     .propose = propose,

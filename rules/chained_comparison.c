@@ -1,25 +1,65 @@
 /* `a < b < c`, which compares a truth value with c. */
 #include "rules/rule.h"
 
-static bool claims(const Observation *seen)
+typedef struct {
+    const Inspection *inspection;
+    const Syntax *syntax;
+} Walk;
+
+static bool is_ordering_operator(const char *spelling)
 {
-    return seen->kind == OBSERVED_CHAIN;
+    return g_strv_contains((const char *const[]){"<", "<=", ">", ">=", NULL}, spelling);
 }
 
-static void describe(const Observation *seen, Finding *finding)
+/* "<", "<=", ">" or ">="; NULL for anything else. */
+static const char *ordering_of(const Syntax *syntax, CXCursor cursor)
 {
-    const char *first = seen->operators[0], *second = seen->operators[1];
-    finding_say(finding, "'a %s b %s c' compares the 0 or 1 from 'a %s b' with c", first, second,
-                first);
-    finding_blame(finding, "chain", seen->events[0].macro.file ? seen->events[0].macro : seen->at,
-                  "");
-    finding_note(finding, "write 'a %s b && b %s c'", first, second);
+    if (clang_getCursorKind(cursor) != CXCursor_BinaryOperator)
+        return NULL;
+    const char *spelling = syntax_string(
+        syntax, clang_getBinaryOperatorKindSpelling(clang_getCursorBinaryOperatorKind(cursor)));
+    return is_ordering_operator(spelling) ? spelling : NULL;
+}
+
+/* Implicit casts are skipped. Parentheses are not: they show that the author meant it. */
+static enum CXChildVisitResult take_left_operand(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
+                                                 void *left)
+{
+    *(CXCursor *)left = cursor;
+    return clang_getCursorKind(cursor) == CXCursor_UnexposedExpr ? CXChildVisit_Recurse
+                                                                 : CXChildVisit_Break;
+}
+
+static enum CXChildVisitResult visit(CXCursor cursor, G_GNUC_UNUSED CXCursor parent, void *data)
+{
+    const Walk *walk = data;
+    const char *second = ordering_of(walk->syntax, cursor);
+    CXCursor left = clang_getNullCursor();
+    if (second)
+        clang_visitChildren(cursor, take_left_operand, &left);
+    const char *first = ordering_of(walk->syntax, left);
+    if (first) {
+        const Position at =
+            syntax_position(walk->syntax, clang_getRangeStart(clang_getCursorExtent(cursor)));
+        const Position macro = syntax_macro_at(walk->syntax, at);
+        Finding *finding = inspection_add(walk->inspection, at);
+        finding_say(finding, "'a %s b %s c' compares the 0 or 1 from 'a %s b' with c", first,
+                    second, first);
+        finding_blame(finding, "chain", macro.file ? macro : at, "");
+        finding_note(finding, "write 'a %s b && b %s c'", first, second);
+    }
+    return CXChildVisit_Recurse;
+}
+
+static void check_syntax(const Inspection *inspection, const Syntax *syntax,
+                         const Declaration *function)
+{
+    clang_visitChildren(function->cursor, visit, &(Walk){inspection, syntax});
 }
 
 static bool is_ordering(const Node *node)
 {
-    return node && node->kind == NODE_BINARY &&
-           g_strv_contains((const char *const[]){"<", "<=", ">", ">=", NULL}, node->name);
+    return node && node->kind == NODE_BINARY && is_ordering_operator(node->name);
 }
 
 /* Each inner operand is written twice, so it must have no effect, and no macro may hide it. */
@@ -32,10 +72,10 @@ static bool can_repeat_operands(const Node *comparison, Arena *arena)
             (node_is_pure(node_child(left, 1), arena) && can_repeat_operands(left, arena)));
 }
 
-static void propose(const Observation *seen, const Outline *outline, Finding *finding)
+static void propose(G_GNUC_UNUSED const Observation *seen, const Outline *outline, Finding *finding)
 {
     Arena *arena = finding->arena;
-    const Node *link = outline_at(outline, seen->at);
+    const Node *link = outline_at(outline, finding->at);
     while (link && !(is_ordering(link) && is_ordering(link->parent)))
         link = link->parent;
     const Node *chain = link;
@@ -73,7 +113,6 @@ const Rule rule_chained_comparison = {
                 "    float x = v[get_global_id(0)];\n"
                 "    v[get_global_id(0)] = low <= x && x < high ? x : 0;\n"
                 "}\n",
-    .claims = claims,
-    .describe = describe,
+    .check_syntax = check_syntax,
     .propose = propose,
 };

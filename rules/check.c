@@ -36,7 +36,19 @@ static KernelReport *kernel_of(const Check *check, const Finding *finding)
     return NULL;
 }
 
-static void judge(const Check *check, const Observation *seen)
+static void accept_finding(const Check *check, Finding *finding, const KernelReport *kernel,
+                           const Observation *seen)
+{
+    finding->kernel = kernel ? kernel->name : NULL;
+    if (check->report->outline && finding->rule->propose) {
+        finding->proposals = arena_list(finding->arena);
+        finding->rule->propose(seen, check->report->outline, finding);
+    }
+    g_ptr_array_add(check->report->observed, finding);
+    g_ptr_array_add(check->findings, finding);
+}
+
+static void describe(const Check *check, const Observation *seen)
 {
     const Rule *rule = rule_claiming(seen);
     KernelReport *kernel = kernel_named(check, seen->function);
@@ -46,15 +58,49 @@ static void judge(const Check *check, const Observation *seen)
     if (!rule || !selection_has(check->selection, rule))
         return;
     Finding *finding = finding_new(rule, seen->at, check->report->arena);
-    finding->kernel = kernel ? kernel->name : NULL;
     rule->describe(seen, finding);
-    finding_identify(finding, seen);
-    if (check->report->outline && rule->propose) {
-        finding->proposals = arena_list(finding->arena);
-        rule->propose(seen, check->report->outline, finding);
+    accept_finding(check, finding, kernel, seen);
+}
+
+Finding *inspection_add(const Inspection *inspection, Position at)
+{
+    Finding *finding = finding_new(inspection->rule, at, inspection->report_arena);
+    g_ptr_array_add(inspection->findings, finding);
+    return finding;
+}
+
+Finding *inspection_add_once(const Inspection *inspection, Position at, const char *what)
+{
+    return at.file &&
+                   g_hash_table_add(inspection->lines, arena_printf(inspection->arena, "%s:%u %s",
+                                                                    at.file, at.line, what))
+               ? inspection_add(inspection, at)
+               : NULL;
+}
+
+/* Has the selected rules look at a kernel's model or, with no outcome, at a function's syntax. */
+static void inspect(const Check *check, const KernelOutcome *outcome, const Syntax *syntax,
+                    const Declaration *function)
+{
+    const char *name = outcome ? outcome->kernel->name : function->name;
+    for (unsigned r = 0; r < RULE_COUNT; r++) {
+        const Rule *rule = rule_at(r);
+        if (!check->selection->enabled[r] || (outcome ? !rule->check_model : !rule->check_syntax))
+            continue;
+        g_autoptr(Arena) arena = arena_new();
+        const Inspection inspection = {rule,
+                                       check->request,
+                                       arena,
+                                       check->report->arena,
+                                       arena_list(arena),
+                                       arena_table(arena, g_str_hash, g_str_equal)};
+        if (outcome)
+            rule->check_model(&inspection, outcome);
+        else
+            rule->check_syntax(&inspection, syntax, function);
+        for (guint i = 0; i < inspection.findings->len; i++)
+            accept_finding(check, inspection.findings->pdata[i], kernel_named(check, name), NULL);
     }
-    g_ptr_array_add(check->report->observed, finding);
-    g_ptr_array_add(check->findings, finding);
 }
 
 /* What the kernels that a comment can bear on tell of whether it is needed. */
@@ -94,7 +140,7 @@ static void on_observations(const GPtrArray *observations, void *check)
         if (seen->kind == OBSERVED_IGNORE)
             note_ignore(check, seen);
         else
-            judge(check, seen);
+            describe(check, seen);
     }
 }
 
@@ -123,7 +169,14 @@ static void on_kernel(const KernelOutcome *outcome, void *context)
                                          : VERDICT_INCOMPLETE;
     const guint first = check->findings->len;
     on_observations(outcome->observations, context);
+    if (outcome->flow)
+        inspect(check, outcome, NULL, NULL);
     circumstances_add(outcome, kernel, check->findings, first);
+}
+
+static void on_function(const Syntax *syntax, const Declaration *function, void *check)
+{
+    inspect(check, NULL, syntax, function);
 }
 
 static void on_problem(Position at, const char *message, void *check)
@@ -135,9 +188,6 @@ void report_check(Report *report, const Request *request, const Selection *selec
 {
     Request complete = *request;
     complete.same_values = selection_has(selection, &rule_same_value_write);
-    complete.skips_rounding = !selection_has(selection, &rule_fp_contraction) &&
-                              !selection_has(selection, &rule_fp_inexact) &&
-                              !selection_has(selection, &rule_fp_order);
     complete.proves |= selection_has(selection, &rule_unproved);
     Check check = {report,
                    &complete,
@@ -145,7 +195,8 @@ void report_check(Report *report, const Request *request, const Selection *selec
                    report->kernels->len,
                    arena_list(report->arena),
                    arena_array(report->arena, sizeof(Ignore))};
-    analyze_file(&complete, &(const Listener){on_kernel, on_observations, on_problem, &check});
+    analyze_file(&complete,
+                 &(const Listener){on_kernel, on_observations, on_problem, &check, on_function});
     suppress_apply(check.ignores, selection, check.findings, report);
     for (guint i = 0; i < check.findings->len; i++) {
         Finding *finding = check.findings->pdata[i];

@@ -1,17 +1,12 @@
 /* An error from clang. */
 #include "rules/rule.h"
 
-static bool claims(const Observation *seen)
-{
-    return seen->kind == OBSERVED_COMPILE_ERROR;
-}
-
 static void describe(const Observation *seen, Finding *finding)
 {
-    finding_say(finding, "%s", seen->text);
-    FOR_EACH (Remark, note, seen->remarks)
+    finding_say(finding, "%s", seen->error.message);
+    FOR_EACH (Remark, note, seen->error.notes)
         finding_relate(finding, note->at, "%s", note->text);
-    finding_blame(finding, "error", seen->at, seen->text);
+    finding_blame(finding, "error", seen->at, seen->error.message);
 }
 
 const Rule rule_compile_error = {
@@ -31,6 +26,6 @@ const Rule rule_compile_error = {
                 "{\n"
                 "    v[get_global_id(0)] = BACKGROUND;\n"
                 "}\n",
-    .claims = claims,
+    .kinds = OBSERVED_COMPILE_ERROR,
     .describe = describe,
 };

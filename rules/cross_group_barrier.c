@@ -5,9 +5,9 @@ static void describe_spin(const Observation *seen, Finding *finding)
 {
     finding_say(finding,
                 "this loop waits on '%s' for a work-group that may not start until the loop ends",
-                seen->array);
+                seen->memory.array);
     finding_relate(finding, seen->events[1].at, "%s writes %s here, which %s waits for",
-                   witness_actor(seen, 1, finding->arena), seen->element,
+                   witness_actor(seen, 1, finding->arena), seen->memory.element,
                    witness_actor(seen, 0, finding->arena));
     finding_blame(finding, "spin", seen->at, "");
     witness_attach(seen, finding);
@@ -16,9 +16,8 @@ static void describe_spin(const Observation *seen, Finding *finding)
 static bool claims(const Observation *seen)
 {
     /* If groups also meet between the same two barriers, no barrier was meant to order them. */
-    const unsigned across = seen->traits & (TRAIT_ACROSS_GROUPS | TRAIT_ACROSS_IN_STEP);
-    return seen->kind == OBSERVED_SPIN ||
-           (seen->kind == OBSERVED_CONFLICT && across == TRAIT_ACROSS_GROUPS);
+    const unsigned across = seen->conflict.traits & (TRAIT_ACROSS_GROUPS | TRAIT_ACROSS_IN_STEP);
+    return seen->kind == OBSERVED_SPIN || across == TRAIT_ACROSS_GROUPS;
 }
 
 static void describe(const Observation *seen, Finding *finding)
@@ -27,9 +26,9 @@ static void describe(const Observation *seen, Finding *finding)
         describe_spin(seen, finding);
     } else {
         finding_say(finding, "'%s' is shared between work-groups, which a barrier does not order",
-                    seen->array);
+                    seen->memory.array);
         witness_conflict(seen, finding);
-        finding_relate(finding, seen->barrier,
+        finding_relate(finding, seen->conflict.barrier,
                        "this barrier orders only the work-items of one group");
     }
     witness_blame_array(seen, finding);
@@ -74,6 +73,7 @@ const Rule rule_cross_group_barrier = {
                 "    v[get_global_id(0)] /= *first;\n"
                 "}\n",
     .family = "groups",
+    .kinds = OBSERVED_CONFLICT | OBSERVED_SPIN,
     .claims = claims,
     .describe = describe,
 };

@@ -28,26 +28,16 @@ Finding *finding_new(const Rule *rule, Position at, Arena *arena)
     return arena_copy(arena, &finding, 1, sizeof finding);
 }
 
-static void add_step(Finding *finding, unsigned side, Position at)
+void finding_add_step(Finding *finding, unsigned side, Position at)
 {
     const Remark step = {at, ""};
     if (at.file)
         g_array_append_val(finding->paths[side], step);
 }
 
-void finding_identify(Finding *finding, const Observation *seen)
+void finding_set_subject(Finding *finding, const char *subject)
 {
-    const bool names_subject = seen->kind == OBSERVED_IGNORE || seen->kind == OBSERVED_INEXACT;
-    const char *subject = names_subject ? seen->text : seen->digest ? seen->digest : seen->array;
     finding->subject = arena_strdup(finding->arena, subject ? subject : "");
-    /* Where the work-item that misses a barrier ends up depends on the launch. */
-    const bool diverges = seen->kind == OBSERVED_DIVERGENCE;
-    add_step(finding, 1, diverges ? seen->guard.at : seen->events[1].at);
-    for (unsigned side = 0; side < (diverges ? 1 : 2); side++) {
-        const GArray *calls = seen->events[side].calls;
-        for (guint i = 0; calls && i < calls->len; i++)
-            add_step(finding, side, g_array_index(calls, Remark, i).at);
-    }
 }
 
 /* Declares `text` as the formatted arguments of the enclosing function. */

@@ -38,8 +38,10 @@ typedef struct Finding {
 
 Finding *finding_new(const Rule *rule, Position at, Arena *arena);
 
-/* Sets the subject and the paths. */
-void finding_identify(Finding *finding, const Observation *seen);
+void finding_set_subject(Finding *finding, const char *subject);
+
+/* Appends to one of the two paths, unless `at` is nowhere. */
+void finding_add_step(Finding *finding, unsigned side, Position at);
 
 void finding_say(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void finding_relate(Finding *finding, Position at, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -1,27 +1,72 @@
 /* A multiply-add that one device may round once and another twice. */
-#include "rules/rule.h"
+#include "rules/floating.h"
 
-static bool claims(const Observation *seen)
+#include <string.h>
+
+static bool product_rounds(const Flow *flow, const Instr *instr)
 {
-    return seen->kind == OBSERVED_CONTRACTION;
+    return !instr->builtin && !is_power_of_two(flow, instr, 0) && !is_power_of_two(flow, instr, 1);
 }
 
-static void describe(const Observation *seen, Finding *finding)
+static bool adds_product(const Flow *flow, const Instr *instr)
 {
-    finding_say(finding, "this multiply-add is rounded once instead of twice");
-    finding_condition(finding, "on devices that fuse it");
-    /* One pragma cures a whole kernel. */
-    finding_blame(finding, "kernel", seen->kernel->at, "");
-    finding_note(finding, "put '#pragma OPENCL FP_CONTRACT OFF' at the top of the file, and call "
-                          "fma() where one rounding is wanted");
+    for (uint32_t o = 0; o < 2 && is_addition(instr) && !instr->builtin; o++)
+        if (is_math(source_of(flow, instr, o), MATH_FMUL) &&
+            product_rounds(flow, source_of(flow, instr, o)))
+            return true;
+    return false;
+}
+
+typedef struct {
+    CXTranslationUnit unit;
+    bool is_found;
+} PragmaSearch;
+
+static void find_pragma(CXFile file, G_GNUC_UNUSED CXSourceLocation *stack,
+                        G_GNUC_UNUSED unsigned depth, CXClientData data)
+{
+    PragmaSearch *search = data;
+    size_t size = 0;
+    const char *text = clang_getFileContents(search->unit, file, &size);
+    if (!text || !memmem(text, size, "FP_CONTRACT", strlen("FP_CONTRACT")))
+        return;
+    g_autoptr(GRegex) pragma = g_regex_new("^[^/\\n]*OPENCL\\s+FP_CONTRACT\\s+OFF",
+                                           G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    search->is_found |= g_regex_match_full(pragma, text, (gssize)size, 0, 0, NULL, NULL);
+}
+
+/* Clang marks what may be contracted within an expression. GPU compilers also fuse a product from
+ * an earlier statement, and nothing marks those, so any pragma is taken to cover them. */
+static void check_model(const Inspection *inspection, const KernelOutcome *outcome)
+{
+    const Flow *flow = outcome->flow;
+    const GPtrArray *operations = floating_operations(flow, inspection->arena);
+    PragmaSearch pragma = {outcome->syntax->unit, false};
+    if (operations->len)
+        clang_getInclusions(pragma.unit, find_pragma, &pragma);
+    for (guint i = 0; i < operations->len; i++) {
+        const Instr *instr = operations->pdata[i];
+        const bool may_fuse = is_math(instr, MATH_FMA)
+                                  ? product_rounds(flow, instr)
+                                  : !pragma.is_found && adds_product(flow, instr);
+        Finding *finding = may_fuse ? inspection_add_once(inspection, instr->at, "") : NULL;
+        if (!finding)
+            continue;
+        finding_say(finding, "this multiply-add is rounded once instead of twice");
+        finding_condition(finding, "on devices that fuse it");
+        /* One pragma cures a whole kernel. */
+        finding_blame(finding, "kernel", flow->kernel->at, "");
+        finding_note(finding, "put '#pragma OPENCL FP_CONTRACT OFF' at the top of the file, and "
+                              "call fma() where one rounding is wanted");
+    }
 }
 
 /* At the top of the file or, where a later pragma overrides that, of the function. The host may not
  * allow a directive in an embedded kernel. */
-static void propose(const Observation *seen, const Outline *outline, Finding *finding)
+static void propose(G_GNUC_UNUSED const Observation *seen, const Outline *outline, Finding *finding)
 {
     const char *pragma = "#pragma OPENCL FP_CONTRACT OFF", *title = "Turn contraction off";
-    const Node *function = node_above(outline_at(outline, seen->at), NODE_FUNCTION);
+    const Node *function = node_above(outline_at(outline, finding->at), NODE_FUNCTION);
     if (!function || function->page->is_embedded)
         return;
     const Page *page = function->page;
@@ -54,7 +99,6 @@ const Rule rule_fp_contraction = {
                 "    y[get_global_id(0)] += a * x[get_global_id(0)];\n"
                 "}\n",
     .is_optional = true,
-    .claims = claims,
-    .describe = describe,
+    .check_model = check_model,
     .propose = propose,
 };

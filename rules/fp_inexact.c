@@ -1,11 +1,21 @@
 /* An operation whose result the specification leaves to the device. */
-#include "rules/rule.h"
+#include "rules/floating.h"
 
 #include <string.h>
 
-static bool claims(const Observation *seen)
+/* "division", "sqrt", or the name of an approximate builtin; NULL if the operation is exact. */
+static const char *inexactness(const Flow *flow, const Instr *instr, bool divides_exactly)
 {
-    return seen->kind == OBSERVED_INEXACT;
+    const char *name = instr->builtin ? instr->name : "";
+    if (g_str_has_prefix(name, "native_") || g_str_has_prefix(name, "half_") ||
+        g_str_has_prefix(name, "fast_") || strcmp(name, "mad") == 0)
+        return name;
+    /* Doubles always divide and take roots exactly. */
+    if (instr->type.bits != 32 || divides_exactly)
+        return NULL;
+    if (is_math(instr, MATH_FDIV) && !is_power_of_two(flow, instr, 1))
+        return "division";
+    return strcmp(name, "sqrt") == 0 ? name : NULL;
 }
 
 static void describe_builtin(const char *name, Finding *finding)
@@ -18,21 +28,48 @@ static void describe_builtin(const char *name, Finding *finding)
         finding_note(finding, "call '%s', whose error the specification bounds", plain);
 }
 
-static void describe(const Observation *seen, Finding *finding)
+/* `what` is from inexactness(), or is a build switch. */
+static void report(const Inspection *inspection, const Kernel *kernel, Position at,
+                   const char *what)
 {
-    const bool divides = strcmp(seen->text, INEXACT_DIVISION) == 0;
-    if (seen->text[0] == '-') {
-        finding_say(finding, "%s lets each device compute this differently", seen->text);
-        finding_note(finding, "build without %s", seen->text);
-    } else if (divides || strcmp(seen->text, INEXACT_ROOT) == 0) {
+    Finding *finding = what ? inspection_add_once(inspection, at, what) : NULL;
+    if (!finding)
+        return;
+    const bool divides = strcmp(what, "division") == 0;
+    if (what[0] == '-') {
+        finding_say(finding, "%s lets each device compute this differently", what);
+        finding_note(finding, "build without %s", what);
+    } else if (divides || strcmp(what, "sqrt") == 0) {
         finding_say(finding, "this %s may be off by %s ULPs", divides ? "division" : "square root",
                     divides ? "2.5" : "3");
         finding_note(finding, "build with -cl-fp32-correctly-rounded-divide-sqrt");
     } else {
-        describe_builtin(seen->text, finding);
+        describe_builtin(what, finding);
     }
     finding->severity = SEVERITY_WARNING;
-    finding_blame(finding, "kernel", seen->kernel->at, seen->text);
+    finding_set_subject(finding, what);
+    finding_blame(finding, "kernel", kernel->at, what);
+}
+
+static void check_model(const Inspection *inspection, const KernelOutcome *outcome)
+{
+    const GPtrArray *switches = inspection->request->build->switches;
+    const char *loose_switch = NULL;
+    bool divides_exactly = false;
+    for (guint i = 0; i < switches->len; i++) {
+        const char *name = switches->pdata[i];
+        loose_switch = build_switch_is_loose(name) ? name : loose_switch;
+        divides_exactly |= strcmp(name, "-cl-fp32-correctly-rounded-divide-sqrt") == 0;
+    }
+    const GPtrArray *operations = floating_operations(outcome->flow, inspection->arena);
+    for (guint i = 0; i < operations->len; i++) {
+        const Instr *instr = operations->pdata[i];
+        report(inspection, outcome->kernel, instr->at,
+               inexactness(outcome->flow, instr, divides_exactly));
+        /* A switch is reported once, at the first arithmetic. */
+        if (instr->op == OP_MATH && math_is_float_arithmetic(instr->variant))
+            report(inspection, outcome->kernel, instr->at, g_steal_pointer(&loose_switch));
+    }
 }
 
 const Rule rule_fp_inexact = {
@@ -55,6 +92,5 @@ const Rule rule_fp_inexact = {
                 "    v[get_global_id(0)] = sin(v[get_global_id(0)]);\n"
                 "}\n",
     .is_optional = true,
-    .claims = claims,
-    .describe = describe,
+    .check_model = check_model,
 };

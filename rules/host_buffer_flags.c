@@ -1,19 +1,15 @@
 /* A kernel does to a buffer what the flags that the host created it with forbid. */
 #include "rules/rule.h"
 
-static bool claims(const Observation *seen)
-{
-    return seen->kind == OBSERVED_FORBIDDEN;
-}
-
 static void describe(const Observation *seen, Finding *finding)
 {
-    const bool writes = seen->events[0].writes;
-    finding_say(finding, "'%s' was created with %s, but is %s", seen->array,
+    const bool writes = seen->buffer.writes;
+    finding_say(finding, "'%s' was created with %s, but is %s", seen->buffer.name,
                 writes ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY", writes ? "written" : "read");
-    if (seen->guard.on_data)
+    if (seen->buffer.on_data)
         finding_condition(finding, "for some contents of the buffers");
-    finding_blame(finding, writes ? "write" : "read", seen->kernel->at, seen->array);
+    finding_set_subject(finding, seen->buffer.name);
+    finding_blame(finding, writes ? "write" : "read", seen->kernel->at, seen->buffer.name);
     finding_note(finding, "create the buffer with CL_MEM_READ_WRITE");
 }
 
@@ -37,6 +33,6 @@ const Rule rule_host_buffer_flags = {
     .faulty = KERNEL "sum = clCreateBuffer(context, CL_MEM_WRITE_ONLY, bytes, NULL, &status);\n",
     .repaired = KERNEL "sum = clCreateBuffer(context, CL_MEM_READ_WRITE, bytes, NULL, &status);\n",
     .needs_host = true,
-    .claims = claims,
+    .kinds = OBSERVED_FORBIDDEN,
     .describe = describe,
 };

@@ -1,18 +1,14 @@
 /* A kernel's result lies in a CL_MEM_USE_HOST_PTR buffer that the host never maps. */
 #include "rules/rule.h"
 
-static bool claims(const Observation *seen)
-{
-    return seen->kind == OBSERVED_UNFETCHED;
-}
-
 static void describe(const Observation *seen, Finding *finding)
 {
     finding_say(finding,
                 "'%s' is %sa CL_MEM_USE_HOST_PTR buffer that is never mapped or read back,",
-                seen->array, seen->events[1].op == OP_COPY ? "copied into " : "");
+                seen->buffer.name, seen->buffer.is_copied ? "copied into " : "");
     finding_condition(finding, "so this result is undefined if the host uses its own pointer");
-    finding_blame(finding, "buffer", seen->kernel->at, seen->array);
+    finding_set_subject(finding, seen->buffer.name);
+    finding_blame(finding, "buffer", seen->kernel->at, seen->buffer.name);
     finding_note(finding,
                  "call clEnqueueMapBuffer with CL_MAP_READ, or clEnqueueReadBuffer, before "
                  "using the result; clFinish is not enough");
@@ -41,6 +37,6 @@ const Rule rule_host_unmapped_result = {
                        "NULL, &status);\n"
                        "printf(\"%f\\n\", result[0]);\n",
     .needs_host = true,
-    .claims = claims,
+    .kinds = OBSERVED_UNFETCHED,
     .describe = describe,
 };

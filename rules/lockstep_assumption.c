@@ -8,8 +8,8 @@ enum {
 
 static bool claims(const Observation *seen)
 {
-    return seen->kind == OBSERVED_CONFLICT && seen->width <= WIDEST_LOCKSTEP &&
-           seen->events[0].is_volatile && seen->events[1].is_volatile;
+    return seen->conflict.width <= WIDEST_LOCKSTEP && seen->events[0].is_volatile &&
+           seen->events[1].is_volatile;
 }
 
 static void describe(const Observation *seen, Finding *finding)
@@ -17,14 +17,14 @@ static void describe(const Observation *seen, Finding *finding)
     finding_say(
         finding,
         "'%s' is exchanged without a barrier, which needs %u work-items to run in lock-step",
-        seen->array, seen->width);
+        seen->memory.array, seen->conflict.width);
     witness_conflict(seen, finding);
     witness_blame_array(seen, finding);
-    finding->weight = seen->width;
+    finding->weight = seen->conflict.width;
     finding_note(finding,
                  "put barrier(%s) between the steps, where the whole group reaches it; if every "
                  "target runs in lock-step, state '--lockstep %u'",
-                 space_fence(seen->space), seen->width);
+                 space_fence(seen->memory.space), seen->conflict.width);
 }
 
 const Rule rule_lockstep_assumption = {
@@ -65,6 +65,7 @@ const Rule rule_lockstep_assumption = {
                 "    if (me == 0)\n"
                 "        result[get_group_id(0)] = seen[0];\n"
                 "}\n",
+    .kinds = OBSERVED_CONFLICT,
     .claims = claims,
     .describe = describe,
     .propose = propose_barriers,

@@ -4,17 +4,17 @@
 
 static bool claims(const Observation *seen)
 {
-    return seen->kind == OBSERVED_CONFLICT && seen->loop.file;
+    return seen->conflict.loop.file;
 }
 
 static void describe(const Observation *seen, Finding *finding)
 {
-    const char *fence = space_fence(seen->space);
+    const char *fence = space_fence(seen->memory.space);
     finding_say(finding, "'%s' is written in a loop while other work-items of the group %s it",
-                seen->array, seen->events[1].writes ? "write" : "read");
+                seen->memory.array, seen->events[1].writes ? "write" : "read");
     witness_conflict(seen, finding);
     witness_blame_interval(seen, finding);
-    if (seen->next_trip)
+    if (seen->conflict.next_trip)
         finding_note(finding,
                      "a work-item can start the next trip while others are still on this one; add "
                      "barrier(%s) inside the loop between the two accesses, where the whole group "
@@ -67,6 +67,7 @@ const Rule rule_loop_missing_barrier = {
                 "    v[get_global_id(0)] = x;\n"
                 "}\n",
     .family = "barrier",
+    .kinds = OBSERVED_CONFLICT,
     .claims = claims,
     .describe = describe,
     .propose = propose_barriers,

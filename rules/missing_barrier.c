@@ -2,16 +2,11 @@
 #include "rules/fix/barriers.h"
 #include "rules/witness.h"
 
-static bool claims(const Observation *seen)
-{
-    return seen->kind == OBSERVED_CONFLICT;
-}
-
 static void describe(const Observation *seen, Finding *finding)
 {
-    const char *fence = space_fence(seen->space);
-    finding_say(finding, "'%s' is written while other work-items of the group %s it", seen->array,
-                seen->events[1].writes ? "write" : "read");
+    const char *fence = space_fence(seen->memory.space);
+    finding_say(finding, "'%s' is written while other work-items of the group %s it",
+                seen->memory.array, seen->events[1].writes ? "write" : "read");
     witness_conflict(seen, finding);
     witness_blame_interval(seen, finding);
     if (witness_note_special_cure(seen, finding))
@@ -53,7 +48,7 @@ const Rule rule_missing_barrier = {
                 "    v[get_global_id(0)] -= last;\n"
                 "}\n",
     .family = "barrier",
-    .claims = claims,
+    .kinds = OBSERVED_CONFLICT,
     .describe = describe,
     .propose = propose_barriers,
 };

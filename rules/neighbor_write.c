@@ -3,19 +3,19 @@
 
 static bool claims(const Observation *seen)
 {
-    return seen->kind == OBSERVED_CONFLICT && (seen->traits & TRAIT_ACROSS_GROUPS);
+    return seen->conflict.traits & TRAIT_ACROSS_GROUPS;
 }
 
 static void describe(const Observation *seen, Finding *finding)
 {
     const bool both_write = seen->events[1].writes;
-    finding_say(finding, "'%s' is overwritten while other work-items %s it", seen->array,
+    finding_say(finding, "'%s' is overwritten while other work-items %s it", seen->memory.array,
                 both_write ? "write" : "read");
     witness_conflict(seen, finding);
     witness_blame_array(seen, finding);
     if (witness_note_special_cure(seen, finding))
         return;
-    if (seen->traits & TRAIT_NARROW_SCOPE)
+    if (seen->conflict.traits & TRAIT_NARROW_SCOPE)
         finding_note(
             finding,
             "an atomic with work-group scope does not reach other groups; use memory_scope_device");
@@ -53,6 +53,7 @@ const Rule rule_neighbor_write = {
                 "        next[i] = (u[i - 1] + u[i] + u[i + 1]) / 3;\n"
                 "}\n",
     .family = "groups",
+    .kinds = OBSERVED_CONFLICT,
     .claims = claims,
     .describe = describe,
 };

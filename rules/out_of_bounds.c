@@ -3,32 +3,28 @@
 
 #include <inttypes.h>
 
-static bool claims(const Observation *seen)
-{
-    return seen->kind == OBSERVED_OVERRUN;
-}
-
 static void describe(const Observation *seen, Finding *finding)
 {
     const Event *event = &seen->events[0];
     const char *done = event->writes ? "written" : "read";
-    if (seen->offset < 0)
-        finding_say(finding, "'%s' is %s at a negative index", seen->array, done);
-    else if (seen->limit % seen->element_size == 0 && seen->limit > seen->element_size)
-        finding_say(finding, "'%s' is %s past its %" PRIu64 " elements", seen->array, done,
-                    seen->limit / seen->element_size);
+    if (seen->memory.offset < 0)
+        finding_say(finding, "'%s' is %s at a negative index", seen->memory.array, done);
+    else if (seen->overrun.limit % seen->overrun.element_size == 0 &&
+             seen->overrun.limit > seen->overrun.element_size)
+        finding_say(finding, "'%s' is %s past its %" PRIu64 " elements", seen->memory.array, done,
+                    seen->overrun.limit / seen->overrun.element_size);
     else
-        finding_say(finding, "'%s' is %s past its %" PRIu64 " bytes", seen->array, done,
-                    seen->limit);
-    if (seen->offset >= 0 && seen->grows_with_launch && !seen->groups_stated)
+        finding_say(finding, "'%s' is %s past its %" PRIu64 " bytes", seen->memory.array, done,
+                    seen->overrun.limit);
+    if (seen->memory.offset >= 0 && seen->overrun.grows_with_launch && !seen->witness.groups_stated)
         finding_condition(finding, "in a launch with more work-items than that");
     finding_relate(finding, seen->at, "%s %s %s here", witness_actor(seen, 0, finding->arena),
-                   witness_verb(event), seen->element);
+                   witness_verb(event), seen->memory.element);
     finding_blame(finding, "access", seen->at, "");
     witness_blame_array(seen, finding);
     witness_attach(seen, finding);
     finding_note(finding, "test or clamp the index before the access%s",
-                 seen->offset < 0 ? "" : ", or make the array larger");
+                 seen->memory.offset < 0 ? "" : ", or make the array larger");
 }
 
 const Rule rule_out_of_bounds = {
@@ -51,6 +47,6 @@ const Rule rule_out_of_bounds = {
                 "    int i = get_global_id(0);\n"
                 "    out[i] = v[i] - v[max(i - 1, 0)];\n"
                 "}\n",
-    .claims = claims,
+    .kinds = OBSERVED_OVERRUN,
     .describe = describe,
 };

@@ -28,7 +28,7 @@ unsigned rule_index(const Rule *rule)
 const Rule *rule_claiming(const Observation *seen)
 {
     for (unsigned i = 0; i < RULE_COUNT; i++)
-        if (rules[i]->claims(seen))
+        if ((rules[i]->kinds & seen->kind) && (!rules[i]->claims || rules[i]->claims(seen)))
             return rules[i];
     return NULL;
 }

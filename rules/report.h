@@ -2,7 +2,6 @@
 #ifndef CLVET_REPORT_H
 #define CLVET_REPORT_H
 
-#include "analyzer/analyze.h"
 #include "rules/rule.h"
 
 /* From best to worst. */

@@ -1,9 +1,26 @@
-/* A rule turns one kind of observation into a finding, and carries its own documentation.
- * To add one, write a file that defines `rule_NAME` and add a line to rules.def. */
+/* A rule words what the analyzer observed, or looks at the code itself, and carries its own
+ * documentation. To add one, write a file that defines `rule_NAME` and add a line to rules.def. */
 #ifndef CLVET_RULE_H
 #define CLVET_RULE_H
 
+#include "analyzer/analyze.h"
 #include "rules/fix/patch.h"
+
+/* One call of a rule's `check_syntax` or `check_model`. */
+typedef struct {
+    const Rule *rule;
+    const Request *request;
+    Arena *arena;        /* for the hook's own use; freed after the call */
+    Arena *report_arena; /* owns the findings */
+    GPtrArray *findings;
+    GHashTable *lines; /* those that inspection_add_once() has seen */
+} Inspection;
+
+/* A new finding of the rule, for it to word. */
+Finding *inspection_add(const Inspection *inspection, Position at);
+
+/* The same, but NULL if the line already has one about `what`, as for each lane of a vector. */
+Finding *inspection_add_once(const Inspection *inspection, Position at, const char *what);
 
 struct Rule {
     const char *name;
@@ -13,9 +30,17 @@ struct Rule {
     const char *family;            /* rules whose findings can have one cause; NULL for itself */
     bool is_optional;              /* off unless selected */
     bool needs_host; /* only `clvet run` can see it, and its examples are parts of a host */
+
+    /* To word observations: a mask of ObservationKinds, and optionally a further test. */
+    unsigned kinds;
     bool (*claims)(const Observation *seen);
     void (*describe)(const Observation *seen, Finding *finding);
-    /* Optional: adds to the finding's proposals, in order of preference. */
+    /* To look for itself: at each function's syntax tree, or at each kernel that has a model. */
+    void (*check_syntax)(const Inspection *inspection, const Syntax *syntax,
+                         const Declaration *function);
+    void (*check_model)(const Inspection *inspection, const KernelOutcome *outcome);
+    /* Optional: adds to the finding's proposals, in order of preference. `seen` is NULL if the rule
+     * found it by itself. */
     void (*propose)(const Observation *seen, const Outline *outline, Finding *finding);
 };
 

@@ -1,18 +1,13 @@
 /* Racing writes that all store the same value. */
 #include "rules/witness.h"
 
-static bool claims(const Observation *seen)
-{
-    return seen->kind == OBSERVED_CONFLICT && seen->same_value;
-}
-
 static void describe(const Observation *seen, Finding *finding)
 {
     finding_say(finding,
                 seen->events[1].writes
                     ? "several work-items write the same value to one element of '%s'"
                     : "'%s' is rewritten with the same value while other work-items read it",
-                seen->array);
+                seen->memory.array);
     witness_conflict(seen, finding);
     finding_note(finding, "let only one work-item write, or use an atomic function");
 }
@@ -38,6 +33,7 @@ const Rule rule_same_value_write = {
                 "        atomic_or(found, 1);\n"
                 "}\n",
     .is_optional = true,
-    .claims = claims,
+    .kinds = OBSERVED_CONFLICT,
+    .claims = observation_is_benign,
     .describe = describe,
 };

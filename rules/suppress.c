@@ -8,18 +8,18 @@
 
 bool ignore_init(Ignore *ignore, const Observation *seen, Arena *arena, GError **error)
 {
-    *ignore = (Ignore){.scope = seen->scope,
-                       .line = seen->scope == SCOPE_NEXT_LINE ? seen->next_code : seen->at,
-                       .kernel = arena_strdup(arena, seen->function),
-                       .unused = finding_new(&rule_unused_suppression, seen->at, arena)};
+    *ignore =
+        (Ignore){.scope = seen->ignore.scope,
+                 .line = seen->ignore.scope == IGNORE_NEXT_LINE ? seen->ignore.next_code : seen->at,
+                 .kernel = arena_strdup(arena, seen->function),
+                 .unused = finding_new(&rule_unused_suppression, seen->at, arena)};
     rule_unused_suppression.describe(seen, ignore->unused);
-    finding_identify(ignore->unused, seen);
-    char *names[] = {(char *)seen->text, NULL};
+    char *names[] = {(char *)seen->ignore.name, NULL};
     if (!selection_apply(&ignore->rules, &(const Selectors){.select = names}, error))
         return false;
     ignore->rules.enabled[RULE_INDEX_compile_error] = false;
     /* Or `ignore[ALL]` would always excuse itself. */
-    ignore->rules.enabled[RULE_INDEX_unused_suppression] &= strcmp(seen->text, "ALL") != 0;
+    ignore->rules.enabled[RULE_INDEX_unused_suppression] &= strcmp(seen->ignore.name, "ALL") != 0;
     return true;
 }
 
@@ -30,9 +30,9 @@ static bool reaches(const Ignore *ignore, Position at)
 
 static bool covers(const Ignore *ignore, const Finding *finding)
 {
-    if (ignore->scope == SCOPE_KERNEL)
+    if (ignore->scope == IGNORE_KERNEL)
         return g_strcmp0(ignore->kernel, finding->kernel) == 0;
-    if (ignore->scope == SCOPE_FILE)
+    if (ignore->scope == IGNORE_FILE)
         return g_strcmp0(finding->at.file, ignore->line.file) == 0;
     bool found = reaches(ignore, finding->at);
     FOR_EACH (Remark, remark, finding->related)

@@ -1,17 +1,12 @@
 /* Local memory that nothing wrote is read, and the value matters. */
 #include "rules/witness.h"
 
-static bool claims(const Observation *seen)
-{
-    return seen->kind == OBSERVED_UNDEFINED;
-}
-
 static void describe(const Observation *seen, Finding *finding)
 {
     const Event *use = &seen->events[1];
-    finding_say(finding, "'%s' is read where nothing has written it", seen->array);
+    finding_say(finding, "'%s' is read where nothing has written it", seen->memory.array);
     finding_relate(finding, seen->at, "%s reads %s here", witness_actor(seen, 0, finding->arena),
-                   seen->element);
+                   seen->memory.element);
     finding_relate(finding, use->at,
                    op_ends_block(use->op) ? "the value decides this branch"
                    : use->writes          ? "the value reaches this write"
@@ -60,6 +55,6 @@ const Rule rule_uninitialized_local = {
         "        sum[get_group_id(0)] = total;\n"
         "    }\n"
         "}\n",
-    .claims = claims,
+    .kinds = OBSERVED_UNDEFINED,
     .describe = describe,
 };

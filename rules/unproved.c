@@ -1,18 +1,15 @@
 /* No fault was found, but none was ruled out either. */
 #include "rules/rule.h"
 
-static bool claims(const Observation *seen)
-{
-    return seen->kind == OBSERVED_UNPROVED;
-}
-
 static void describe(const Observation *seen, Finding *finding)
 {
     finding->severity = SEVERITY_WARNING;
-    finding_say(finding, "kernel '%s' is checked but not proved: %s", seen->function, seen->text);
+    finding_say(finding, "kernel '%s' is checked but not proved: %s", seen->function,
+                seen->gap.reason);
     finding_blame(finding, "proof", seen->at, seen->function);
-    if (seen->events[1].at.file)
-        finding_relate(finding, seen->events[1].at, "the other side of the question");
+    finding_set_subject(finding, seen->gap.digest);
+    finding_add_step(finding, 1, seen->gap.other);
+    finding_relate(finding, seen->gap.other, "the other side of the question");
     finding_note(finding, "no launch that was tried has a fault; state the launch or the arguments "
                           "to narrow the proof");
 }
@@ -39,6 +36,6 @@ const Rule rule_unproved = {
         "    out[i] = in[from[i]];\n"
         "}\n",
     .is_optional = true,
-    .claims = claims,
+    .kinds = OBSERVED_UNPROVED,
     .describe = describe,
 };

@@ -1,21 +1,18 @@
 /* An `ignore` comment that hides nothing. Every comment is described; suppress.c picks the idle. */
 #include "rules/rule.h"
 
-static bool claims(const Observation *seen)
-{
-    return seen->kind == OBSERVED_IGNORE;
-}
-
 static void describe(const Observation *seen, Finding *finding)
 {
-    static const char *const places[] = {[SCOPE_NEXT_LINE] = "on the next line",
-                                         [SCOPE_OWN_LINE] = "on this line",
-                                         [SCOPE_KERNEL] = "in this kernel",
-                                         [SCOPE_FILE] = "in this file"};
+    static const char *const places[] = {[IGNORE_NEXT_LINE] = "on the next line",
+                                         [IGNORE_OWN_LINE] = "on this line",
+                                         [IGNORE_KERNEL] = "in this kernel",
+                                         [IGNORE_FILE] = "in this file"};
     finding->severity = SEVERITY_WARNING;
-    finding_say(finding, "there is no '%s' finding to ignore %s", seen->text, places[seen->scope]);
-    finding_blame(finding, "ignore", seen->at, seen->text);
-    finding_note(finding, "take '%s' out of the comment, or delete the comment", seen->text);
+    finding_say(finding, "there is no '%s' finding to ignore %s", seen->ignore.name,
+                places[seen->ignore.scope]);
+    finding_set_subject(finding, seen->ignore.name);
+    finding_blame(finding, "ignore", seen->at, seen->ignore.name);
+    finding_note(finding, "take '%s' out of the comment, or delete the comment", seen->ignore.name);
 }
 
 const Rule rule_unused_suppression = {
@@ -34,6 +31,6 @@ const Rule rule_unused_suppression = {
                 "{\n"
                 "    v[get_global_id(0)] *= 2.0f;\n"
                 "}\n",
-    .claims = claims,
+    .kinds = OBSERVED_IGNORE,
     .describe = describe,
 };

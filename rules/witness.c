@@ -35,7 +35,7 @@ static void append_id(GString *text, const uint64_t *id, unsigned dimensions)
 
 const char *witness_actor(const Observation *seen, unsigned event, Arena *arena)
 {
-    const Launch *launch = seen->launch;
+    const Launch *launch = seen->witness.launch;
     const WorkItem *item = &seen->events[event].item;
     const bool is_copy = seen->kind == OBSERVED_CONFLICT && seen->events[event].op == OP_ASYNC_COPY;
     const uint64_t id[] = {launch_global_id(launch, item, 0), launch_global_id(launch, item, 1),
@@ -70,7 +70,7 @@ static void append_input(GString *text, const Input *input, int64_t bits)
 
 static void note_launch(const Observation *seen, Finding *finding)
 {
-    const Launch *launch = seen->launch;
+    const Launch *launch = seen->witness.launch;
     g_autoptr(GString) text = g_string_new("seen with global size ");
     append_numbers(text, launch->global_size, launch->dimensions, " x ");
     g_string_append(text, ", local size ");
@@ -79,10 +79,10 @@ static void note_launch(const Observation *seen, Finding *finding)
         g_string_append(text, ", global offset ");
         append_id(text, launch->global_offset, launch->dimensions);
     }
-    if (seen->sees_sub_groups)
+    if (seen->witness.sees_sub_groups)
         g_string_append_printf(text, ", sub-group size %u", launch->sub_group_size);
     for (uint32_t i = 0; i < seen->kernel->input_count; i++)
-        if (seen->relevant[i])
+        if (seen->witness.relevant[i])
             append_input(text, &seen->kernel->inputs[i], launch->inputs[i]);
     finding_note(finding, "%s", text->str);
 }
@@ -95,15 +95,25 @@ static Position place_at_depth(const Event *event, guint depth)
                : event->at;
 }
 
+static void add_paths(const Observation *seen, Finding *finding)
+{
+    /* Where the work-item that misses a barrier ends up depends on the launch. */
+    const bool diverges = seen->kind == OBSERVED_DIVERGENCE;
+    finding_add_step(finding, 1, diverges ? seen->guard.at : seen->events[1].at);
+    for (unsigned side = 0; side < (diverges ? 1 : 2); side++)
+        FOR_EACH (Remark, call, seen->events[side].calls)
+            finding_add_step(finding, side, call->at);
+}
+
 void witness_attach(const Observation *seen, Finding *finding)
 {
     const Event *first = &seen->events[0], *second = &seen->events[1];
     for (unsigned e = 0; e < 2; e++)
         FOR_EACH (Remark, call, seen->events[e].calls)
             finding_relate(finding, call->at, "'%s' is called here", call->text);
-    if (seen->needs_special_data && finding->severity == SEVERITY_ERROR)
+    if (seen->witness.needs_special_data && finding->severity == SEVERITY_ERROR)
         finding_condition(finding, "if the data lead several work-items here");
-    if (seen->needs_large_launch && finding->severity == SEVERITY_ERROR)
+    if (seen->witness.needs_large_launch && finding->severity == SEVERITY_ERROR)
         finding_condition(finding, "in a launch as large as the one shown");
     finding->entry = place_at_depth(first, 0);
     /* A fault that lies wholly in a macro is the macro's, wherever that is expanded. */
@@ -114,6 +124,8 @@ void witness_attach(const Observation *seen, Finding *finding)
         finding_relate(finding, first->macro, "the macro is defined here");
         finding_blame(finding, "macro", first->macro, "");
     }
+    finding_set_subject(finding, seen->memory.array);
+    add_paths(seen, finding);
     note_launch(seen, finding);
     witness_to_json(seen, finding->witness);
 }
@@ -138,16 +150,17 @@ void witness_conflict(const Observation *seen, Finding *finding)
 {
     Arena *arena = finding->arena;
     const Event *second = &seen->events[1];
-    if (seen->traits & TRAIT_DATA_INDEX)
+    if (seen->conflict.traits & TRAIT_DATA_INDEX)
         finding_condition(finding, "if an index read from a buffer names that element");
     finding_relate(finding, second->at, "%s %s %s here, which %s %s%s",
-                   witness_actor(seen, 1, arena), witness_verb(second), seen->element,
+                   witness_actor(seen, 1, arena), witness_verb(second), seen->memory.element,
                    witness_actor(seen, 0, arena), second->writes ? "also " : "",
                    witness_verb(&seen->events[0]));
     Position places[2];
     blamed_places(seen, places);
     /* Within a group, each pair of accesses may need a barrier of its own. */
-    const bool by_pair = !(seen->traits & TRAIT_ACROSS_GROUPS) && !seen->same_value;
+    const bool by_pair =
+        !(seen->conflict.traits & TRAIT_ACROSS_GROUPS) && !seen->conflict.same_value;
     for (unsigned e = 0; e < 2; e++)
         if (seen->events[e].writes)
             finding_blame(
@@ -155,26 +168,28 @@ void witness_conflict(const Observation *seen, Finding *finding)
                 by_pair ? arena_printf(arena, "with %u:%u", places[!e].line, places[!e].column)
                         : "");
     witness_attach(seen, finding);
-    if (seen->width <= seen->lockstep && !(seen->events[0].is_volatile && second->is_volatile) &&
-        !(seen->same_statement && (seen->traits & TRAIT_SAME_TRIP)))
+    if (seen->conflict.width <= seen->conflict.lockstep &&
+        !(seen->events[0].is_volatile && second->is_volatile) &&
+        !(seen->conflict.same_statement && (seen->conflict.traits & TRAIT_SAME_TRIP)))
         finding_note(finding,
                      "lock-step orders these accesses only if '%s' is volatile; otherwise the "
                      "compiler may keep its elements in registers",
-                     seen->array);
+                     seen->memory.array);
 }
 
 bool witness_note_special_cure(const Observation *seen, Finding *finding)
 {
     const Event *events = seen->events;
-    if ((seen->traits & TRAIT_HANDED_OVER) && !(seen->traits & TRAIT_NARROW_SCOPE))
+    if ((seen->conflict.traits & TRAIT_HANDED_OVER) &&
+        !(seen->conflict.traits & TRAIT_NARROW_SCOPE))
         finding_note(
             finding,
             "an atomic orders no other memory, and mem_fence() and barrier() reach only one group; "
             "call atomic_work_item_fence(%s, memory_order_acq_rel, memory_scope_device) "
             "before the writer's atomic and after the reader's (OpenCL 2.0), or split the kernel "
             "in two",
-            space_fence(seen->space));
-    else if (events[1].writes && !seen->same_statement &&
+            space_fence(seen->memory.space));
+    else if (events[1].writes && !seen->conflict.same_statement &&
              (events[0].is_swizzle || events[1].is_swizzle))
         finding_note(finding, "assigning several lanes stores the whole vector, old lanes too; "
                               "assign one lane at a time, or use vstore through a scalar pointer");
@@ -200,10 +215,10 @@ void witness_blame_interval(const Observation *seen, Finding *finding)
     };
     const Position a = place_at_depth(&seen->events[0], 0), b = place_at_depth(&seen->events[1], 0);
     const char *since =
-        arena_printf(finding->arena, "%s after %u", seen->function, seen->barrier.line);
+        arena_printf(finding->arena, "%s after %u", seen->function, seen->conflict.barrier.line);
     finding_blame(finding, "statement", seen->at, since);
-    if (seen->next_trip) { /* the gap is around the loop's end */
-        finding_blame(finding, "trip", seen->loop, since);
+    if (seen->conflict.next_trip) { /* the gap is around the loop's end */
+        finding_blame(finding, "trip", seen->conflict.loop, since);
         return;
     }
     const uint32_t first = MIN(a.line, b.line), end = MAX(MAX(a.line, b.line), first + 1);
@@ -214,12 +229,12 @@ void witness_blame_interval(const Observation *seen, Finding *finding)
 void witness_blame_array(const Observation *seen, Finding *finding)
 {
     finding_blame(finding, "array", seen->kernel->at,
-                  arena_printf(finding->arena, "%s %s", seen->function, seen->array));
+                  arena_printf(finding->arena, "%s %s", seen->function, seen->memory.array));
 }
 
 void witness_note_single_group(const Observation *seen, Finding *finding)
 {
-    if (!seen->groups_stated && seen->sees_groups)
+    if (!seen->witness.groups_stated && seen->witness.sees_groups)
         finding_note(finding, "this happens with more than one work-group; if the kernel only ever "
                               "runs as one, put '// clvet: launch groups=1' above it");
 }

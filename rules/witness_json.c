@@ -65,7 +65,7 @@ json_t *launch_to_json(const Kernel *kernel, const Launch *launch)
 
 static json_t *work_item(const Observation *seen, const Event *event)
 {
-    const Launch *launch = seen->launch;
+    const Launch *launch = seen->witness.launch;
     const WorkItem *item = &event->item;
     const uint64_t id[] = {launch_global_id(launch, item, 0), launch_global_id(launch, item, 1),
                            launch_global_id(launch, item, 2)};
@@ -84,11 +84,12 @@ void witness_to_json(const Observation *seen, json_t *witness)
     for (unsigned e = 0; e < 2; e++)
         if (seen->events[e].at.file || seen->kind == OBSERVED_DIVERGENCE)
             json_array_append_new(items, work_item(seen, &seen->events[e]));
-    json_object_set_new(witness, "launch", launch_to_json(seen->kernel, seen->launch));
+    json_object_set_new(witness, "launch", launch_to_json(seen->kernel, seen->witness.launch));
     json_object_set_new(witness, "work_items", items);
-    if (seen->element)
-        json_object_update_new(
-            witness, json_pack("{ss ss ss sI sI}", "array", seen->array, "element", seen->element,
-                               "space", space_name(seen->space), "offset", (json_int_t)seen->offset,
-                               "bytes", (json_int_t)seen->bytes));
+    if (seen->memory.element)
+        json_object_update_new(witness, json_pack("{ss ss ss sI sI}", "array", seen->memory.array,
+                                                  "element", seen->memory.element, "space",
+                                                  space_name(seen->memory.space), "offset",
+                                                  (json_int_t)seen->memory.offset, "bytes",
+                                                  (json_int_t)seen->memory.bytes));
 }

@@ -3,44 +3,44 @@
 
 static bool claims(const Observation *seen)
 {
-    if (seen->traits & TRAIT_SCRATCH)
+    if (seen->conflict.traits & TRAIT_SCRATCH)
         return true;
     /* Within a group, writes from different trips of a loop can be kept apart by a barrier. */
-    return seen->kind == OBSERVED_CONFLICT && seen->same_statement &&
-           (seen->traits & TRAIT_BOTH_WRITE) &&
-           (seen->traits & (TRAIT_ACROSS_GROUPS | TRAIT_SAME_TRIP));
+    return seen->conflict.same_statement && (seen->conflict.traits & TRAIT_BOTH_WRITE) &&
+           (seen->conflict.traits & (TRAIT_ACROSS_GROUPS | TRAIT_SAME_TRIP));
 }
 
 static void describe_scratch(const Observation *seen, Finding *finding)
 {
     finding_say(finding, "every work-item uses '%s' as its own, but the whole group shares it",
-                seen->array);
+                seen->memory.array);
     witness_conflict(seen, finding);
     witness_blame_array(seen, finding);
-    finding->weight = seen->same_statement;
+    finding->weight = seen->conflict.same_statement;
     finding_note(finding,
                  "make '%s' private, by declaring it without 'local', or give each work-item a "
                  "part of its own",
-                 seen->array);
+                 seen->memory.array);
 }
 
 static void describe(const Observation *seen, Finding *finding)
 {
-    if (seen->traits & TRAIT_SCRATCH) {
+    if (seen->conflict.traits & TRAIT_SCRATCH) {
         describe_scratch(seen, finding);
         return;
     }
-    const bool updates = seen->traits & TRAIT_UPDATE, is_atomic = seen->traits & TRAIT_NARROW_SCOPE;
-    const bool across = seen->traits & TRAIT_ACROSS_GROUPS;
+    const bool updates = seen->conflict.traits & TRAIT_UPDATE,
+               is_atomic = seen->conflict.traits & TRAIT_NARROW_SCOPE;
+    const bool across = seen->conflict.traits & TRAIT_ACROSS_GROUPS;
     if (is_atomic)
         finding_say(finding, "%s update one element of '%s' with an atomic of too narrow a scope",
-                    across ? "work-groups" : "sub-groups", seen->array);
+                    across ? "work-groups" : "sub-groups", seen->memory.array);
     else if (updates)
         finding_say(finding, "several work-items update one element of '%s' without an atomic",
-                    seen->array);
+                    seen->memory.array);
     else
         finding_say(finding, "several work-items write different values to one element of '%s'",
-                    seen->array);
+                    seen->memory.array);
     witness_conflict(seen, finding);
     witness_blame_array(seen, finding);
     if (witness_note_special_cure(seen, finding))
@@ -58,7 +58,7 @@ static void describe(const Observation *seen, Finding *finding)
     else
         finding_note(finding, "any one of them may win; give each work-item its own element, or "
                               "let only one of them write");
-    if (!(seen->traits & TRAIT_WITHIN_GROUP))
+    if (!(seen->conflict.traits & TRAIT_WITHIN_GROUP))
         witness_note_single_group(seen, finding);
 }
 
@@ -83,6 +83,7 @@ const Rule rule_write_collision = {
                 "    if (pixel[get_global_id(0)] < 32)\n"
                 "        atomic_inc(count);\n"
                 "}\n",
+    .kinds = OBSERVED_CONFLICT,
     .claims = claims,
     .describe = describe,
 };

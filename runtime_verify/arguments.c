@@ -104,18 +104,20 @@ static json_t *describe_buffer(Filler *filler, const Watch *watch)
                                      (json_int_t)(reach.low ? (-reach.low / PAGE + 1) * PAGE : 0),
                                      "trail", (json_int_t)trail));
     const Observation *beyond = watch->beyond;
-    if (beyond && beyond->object == object &&
-        (beyond->offset < 0 || beyond->offset + (int64_t)beyond->bytes > size)) {
-        const int64_t end = beyond->offset + (int64_t)beyond->bytes;
-        json_object_update_new(json, json_pack("{so sb}", "zone",
-                                               beyond->offset < 0
-                                                   ? byte_range(beyond->offset, MIN(end, 0))
-                                                   : byte_range(MAX(beyond->offset, size), end),
-                                               "zone_written", beyond->events[0].writes));
+    if (beyond && beyond->memory.object == object &&
+        (beyond->memory.offset < 0 ||
+         beyond->memory.offset + (int64_t)beyond->memory.bytes > size)) {
+        const int64_t end = beyond->memory.offset + (int64_t)beyond->memory.bytes;
+        json_object_update_new(json,
+                               json_pack("{so sb}", "zone",
+                                         beyond->memory.offset < 0
+                                             ? byte_range(beyond->memory.offset, MIN(end, 0))
+                                             : byte_range(MAX(beyond->memory.offset, size), end),
+                                         "zone_written", beyond->events[0].writes));
     }
-    if (watch->spot && watch->spot->object == object) {
-        json_t *spot =
-            byte_range(watch->spot->offset, watch->spot->offset + (int64_t)watch->spot->bytes);
+    if (watch->spot && watch->spot->memory.object == object) {
+        json_t *spot = byte_range(watch->spot->memory.offset,
+                                  watch->spot->memory.offset + (int64_t)watch->spot->memory.bytes);
         json_object_update_new(json, json_pack("{sO so}", "spot", spot, "watch", spot));
     }
     return json;

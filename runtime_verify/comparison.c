@@ -8,6 +8,7 @@
 
 #include "analyzer/model/builtins.h"
 #include "analyzer/support/error.h"
+#include "rules/floating.h"
 
 #include <string.h>
 
@@ -83,7 +84,7 @@ static const char *approximation_in(const Kernel *kernel)
     for (const Instr *instr = kernel->instrs; instr < kernel->instrs + kernel->instr_count;
          instr++) {
         if (instr->op == OP_MATH && instr->variant == MATH_FDIV && instr->type.bits < 64)
-            return INEXACT_DIVISION;
+            return "division";
         if (instr->builtin && instr->type.is_float &&
             g_regex_match_simple(
                 "^(native_|half_|fast_)|^(a?(sin|cos|tan)|exp|log|pow|erf)|"
@@ -105,21 +106,18 @@ json_t *comparison_plan(const Subject *subject, GError **error)
     const Targets outputs = flow->shared & flow->written & ~flow->local;
     Taint unsteady = taint_new(flow, subject->arena);
     GPtrArray *races = arena_list(subject->arena);
-    bool sums_atomically = false;
     for (guint i = 0; i < outcome->observations->len; i++) {
         Observation *seen = outcome->observations->pdata[i];
         if (seen->kind == OBSERVED_CONFLICT)
             g_ptr_array_add(races, seen);
         else if (seen->kind == OBSERVED_UNDEFINED ||
-                 (seen->kind == OBSERVED_OVERRUN && seen->space != SPACE_GLOBAL))
+                 (seen->kind == OBSERVED_OVERRUN && seen->memory.space != SPACE_GLOBAL))
             taint_add_fault(&unsteady, seen);
-        sums_atomically |=
-            seen->kind == OBSERVED_SUM_ORDER && strcmp(seen->text, SUM_BY_LAUNCH) != 0;
     }
     taint_add_atomic_order(&unsteady);
     taint_spread(&unsteady);
     const Launch *launch =
-        races->len ? ((const Observation *)races->pdata[0])->launch : outcome->launch;
+        races->len ? ((const Observation *)races->pdata[0])->witness.launch : outcome->launch;
     Draft base;
     if (!draft_start(&base, subject, launch, (Watch){.whole = outputs}, error))
         return NULL;
@@ -129,7 +127,7 @@ json_t *comparison_plan(const Subject *subject, GError **error)
                   plan_schedules(subject, launch, outputs & ~unsteady.objects, races), "order",
                   plan_schedules(subject, launch, outputs & unsteady.objects, NULL),
                   "approximation", approximation_in(outcome->kernel), "sums_unordered",
-                  sums_atomically));
+                  floating_has_unordered_sum(flow, subject->arena)));
     plan_outputs(&base, plan, "written", false, false);
     plan_outputs(&base, plan, "unfused", true, false);
     plan_outputs(&base, plan, "exact", false, true);

@@ -237,8 +237,9 @@ void draft_simulate(const Draft *draft, const GPtrArray *faults)
     json_object_set_new(draft->json, "reports",
                         json_pack("{so so sb sb sb sb}", "headings", headings_for(first), "places",
                                   places, "races", first->kind == OBSERVED_CONFLICT, "same_values",
-                                  first->same_value, "undefined", first->kind == OBSERVED_UNDEFINED,
-                                  "anywhere", owns_every_unawaited_copy(draft, faults)));
+                                  observation_is_benign(first), "undefined",
+                                  first->kind == OBSERVED_UNDEFINED, "anywhere",
+                                  owns_every_unawaited_copy(draft, faults)));
     /* Optimisation would merge accesses and lose their lines. */
     draft_program(draft, "unoptimised", "", " -cl-opt-disable", false);
     draft_run(draft, "simulator_runs", "unoptimised", "Oclgrind's checks");

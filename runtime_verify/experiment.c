@@ -1,8 +1,6 @@
 /* Picks, for each kind of fault, runs whose evidence nothing else in the kernel could produce. */
 #include "runtime_verify/subject.h"
 
-#include "analyzer/support/error.h"
-
 /* Compares the buffers that these faults can change, and that neither another fault nor the order
  * of atomics can. Where another fault shares a racing buffer, only the witness's element speaks. */
 static Watch watch_for(const Subject *subject, const GPtrArray *faults)
@@ -15,8 +13,8 @@ static Watch watch_for(const Subject *subject, const GPtrArray *faults)
     for (guint i = 0; i < all->len; i++) {
         const Observation *seen = all->pdata[i];
         /* Outside a buffer lies padding, which is the same in every run. */
-        const bool is_steady =
-            seen->same_value || (seen->kind == OBSERVED_OVERRUN && seen->space == SPACE_GLOBAL);
+        const bool is_steady = observation_is_benign(seen) || (seen->kind == OBSERVED_OVERRUN &&
+                                                               seen->memory.space == SPACE_GLOBAL);
         if (g_ptr_array_find((GPtrArray *)faults, seen, NULL))
             taint_add_fault(&own, seen);
         else if (!is_steady)
@@ -27,29 +25,25 @@ static Watch watch_for(const Subject *subject, const GPtrArray *faults)
     taint_spread(&rivals);
     taint_spread(&order);
     const Targets telling = own.objects & flow->shared & ~flow->local & ~order.objects;
-    const bool is_global =
-        first->object != NONE && (first->space == SPACE_GLOBAL || first->space == SPACE_CONSTANT);
+    const bool is_global = first->memory.object != NONE && (first->memory.space == SPACE_GLOBAL ||
+                                                            first->memory.space == SPACE_CONSTANT);
     Watch watch = {.whole = telling & ~rivals.objects};
-    if (first->kind == OBSERVED_CONFLICT && is_global && first->offset >= 0 &&
-        (telling & flow->object_bits[first->object]))
+    if (first->kind == OBSERVED_CONFLICT && is_global && first->memory.offset >= 0 &&
+        (telling & flow->object_bits[first->memory.object]))
         watch.spot = first;
     if (first->kind == OBSERVED_OVERRUN && is_global &&
-        flow->kernel->objects[first->object].param != NONE)
+        flow->kernel->objects[first->memory.object].param != NONE)
         watch.beyond = first;
     const bool shows_in_results =
         first->kind == OBSERVED_CONFLICT || first->kind == OBSERVED_UNDEFINED || watch.beyond;
-    return shows_in_results && !first->same_value ? watch : (Watch){0};
+    return shows_in_results && !observation_is_benign(first) ? watch : (Watch){0};
 }
 
 json_t *experiment_for_finding(const Subject *subject, const GPtrArray *faults, GError **error)
 {
     const Observation *seen = faults->pdata[0];
     Draft draft;
-    if (!seen->launch) {
-        (void)FAIL(error, "it has no witness to run");
-        return NULL;
-    }
-    if (!draft_start(&draft, subject, seen->launch, watch_for(subject, faults), error))
+    if (!draft_start(&draft, subject, seen->witness.launch, watch_for(subject, faults), error))
         return NULL;
     if (seen->kind == OBSERVED_SPIN) {
         probe_wait(&draft);

@@ -35,7 +35,7 @@ static void skip_problem(G_GNUC_UNUSED Position at, G_GNUC_UNUSED const char *me
 static GBytes *prepare(const Job *job, void *data)
 {
     Preparation own = {((const Preparation *)data)->preparer, NULL, &job->request, json_array()};
-    analyze_file(&job->request, &(const Listener){on_kernel, skip_file, skip_problem, &own});
+    analyze_file(&job->request, &(const Listener){on_kernel, skip_file, skip_problem, &own, NULL});
     char *text = json_dumps(own.list, JSON_COMPACT);
     return g_bytes_new_with_free_func(text, text ? strlen(text) : 0, free, text);
 }

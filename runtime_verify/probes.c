@@ -8,9 +8,10 @@ static const char *item_name(const Observation *seen, unsigned event, bool of_gr
 {
     const WorkItem *item = &seen->events[event].item;
     const char *name = "";
-    for (unsigned d = 0; d < MIN(seen->launch->dimensions, 3); d++)
+    for (unsigned d = 0; d < MIN(seen->witness.launch->dimensions, 3); d++)
         name = arena_printf(arena, "%s%s%" PRIu64, name, d ? "," : "",
-                            of_group ? item->group_id[d] : launch_global_id(seen->launch, item, d));
+                            of_group ? item->group_id[d]
+                                     : launch_global_id(seen->witness.launch, item, d));
     return name;
 }
 
@@ -42,8 +43,8 @@ bool probe_barrier(const Draft *draft, const Observation *seen)
     const char *tests[2];
     for (unsigned e = 0; e < 2; e++) {
         tests[e] = "1";
-        for (unsigned d = 0; d < MIN(seen->launch->dimensions, 3); d++) {
-            const uint64_t id = launch_global_id(seen->launch, &seen->events[e].item, d);
+        for (unsigned d = 0; d < MIN(seen->witness.launch->dimensions, 3); d++) {
+            const uint64_t id = launch_global_id(seen->witness.launch, &seen->events[e].item, d);
             tests[e] = arena_printf(arena, "%s && get_global_id(%u) == %" PRIu64, tests[e], d, id);
         }
     }
@@ -90,7 +91,7 @@ static void append_choice(GString *text, const char *query, const uint64_t first
 
 static const char *impersonation(const Observation *seen, bool of_group, Arena *arena)
 {
-    const Launch *launch = seen->launch;
+    const Launch *launch = seen->witness.launch;
     const WorkItem *a = &seen->events[0].item, *b = &seen->events[1].item;
     const uint64_t groups[] = {launch_groups(launch, 0), launch_groups(launch, 1),
                                launch_groups(launch, 2)};
@@ -119,7 +120,7 @@ void probe_writers(const Draft *draft, const Observation *seen)
     if (!draft->watch.spot || flow->atomic || !draft_is_uniform(draft) ||
         (needs_group && !of_group))
         return;
-    const uint64_t one[] = {1, 1, 1}, *size = of_group ? seen->launch->local_size : one;
+    const uint64_t one[] = {1, 1, 1}, *size = of_group ? seen->witness.launch->local_size : one;
     draft_program(draft, "alone", impersonation(seen, of_group, arena), "", false);
     for (unsigned e = 0; e < 2; e++)
         json_object_update_new(
@@ -127,8 +128,8 @@ void probe_writers(const Draft *draft, const Observation *seen)
                       arena_printf(arena, "%s %s", of_group ? "group" : "work-item",
                                    item_name(seen, e, of_group, arena))),
             json_pack("{so so s[i] sb sb sb}", "global_size",
-                      json_sizes(size, seen->launch->dimensions), "local_size",
-                      json_sizes(size, seen->launch->dimensions), "global_offset", (int)e + 1,
-                      "reference", e == 0, "alone", 1, "updates",
-                      (seen->traits & TRAIT_UPDATE) != 0));
+                      json_sizes(size, seen->witness.launch->dimensions), "local_size",
+                      json_sizes(size, seen->witness.launch->dimensions), "global_offset",
+                      (int)e + 1, "reference", e == 0, "alone", 1, "updates",
+                      (seen->conflict.traits & TRAIT_UPDATE) != 0));
 }

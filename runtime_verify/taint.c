@@ -35,14 +35,15 @@ void taint_add_fault(Taint *taint, const Observation *seen)
         for (const Instr *instr = kernel->instrs; instr < kernel->instrs + kernel->instr_count;
              instr++)
             taint->objects |= position_equal(instr->at, seen->at) ? flow_writes(flow, instr) : 0;
-    if (seen->object == NONE || !seen->launch)
+    if (!(seen->kind & OBSERVED_IN_LAUNCH) || seen->memory.object == NONE)
         return;
-    const Targets object = flow->object_bits[seen->object];
+    const Targets object = flow->object_bits[seen->memory.object];
     const bool is_conflict = seen->kind == OBSERVED_CONFLICT;
     if (is_conflict && seen->events[1].writes)
         taint->objects |= object;
     /* Past an array that the kernel declares lie its other variables. */
-    if (seen->kind == OBSERVED_OVERRUN && seen->events[0].writes && seen->space != SPACE_GLOBAL)
+    if (seen->kind == OBSERVED_OVERRUN && seen->events[0].writes &&
+        seen->memory.space != SPACE_GLOBAL)
         taint->objects |= flow->written;
     for (const Instr *instr = kernel->instrs; instr < kernel->instrs + kernel->instr_count; instr++)
         if (position_equal(instr->at, seen->events[is_conflict].at) &&

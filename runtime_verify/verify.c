@@ -19,7 +19,7 @@ static Finding **describe_all(const GPtrArray *observations, Arena *arena)
     Finding **drafts = ARENA_NEW(arena, Finding *, observations->len);
     for (guint i = 0; i < observations->len; i++) {
         const Observation *seen = observations->pdata[i];
-        const Rule *rule = seen->launch ? rule_claiming(seen) : NULL;
+        const Rule *rule = seen->kind & OBSERVED_IN_LAUNCH ? rule_claiming(seen) : NULL;
         if (rule)
             rule->describe(seen, drafts[i] = finding_new(rule, seen->at, arena));
     }

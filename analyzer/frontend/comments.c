@@ -87,12 +87,9 @@ static bool lies_between(Position at, Position first, Position last)
 static void observe_ignore(const Reader *reader, const Observation *comment, const GPtrArray *names)
 {
     for (guint i = 0; i < names->len; i++) {
-        Observation *seen = observation_add(reader->observations, OBSERVED_IGNORE, comment->at,
-                                            reader->syntax->arena);
-        seen->text = names->pdata[i];
-        seen->function = comment->function;
-        seen->scope = comment->scope;
-        seen->next_code = comment->next_code;
+        Observation *seen = arena_copy(reader->syntax->arena, comment, 1, sizeof *comment);
+        seen->ignore.name = names->pdata[i];
+        g_ptr_array_add(reader->observations, seen);
     }
 }
 
@@ -104,11 +101,11 @@ static void read_ignore(const Reader *reader, unsigned token, bool whole_file,
     const Syntax *syntax = reader->syntax;
     const Position at = token_position(reader, token), before = nearest_code(reader, token, -1);
     const bool follows_code = lies_between(at, before, before);
-    const IgnoreScope scope = follows_code ? SCOPE_OWN_LINE : SCOPE_NEXT_LINE;
-    Observation comment = {.at = at,
-                           .scope = whole_file ? SCOPE_FILE : scope,
-                           .next_code = nearest_code(reader, token, 1)};
-    const Position target = follows_code ? at : comment.next_code;
+    const IgnoreScope scope = follows_code ? IGNORE_OWN_LINE : IGNORE_NEXT_LINE;
+    Observation comment = {OBSERVED_IGNORE, at,
+                           .ignore = {.scope = whole_file ? IGNORE_FILE : scope,
+                                      .next_code = nearest_code(reader, token, 1)}};
+    const Position target = follows_code ? at : comment.ignore.next_code;
     FOR_EACH (Declaration, kernel, reader->kernels) {
         const CXSourceRange extent = clang_getCursorExtent(kernel->cursor);
         const Position start = syntax_position(syntax, clang_getRangeStart(extent));
@@ -116,7 +113,7 @@ static void read_ignore(const Reader *reader, unsigned token, bool whole_file,
             !lies_between(target, start, syntax_position(syntax, clang_getRangeEnd(extent))))
             continue;
         comment.function = kernel->name;
-        comment.scope = lies_between(target, start, kernel->at) ? SCOPE_KERNEL : scope;
+        comment.ignore.scope = lies_between(target, start, kernel->at) ? IGNORE_KERNEL : scope;
         observe_ignore(reader, &comment, names);
     }
     if (!comment.function)

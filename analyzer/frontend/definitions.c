@@ -129,6 +129,6 @@ void definitions_add_digests(const Syntax *syntax, const char *kernel, GPtrArray
     for (guint i = 0; i < observations->len; i++) {
         Observation *seen = observations->pdata[i];
         if (seen->kind == OBSERVED_GAP || seen->kind == OBSERVED_UNPROVED)
-            seen->digest = digest = digest ? digest : digest_of(syntax, kernel);
+            seen->gap.digest = digest = digest ? digest : digest_of(syntax, kernel);
     }
 }

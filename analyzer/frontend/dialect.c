@@ -8,7 +8,8 @@
 static bool needs_full_header(const GPtrArray *errors)
 {
     for (guint i = 0; i < errors->len; i++) {
-        g_auto(GStrv) parts = g_strsplit(((const Observation *)errors->pdata[i])->text, "'", 3);
+        g_auto(GStrv) parts =
+            g_strsplit(((const Observation *)errors->pdata[i])->error.message, "'", 3);
         if (g_str_has_prefix(parts[0], "use of undeclared") && parts[1] &&
             g_str_has_prefix(parts[1], "intel_") && builtin_find(parts[1]))
             return true;

@@ -51,7 +51,7 @@ GPtrArray *missing_condense(const GPtrArray *errors, Sources *sources, Arena *ar
     GHashTable *known = arena_table(arena, g_str_hash, g_str_equal);
     for (guint i = 0; i < errors->len; i++) {
         Observation *error = errors->pdata[i];
-        const char *name = missing_name(error->text, arena);
+        const char *name = missing_name(error->error.message, arena);
         if (name ? g_hash_table_add(known, (void *)name)
                  : !g_hash_table_size(known) && kept->len < MOST_ERRORS)
             g_ptr_array_add(kept, error);

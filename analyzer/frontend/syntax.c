@@ -40,14 +40,15 @@ void syntax_errors(const Syntax *syntax, GPtrArray *observations)
         const Remark error = remark_of(syntax, diagnostic);
         if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error &&
             !g_str_has_prefix(error.text, "too many errors")) {
-            Observation *seen =
-                observation_add(observations, OBSERVED_COMPILE_ERROR, error.at, syntax->arena);
-            seen->text = error.text;
+            Observation *seen = observation_add(observations, OBSERVED_COMPILE_ERROR, NULL,
+                                                error.at, syntax->arena);
+            seen->error.message = error.text;
+            seen->error.notes = arena_array(syntax->arena, sizeof(Remark));
             CXDiagnosticSet notes = clang_getChildDiagnostics(diagnostic);
             for (unsigned n = 0; n < MIN(clang_getNumDiagnosticsInSet(notes), MAX_NOTES); n++) {
                 const Remark note = remark_of(syntax, clang_getDiagnosticInSet(notes, n));
                 if (!g_str_has_prefix(note.text, "candidate "))
-                    g_array_append_val(seen->remarks, note);
+                    g_array_append_val(seen->error.notes, note);
             }
         }
         clang_disposeDiagnostic(diagnostic);
@@ -57,8 +58,6 @@ void syntax_errors(const Syntax *syntax, GPtrArray *observations)
 typedef struct {
     const Syntax *syntax;
     GArray *functions;
-    const Declaration *function;
-    GPtrArray *observations;
 } Walk;
 
 static enum CXChildVisitResult visit_function(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
@@ -86,51 +85,6 @@ GArray *syntax_functions(const Syntax *syntax)
     Walk walk = {.syntax = syntax, .functions = arena_array(syntax->arena, sizeof(Declaration))};
     clang_visitChildren(clang_getTranslationUnitCursor(syntax->unit), visit_function, &walk);
     return walk.functions;
-}
-
-static bool is_ordering(CXCursor cursor)
-{
-    if (clang_getCursorKind(cursor) != CXCursor_BinaryOperator)
-        return false;
-    const enum CXBinaryOperatorKind kind = clang_getCursorBinaryOperatorKind(cursor);
-    return kind >= CXBinaryOperator_LT && kind <= CXBinaryOperator_GE;
-}
-
-/* Implicit casts are skipped. Parentheses are not: they show that the author meant it. */
-static enum CXChildVisitResult take_left_operand(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
-                                                 void *left)
-{
-    *(CXCursor *)left = cursor;
-    return clang_getCursorKind(cursor) == CXCursor_UnexposedExpr ? CXChildVisit_Recurse
-                                                                 : CXChildVisit_Break;
-}
-
-static enum CXChildVisitResult visit_comparison(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
-                                                void *data)
-{
-    const Walk *walk = data;
-    CXCursor left = clang_getNullCursor();
-    if (is_ordering(cursor))
-        clang_visitChildren(cursor, take_left_operand, &left);
-    if (is_ordering(left)) {
-        const Syntax *syntax = walk->syntax;
-        const Position at =
-            syntax_position(syntax, clang_getRangeStart(clang_getCursorExtent(cursor)));
-        Observation *seen = observation_add(walk->observations, OBSERVED_CHAIN, at, syntax->arena);
-        seen->function = walk->function->name;
-        seen->events[0].macro = syntax_macro_at(syntax, at);
-        seen->operators[0] = syntax_string(
-            syntax, clang_getBinaryOperatorKindSpelling(clang_getCursorBinaryOperatorKind(left)));
-        seen->operators[1] = syntax_string(
-            syntax, clang_getBinaryOperatorKindSpelling(clang_getCursorBinaryOperatorKind(cursor)));
-    }
-    return CXChildVisit_Recurse;
-}
-
-void syntax_find_chains(const Syntax *syntax, const Declaration *function, GPtrArray *observations)
-{
-    Walk walk = {.syntax = syntax, .function = function, .observations = observations};
-    clang_visitChildren(function->cursor, visit_comparison, &walk);
 }
 
 Position syntax_macro_at(const Syntax *syntax, Position at)

@@ -1,5 +1,4 @@
-/* What libclang knows about a file: its errors, its kernels' declarations and comments, and the
- * faults that are plain from syntax. */
+/* What libclang knows about a file: its errors, and its kernels' declarations and comments. */
 #ifndef CLVET_SYNTAX_H
 #define CLVET_SYNTAX_H
 
@@ -34,9 +33,6 @@ void syntax_errors(const Syntax *syntax, GPtrArray *observations);
 
 /* The Declarations of all the functions that have bodies, in source order. */
 GArray *syntax_functions(const Syntax *syntax);
-
-/* Appends an OBSERVED_CHAIN for each `a < b < c` in a function. */
-void syntax_find_chains(const Syntax *syntax, const Declaration *function, GPtrArray *observations);
 
 /* Where the macro that is expanded at `at` is defined; nowhere if there is none. */
 Position syntax_macro_at(const Syntax *syntax, Position at);

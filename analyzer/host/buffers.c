@@ -69,13 +69,10 @@ static Observation *observe_access(ObservationKind kind, const Flow *flow, const
                                    const Instr *instr, bool writes, GPtrArray *observations,
                                    Arena *arena)
 {
-    Observation *seen = observation_add(observations, kind, instr->at, arena);
-    seen->kernel = flow->kernel;
-    seen->function = flow->kernel->name;
-    seen->array = param->name;
-    seen->object = param->object;
-    seen->events[0] = (Event){.at = instr->at, .op = instr->op, .writes = writes};
-    seen->guard.on_data = flow->guards[instr->block] & ON_DATA;
+    Observation *seen = observation_add(observations, kind, flow->kernel, instr->at, arena);
+    seen->buffer.name = param->name;
+    seen->buffer.writes = writes;
+    seen->buffer.on_data = flow->guards[instr->block] & ON_DATA;
     return seen;
 }
 
@@ -86,9 +83,10 @@ static void drop_image_overruns(const HostLaunch *launch, const Kernel *kernel,
 {
     for (guint i = observations->len; i-- > 0;) {
         const Observation *seen = observations->pdata[i];
-        const uint32_t param = seen->kind == OBSERVED_OVERRUN && seen->object < kernel->object_count
-                                   ? kernel->objects[seen->object].param
-                                   : NONE;
+        const uint32_t param =
+            seen->kind == OBSERVED_OVERRUN && seen->memory.object < kernel->object_count
+                ? kernel->objects[seen->memory.object].param
+                : NONE;
         if (param != NONE && host_shares_with_image(launch, param))
             g_ptr_array_remove_index(observations, i);
     }
@@ -114,7 +112,6 @@ void host_observe(const HostCase *host, const Flow *flow, const Stated *stated,
             observe_access(OBSERVED_FORBIDDEN, flow, param, touch.write, true, observations, arena);
         else if (argument->is_unfetched && touch.write)
             observe_access(OBSERVED_UNFETCHED, flow, param, touch.write, true, observations, arena)
-                ->events[1]
-                .op = argument->is_copied ? OP_COPY : OP_STORE;
+                ->buffer.is_copied = argument->is_copied;
     }
 }

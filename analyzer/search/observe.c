@@ -35,7 +35,7 @@ static Event event_of(const Search *search, const Example *example, unsigned ind
 
 /* Finds the innermost loop around both accesses, and whether they meet around its end: the last
  * barrier stands between them in the loop's text, or they are on different trips. */
-static void find_loop(const Search *search, const Fault *fault, Observation *seen)
+static void find_loop(const Search *search, const Fault *fault, Conflict *conflict)
 {
     const Kernel *kernel = search->flow->kernel;
     GArray *headers = arena_array(search->arena, sizeof(uint32_t));
@@ -44,14 +44,15 @@ static void find_loop(const Search *search, const Fault *fault, Observation *see
     if (!headers->len)
         return;
     const Instr *a = instr_at(search, lifted[0]), *b = instr_at(search, lifted[1]);
-    seen->loop = kernel->instrs[kernel_terminator(kernel, g_array_index(headers, uint32_t, 0))].at;
-    seen->next_trip = kernel->blocks[a->block].loop == kernel->blocks[b->block].loop &&
-                      !(fault->traits & TRAIT_SAME_TRIP);
+    conflict->loop =
+        kernel->instrs[kernel_terminator(kernel, g_array_index(headers, uint32_t, 0))].at;
+    conflict->next_trip = kernel->blocks[a->block].loop == kernel->blocks[b->block].loop &&
+                          !(fault->traits & TRAIT_SAME_TRIP);
     for (uint32_t site = fault->example.barrier; site != NONE;
          site = machine_site(search->machine, site).caller)
         if (machine_site(search->machine, site).caller ==
             machine_site(search->machine, lifted[0]).caller)
-            seen->next_trip |=
+            conflict->next_trip |=
                 instr_at(search, site) > MIN(a, b) && instr_at(search, site) < MAX(a, b);
 }
 
@@ -74,40 +75,44 @@ static void name_element(const Search *search, const Example *example, Observati
     const Instr *instr = instr_at(search, example->sites[0]);
     const Type *type = object->type;
     const uint64_t *group = example->items[0].group_id;
-    seen->grows_with_launch = (flow_operand(search->flow, instr, 0).depends & ON_GROUP) &&
-                              (group[0] || group[1] || group[2]);
-    seen->object = example->object;
-    seen->space = object->space;
-    seen->offset = example->offset;
-    seen->bytes = example->bytes;
-    seen->array = object->name;
-    seen->limit = search->stated->sizes[example->object];
-    seen->element_size = type->kind == TYPE_ARRAY ? type->element->size : type->size;
+    Footprint *memory = &seen->memory;
+    Overrun bounds;
+    bounds.grows_with_launch = (flow_operand(search->flow, instr, 0).depends & ON_GROUP) &&
+                               (group[0] || group[1] || group[2]);
+    memory->object = example->object;
+    memory->space = object->space;
+    memory->offset = example->offset;
+    memory->bytes = example->bytes;
+    memory->array = object->name;
+    bounds.limit = search->stated->sizes[example->object];
+    bounds.element_size = type->kind == TYPE_ARRAY ? type->element->size : type->size;
     Type member = {.kind = TYPE_ARRAY, .element = &(Type){.size = 1}};
     if (instr->op == OP_CHECK) {
-        seen->array = instr->name;
-        seen->limit = (uint64_t)instr->amount;
-        seen->element_size = (uint64_t)kernel->registers[kernel_operand(kernel, instr, 3)].value;
-        seen->offset = floor_divide(example->offset, (int64_t)seen->element_size);
+        memory->array = instr->name;
+        bounds.limit = (uint64_t)instr->amount;
+        bounds.element_size = (uint64_t)kernel->registers[kernel_operand(kernel, instr, 3)].value;
+        memory->offset = floor_divide(example->offset, (int64_t)bounds.element_size);
         type = &member;
     }
     /* An access that starts inside its array is named by the first element outside. */
-    const bool straddles = seen->kind == OBSERVED_OVERRUN && type != &member && seen->offset >= 0 &&
-                           (uint64_t)seen->offset < seen->limit;
+    const bool straddles = seen->kind == OBSERVED_OVERRUN && type != &member &&
+                           memory->offset >= 0 && (uint64_t)memory->offset < bounds.limit;
     const bool is_vector =
-        example->bytes >= seen->element_size || instr->results.count + instr->operands.count > 2;
-    GString *name = g_string_new(seen->array);
+        example->bytes >= bounds.element_size || instr->results.count + instr->operands.count > 2;
+    GString *name = g_string_new(memory->array);
     if (object->space == SPACE_IMAGE)
         name_pixel(name, example->offset);
     else
-        type_locate(type, straddles ? (int64_t)seen->limit : seen->offset,
+        type_locate(type, straddles ? (int64_t)bounds.limit : memory->offset,
                     is_vector && instr->op != OP_ATOMIC &&
                             __builtin_popcountll((uint64_t)instr->amount) != 1
                         ? 16 * example->bytes
                         : example->bytes,
                     name);
-    seen->element = arena_adopt(search->arena, g_string_free(name, FALSE), g_free);
-    seen->offset = example->offset;
+    memory->element = arena_adopt(search->arena, g_string_free(name, FALSE), g_free);
+    memory->offset = example->offset;
+    if (seen->kind == OBSERVED_OVERRUN)
+        seen->overrun = bounds;
 }
 
 static Guard guard_of(const Search *search, const Suspect *suspect)
@@ -149,22 +154,33 @@ static bool is_scratch(const Flow *flow, uint32_t object)
     return kernel->objects[object].space == SPACE_LOCAL;
 }
 
-static Observation *observe(const Kernel *kernel, ObservationKind kind, Position at,
-                            GPtrArray *observations, Arena *arena)
-{
-    Observation *seen = observation_add(observations, kind, at, arena);
-    seen->kernel = kernel;
-    seen->function = kernel->name;
-    seen->object = NONE;
-    return seen;
-}
-
 Observation *observe_gap(const Kernel *kernel, Position at, const char *reason,
                          GPtrArray *observations, Arena *arena)
 {
-    Observation *seen = observe(kernel, OBSERVED_GAP, at, observations, arena);
-    seen->text = reason;
+    Observation *seen = observation_add(observations, OBSERVED_GAP, kernel, at, arena);
+    seen->gap.reason = reason;
     return seen;
+}
+
+static Conflict conflict_of(const Search *search, const Suspect *suspect)
+{
+    const Fault *fault = suspect->fault;
+    const Example *example = &fault->example;
+    Conflict conflict = {.traits = fault->traits,
+                         .same_value = fault->key.kind == FAULT_SAME_VALUE,
+                         .same_statement = example->sites[0] == example->sites[1],
+                         .width = fault->width,
+                         .lockstep = search->stated->lockstep};
+    if (search_needs_fences(search, suspect))
+        conflict.traits |= TRAIT_HANDED_OVER;
+    if (fault->key.kind == FAULT_RACE && is_scratch(search->flow, example->object))
+        conflict.traits |= TRAIT_SCRATCH;
+    find_loop(search, fault, &conflict);
+    if (example->barrier != NONE) {
+        conflict.barrier = instr_at(search, example->barrier)->at;
+        conflict.barrier_is_narrow = instr_at(search, example->barrier)->flags & INSTR_NARROW;
+    }
+    return conflict;
 }
 
 static void observe_fault(const Search *search, const Suspect *suspect, GPtrArray *observations)
@@ -184,44 +200,35 @@ static void observe_fault(const Search *search, const Suspect *suspect, GPtrArra
     const Fault *fault = suspect->fault;
     const Example *example = &fault->example;
     const FaultKind kind = fault->key.kind;
-    Observation *seen =
-        observe(search->flow->kernel, kinds[kind], instr_at(search, example->sites[0])->at,
-                observations, search->arena);
+    Observation *seen = observation_add(observations, kinds[kind], search->flow->kernel,
+                                        instr_at(search, example->sites[0])->at, search->arena);
     if (seen->kind == OBSERVED_GAP) {
-        seen->text = kind == FAULT_WILD ? "this writes through a pointer that is stored in a "
-                                          "buffer, and so could point anywhere"
-                                        : "this divides by zero in every launch that was tried";
+        seen->gap.reason = kind == FAULT_WILD
+                               ? "this writes through a pointer that is stored in a "
+                                 "buffer, and so could point anywhere"
+                               : "this divides by zero in every launch that was tried";
         return;
     }
     const Depends influences = search_influences(search, fault);
     bool *relevant = ARENA_NEW(search->arena, bool, seen->kernel->input_count);
     for (uint32_t i = 0; i < seen->kernel->input_count; i++)
         relevant[i] = influences & flow_input(i);
-    seen->relevant = relevant;
-    seen->needs_large_launch =
+    seen->witness.relevant = relevant;
+    seen->witness.needs_large_launch =
         suspect->is_far &&
         launch_groups(&suspect->witness->launch, 0) >
             launch_groups(&((const Trial *)search->evidence.trials->pdata[0])->launch, 0);
-    seen->needs_special_data = suspect->witness->run.has_forced_ways;
-    seen->sees_groups = search->flow->sees_groups;
-    seen->sees_sub_groups = search->flow->sees_sub_groups;
-    seen->launch = &suspect->witness->launch;
-    seen->groups_stated = search->stated->global_size.count || search->stated->groups.count;
+    seen->witness.needs_special_data = suspect->witness->run.has_forced_ways;
+    seen->witness.sees_groups = search->flow->sees_groups;
+    seen->witness.sees_sub_groups = search->flow->sees_sub_groups;
+    seen->witness.launch = &suspect->witness->launch;
+    seen->witness.groups_stated = search->stated->global_size.count || search->stated->groups.count;
     seen->events[0] = event_of(search, example, 0);
     seen->events[1] = event_of(search, example, 1);
     seen->guard = guard_of(search, suspect);
-    seen->traits =
-        fault->traits | (search_needs_fences(search, suspect) ? TRAIT_HANDED_OVER : 0) |
-        (kind == FAULT_RACE && is_scratch(search->flow, example->object) ? TRAIT_SCRATCH : 0);
-    seen->lockstep = search->stated->lockstep;
-    seen->width = fault->width;
-    seen->same_value = kind == FAULT_SAME_VALUE;
-    seen->same_statement = example->sites[0] == example->sites[1];
-    find_loop(search, fault, seen);
-    if (example->barrier != NONE) {
-        seen->barrier = instr_at(search, example->barrier)->at;
-        seen->barrier_is_narrow = instr_at(search, example->barrier)->flags & INSTR_NARROW;
-    }
+    seen->memory.object = NONE;
+    if (seen->kind & (OBSERVED_CONFLICT | OBSERVED_SPIN))
+        seen->conflict = conflict_of(search, suspect);
     if (example->object != NONE)
         name_element(search, example, seen);
 }

@@ -160,7 +160,7 @@ void remedies_guess(const Subject *subject, const char *name, const Observation 
 {
     const Guess guess = {subject, name, lines_with(subject, name), remedies};
     const bool is_passed = g_hash_table_contains(subject->project->macros, name);
-    const bool is_unknown_type = g_str_has_prefix(error->text, "unknown type");
+    const bool is_unknown_type = g_str_has_prefix(error->error.message, "unknown type");
     if (is_used(&guess, AS_QUALIFIER)) {
         offer_qualifier(&guess);
     } else if (is_unknown_type || is_used(&guess, AS_TYPE)) {

@@ -79,7 +79,8 @@ static guint cost_of(const Solver *solver, const Draft *draft)
                    : 0;
     /* A missing include ends the parse, and so hides other errors. */
     const Observation *last = errors->pdata[errors->len - 1];
-    return errors->len + (missing_include(last->text, solver->arena) ? HIDDEN_COST / 2 : 0);
+    return errors->len +
+           (missing_include(last->error.message, solver->arena) ? HIDDEN_COST / 2 : 0);
 }
 
 static Subject subject_of(const Solver *solver, const Draft *draft)
@@ -158,13 +159,13 @@ static bool supply_missing(Solver *solver, Draft *draft)
     const GPtrArray *errors =
         missing_condense(draft->probe.errors, solver->project->sources, solver->arena);
     const Observation *last = draft->probe.errors->pdata[draft->probe.errors->len - 1];
-    const char *include = missing_include(last->text, solver->arena);
+    const char *include = missing_include(last->error.message, solver->arena);
     if (include)
         return take_first(draft, remedies_for_include(&subject, include), NULL);
     const guint known = draft->remedies->len;
     for (guint i = 0; i < errors->len; i++) {
         const Observation *error = errors->pdata[i];
-        const char *name = missing_name(error->text, solver->arena);
+        const char *name = missing_name(error->error.message, solver->arena);
         const bool is_first = draft->remedies->len == known;
         const bool is_passed = name && g_hash_table_contains(solver->project->macros, name);
         if (name && is_first && !is_passed && retract(draft, name))
@@ -225,7 +226,7 @@ static bool is_suspect(const Solver *solver, const Draft *draft, const Remedy *r
             sources_line(solver->project->sources, error->at.file, error->at.line);
         if ((line && strstr(line, remedy->name)) || strcmp(error->at.file, remedy->name) == 0)
             return true;
-        FOR_EACH (Remark, note, error->remarks)
+        FOR_EACH (Remark, note, error->error.notes)
             if (strcmp(note->at.file, remedy->name) == 0)
                 return true;
     }
@@ -290,7 +291,7 @@ static const char *failure_of(const Solver *solver, const Draft *draft)
                    : NULL;
     const Observation *first = draft->probe.errors->pdata[0];
     return arena_printf(solver->arena, "%s:%u: %s", strrchr(first->at.file, '/') + 1,
-                        first->at.line, first->text);
+                        first->at.line, first->error.message);
 }
 
 static Solution solution_of(const Solver *solver, const Draft *draft)

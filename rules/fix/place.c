@@ -100,10 +100,10 @@ static const Node *end_of_phase(const Node *first, const Node *end, const char *
 
 void propose_barriers(const Observation *seen, const Outline *outline, Finding *finding)
 {
-    if (seen->traits & TRAIT_ACROSS_GROUPS) /* no barrier orders those */
+    if (seen->conflict.traits & TRAIT_ACROSS_GROUPS) /* no barrier orders those */
         return;
     Arena *arena = finding->arena;
-    const char *call = arena_printf(arena, "barrier(%s)", space_fence(seen->space));
+    const char *call = arena_printf(arena, "barrier(%s)", space_fence(seen->memory.space));
     const Places places = {finding,
                            arena_printf(arena, "%s;", call),
                            arena_printf(arena, "Insert %s", call),
@@ -117,15 +117,16 @@ void propose_barriers(const Observation *seen, const Outline *outline, Finding *
     /* A statement's calls come before its own write, and after its own reads. */
     const bool is_write_first = write && (!other || write->start < other->start);
     const GPtrArray *earlier = chains[!is_write_first], *later = chains[is_write_first];
-    if (seen->next_trip)
+    if (seen->conflict.next_trip)
         place_between_trips(&places, earlier, shared);
     if (!write && shared && !seen->events[1].writes)
         propose_split(chains[0]->pdata[shared - 1], places.barrier, finding);
     if (write && other && write->parent == other->parent && write->parent->kind == NODE_BLOCK)
         place(&places,
-              end_of_phase(earlier->pdata[shared], later->pdata[shared], seen->array, arena), true);
+              end_of_phase(earlier->pdata[shared], later->pdata[shared], seen->memory.array, arena),
+              true);
     place_between(&places, earlier, later, shared);
     place_between_trips(&places, earlier, shared);
-    if (seen->loop.file)
+    if (seen->conflict.loop.file)
         place_between(&places, later, earlier, shared - (shared && !(write && other)));
 }
