@@ -3,9 +3,8 @@
 #include "rules/report.h"
 
 #include "rules/circumstances.h"
+#include "rules/launch_json.h"
 #include "rules/suppress.h"
-#include "rules/witness_json.h"
-
 #include <string.h>
 
 typedef struct {

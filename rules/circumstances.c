@@ -2,33 +2,7 @@
 #include "rules/circumstances.h"
 
 #include "analyzer/model/alias.h"
-
-static json_t *from_extent(Extent extent)
-{
-    json_t *list = extent.count ? json_array() : NULL;
-    for (unsigned d = 0; d < extent.count; d++)
-        json_array_append_new(list, json_integer((json_int_t)extent.value[d]));
-    return list;
-}
-
-static json_t *from_bindings(const Binding *binding)
-{
-    json_t *object = binding ? json_object() : NULL;
-    for (; binding; binding = binding->next)
-        json_object_set_new(object, binding->name, json_string(binding->value));
-    return object;
-}
-
-static json_t *from_host(const HostCase *host)
-{
-    const LaunchFacts *facts = &host->facts;
-    return json_pack("{si s{so so* so* so* so* so*}}", "number", (int)host->launch->number, "facts",
-                     "global-size", from_extent(facts->global_size), "local-size",
-                     from_extent(host->launch->facts.local_size), "global-offset",
-                     from_extent(facts->global_offset), "args", from_bindings(facts->arguments),
-                     "buffers", from_bindings(facts->buffers), "aliases",
-                     from_bindings(facts->aliases));
-}
+#include "rules/launch_json.h"
 
 static void admit_unknown_memory(const KernelOutcome *outcome, json_t *assumes)
 {
@@ -49,7 +23,11 @@ void circumstances_add(const KernelOutcome *outcome, KernelReport *kernel,
 {
     const HostCase *host = outcome->host;
     if (host) {
-        json_object_set_new(kernel->details, "host_launch", from_host(host));
+        LaunchFacts facts = host->facts;
+        facts.local_size = host->launch->facts.local_size; /* not the one that stood in for it */
+        json_object_set_new(kernel->details, "host_launch",
+                            json_pack("{si so}", "number", (int)host->launch->number, "facts",
+                                      facts_to_json(&facts)));
         admit_unknown_memory(outcome, json_object_get(kernel->details, "assumes"));
     }
     for (guint i = first; i < findings->len; i++) {

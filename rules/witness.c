@@ -1,7 +1,7 @@
 /* Words for witnesses. Their JSON is in witness_json.c. */
 #include "rules/witness.h"
 
-#include "rules/witness_json.h"
+#include "rules/launch_json.h"
 
 #include <inttypes.h>
 #include <string.h>

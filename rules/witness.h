@@ -42,4 +42,7 @@ void witness_note_single_group(const Observation *seen, Finding *finding);
 const char *space_fence(Space space);
 const char *space_name(Space space);
 
+/* witness_json.c; docs/usage.md describes the fields. */
+void witness_to_json(const Observation *seen, json_t *witness);
+
 #endif

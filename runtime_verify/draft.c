@@ -45,14 +45,6 @@ static const struct {
                  {"ids rotated", 2, 2},
                  {"ids interleaved", 3, 3}};
 
-json_t *json_sizes(const uint64_t *values, unsigned count)
-{
-    json_t *array = json_array();
-    for (const uint64_t *value = values; value < values + MIN(count, 3); value++)
-        json_array_append_new(array, json_integer((json_int_t)*value));
-    return array;
-}
-
 const char *size_by_dimension(const uint64_t values[3], Arena *arena)
 {
     return arena_printf(arena, "(d == 0 ? %" PRIu64 " : d == 1 ? %" PRIu64 " : %" PRIu64 ")",
@@ -67,16 +59,12 @@ const char *derived_ids(const Launch *launch, Arena *arena)
 
 static bool add_launch(const Draft *draft, const char *name, const Setup *setup, GError **error)
 {
-    const Launch *launch = &setup->launch;
     json_t *arguments = arguments_describe(draft->subject, setup, &draft->watch, error);
-    return arguments &&
-           json_object_set_new(
-               json_object_get(draft->json, "launches"), name,
-               json_pack("{so so so so}", "global_size",
-                         json_sizes(launch->global_size, launch->dimensions), "local_size",
-                         json_sizes(launch->local_size, launch->dimensions), "global_offset",
-                         json_sizes(launch->global_offset, launch->dimensions), "arguments",
-                         arguments)) == 0;
+    if (!arguments)
+        return false;
+    json_t *launch = launch_sizes_to_json(&setup->launch);
+    json_object_set_new(launch, "arguments", arguments);
+    return json_object_set_new(json_object_get(draft->json, "launches"), name, launch) == 0;
 }
 
 bool draft_start(Draft *draft, const Subject *subject, const Launch *launch, Watch watch,

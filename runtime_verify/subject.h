@@ -8,7 +8,7 @@
 #define CLVET_SUBJECT_H
 
 #include "analyzer/engine/run.h"
-#include "analyzer/model/stated.h"
+#include "rules/launch_json.h"
 #include "runtime_verify/experiment.h"
 
 /* source.c: the file with its macros, preludes and includes. Conditions are left to the device's
@@ -89,8 +89,6 @@ void draft_schedules(const Draft *draft, bool poisons);
 
 /* Has Oclgrind run the kernel and look for these Observations, which are of one kind. */
 void draft_simulate(const Draft *draft, const GPtrArray *faults);
-
-json_t *json_sizes(const uint64_t *values, unsigned count);
 
 /* OpenCL C: the one of three values for dimension `d`; and the ids that follow from a prelude's own
  * local and group ids. */

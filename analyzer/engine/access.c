@@ -238,7 +238,8 @@ void access_transfer(Machine *machine, Access *to, Access *from, uint64_t bytes,
     for (uint64_t done = 0; done < bytes && machine->run.steps++ <= machine->effort.max_steps;) {
         const Scalar type = piece_at(machine, from, done, bytes - done);
         Value value = read_part(machine, from, (int64_t)done, type, moves);
-        /* After something defined, undefined bytes on their way out are taken to be padding. */
+        /* In a copy to global memory, undefined bytes after defined ones count as a struct's
+         * padding. */
         defined |= !value.undefined;
         if (defined && to->region->space == SPACE_GLOBAL)
             value.undefined = 0;

@@ -8,7 +8,7 @@ static void transfer(Machine *machine, const Item *item, uint32_t actor)
     const Value *arguments = item->arguments;
     const uint64_t size = (uint64_t)item->step->instr->amount, stride = (uint64_t)arguments[3].bits;
     const bool gathers = query_answer(machine, QUERY_SPACE, arguments[0].bits) == SPACE_LOCAL;
-    /* A length from made-up contents can be anything; a short one is as good. */
+    /* A length from made-up contents may be huge, so it is capped. */
     const uint64_t count =
         arguments[2].origin ? MIN((uint64_t)arguments[2].bits, 1024) : (uint64_t)arguments[2].bits;
     for (uint64_t i = 0; i < count && machine->run.steps++ <= machine->effort.max_steps; i++) {

@@ -12,7 +12,7 @@ typedef struct {
     uint32_t *exits;  /* for each loop, the block whose branch ends it */
     GArray *jumps;    /* the steps whose `b` is still a block */
     const Slice *lean;
-    Depends made_up; /* the arguments that are, apart from those in addresses */
+    Depends made_up; /* Device.made_up, less the arguments that addresses use */
     uint32_t block;
 } Generator;
 

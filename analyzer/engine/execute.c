@@ -1,9 +1,9 @@
 /* The step loop. */
 #include "analyzer/engine/machine.h"
 
-/* Polls that see nothing change, after which nothing will. */
+/* A loop that has polled this often, while no memory changed, is taken to wait forever. */
 enum {
-    PATIENCE = 24
+    MAX_IDLE_POLLS = 24
 };
 
 static void watch_branch(Machine *machine, const Step *step, uint32_t way)
@@ -15,12 +15,12 @@ static void watch_branch(Machine *machine, const Step *step, uint32_t way)
 }
 
 /* A polling loop that sees no change lets the other work-items run. Returns whether it gives up. */
-static bool poll_in_vain(Machine *machine)
+static bool polls_forever(Machine *machine)
 {
     Item *item = machine->item;
     item->idle_polls = item->changes_seen == machine->changes ? item->idle_polls + 1 : 0;
     item->changes_seen = machine->changes;
-    if (item->idle_polls < PATIENCE)
+    if (item->idle_polls < MAX_IDLE_POLLS)
         return false;
     const PendingRead spin = {item->polled_site, item->actor, item->polled_address, 0, true};
     if (item->polled_address)
@@ -41,7 +41,7 @@ static bool decide(Machine *machine, const Step *step, Value condition, bool *yi
     if (step->flags & (taken ? STEP_EXITS_IF_FALSE : STEP_EXITS_IF_TRUE)) {
         const int64_t trips = machine->slots[step->trip].bits;
         const bool polls = step->flags & STEP_POLLS;
-        const bool gives_up = polls && poll_in_vain(machine);
+        const bool gives_up = polls && polls_forever(machine);
         const bool on_data =
             condition.origin &&
             (machine->codes[false]->slice->instrs[step->instr - machine->kernel->instrs] ||
@@ -124,7 +124,7 @@ static void trace(const Step *step, Value *slots)
 {
     Value *result = &slots[step->to];
     const Instr *instr = step->instr;
-    /* A function of two has its second operand twice. */
+    /* The lowering of min(a, b), for one, repeats b as the third operand. */
     const uint32_t operands = identity_of(slots[step->a]) + identity_of(slots[step->b]) +
                               (step->c == step->b ? 0 : identity_of(slots[step->c]));
     if (result->origin || step->bits)

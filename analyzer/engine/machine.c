@@ -217,8 +217,8 @@ static void run_groups(Machine *machine)
     }
 }
 
-/* A loop that polled in vain was waiting for a later group, if one then wrote what it polled. What
- * the groups did after such a loop gave up says nothing about races between them. */
+/* A polling loop that was ended was waiting for a later group, if one then wrote what it polled.
+ * Races between groups are then dropped, since the loop might have ordered those accesses. */
 static void report_spins(Machine *machine)
 {
     FOR_EACH (PendingRead, spin, machine->spins) {

@@ -132,7 +132,7 @@ typedef struct {
     uint16_t barrier_count;
     uint32_t first_split; /* the first branch since the last barrier to split it around one */
     bool diverged;
-    bool derailed; /* it met different barriers, so what follows says nothing new */
+    bool derailed; /* it met different barriers, so later races within it are not reported */
 } Group;
 
 typedef struct {

@@ -177,7 +177,7 @@ void ordering_barrier(Machine *machine, Item *const *members, uint32_t count, in
     for (uint32_t i = 0, last = 0; i < count; last = members[i++]->knowledge)
         if (members[i]->knowledge && members[i]->knowledge != last)
             all = add(machine, NODE_JOIN, members[i], all, members[i]->knowledge, spaces, scope);
-    /* Each keeps what it knows of the memory that the flags omit. */
+    /* Each work-item keeps its own knowledge of the memory that the barrier does not fence. */
     for (uint32_t i = 0, last = 0, joined = all; i < count && all; i++) {
         const uint32_t kept = BUFFER_SPACES & ~spaces ? members[i]->knowledge : 0;
         if (kept != last)

@@ -23,8 +23,7 @@ typedef enum {
     USED_WIDELY = USED_BY_HALF | USED_BY_MOST,
 } Use;
 
-/* The columns, rows and layers of the launch in which a site was used: for each dimension, a bit
- * for each global id modulo a prime. */
+/* The global ids that used a site: for each dimension, a bit for each id modulo SPREAD_BITS. */
 typedef uint64_t Spread;
 
 enum {
@@ -103,7 +102,7 @@ typedef struct {
     uint64_t max_steps;
     uint32_t data_trips;  /* after which a loop that data controls is taken to end */
     uint32_t fault_limit; /* the run is given up once more keys have untagged faults; 0 for never */
-    const uint8_t *forced_ways; /* for each block: a Way that data is made to take; or NULL */
+    const uint8_t *forced_ways; /* for each block: the Way its branch must go, or 0; or NULL */
     uint32_t trip_limit;        /* loops are left after this many trips; 0 for no limit */
     uint32_t fixed_trips;       /* but those that no argument or buffer bounds may make this many */
     bool precise;

@@ -254,7 +254,7 @@ static Influence as_data(Influence value, bool varies)
                        0};
 }
 
-/* A function of data is as good as data. A function of ids is the kernel's own business. */
+/* An unknown function of data counts as data. One of ids alone, such as a hash, gets ON_UNKNOWN. */
 static Influence as_unknown(Influence operands, bool varies)
 {
     Influence value = as_data(operands, varies);

@@ -65,7 +65,7 @@ static bool fences_group(const Kernel *kernel, const Instr *instr)
     return spaces->is_constant && (spaces->value & 1 << SPACE_LOCAL);
 }
 
-/* Marks the loads of a block, and passes on what is open. Returns whether that was news. */
+/* Marks the loads of a block, and passes on what is open. Returns whether any set grew. */
 static bool visit(const Finder *finder, uint32_t b, Targets others, bool *settled)
 {
     const Kernel *kernel = finder->kernel;
