@@ -1,178 +1,140 @@
-/* The encoding is a GVariant. Text travels as byte strings, since paths and clang's messages need
- * not be UTF-8, and GVariant reads damaged data as empty values instead of crashing. */
+/* The encoding is a run of NUL-terminated strings, since paths and clang's messages need not be
+ * UTF-8. One function for each type both writes and reads it, so each field is listed once. */
 #include "driver/wire.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-#define PLACE "(ayuu)"
-#define REMARKS "a(" PLACE "ay)"
-#define FINDING "(uuuay" PLACE PLACE "ay" REMARKS "aayaayayay" REMARKS REMARKS ")"
-#define KERNEL "(ayay" PLACE "uayaay)"
-#define REPORT "(a" FINDING "a" KERNEL REMARKS "aay)"
+typedef struct {
+    GString *out; /* NULL when reading */
+    const char *next, *end;
+} Wire;
 
-static GVariant *from_text(const char *text)
+/* Each of these takes the value to write, and returns that or else the value that it read. */
+static const char *pass_text(Wire *wire, const char *text)
 {
-    return g_variant_new_bytestring(text ? text : "");
+    if (wire->out) {
+        g_string_append_c(g_string_append(wire->out, text ? text : ""), '\0');
+        return text;
+    }
+    text = wire->next < wire->end ? wire->next : "";
+    wire->next += MIN(strlen(text) + 1, (size_t)(wire->end - wire->next));
+    return text;
 }
 
-static GVariant *from_place(Position at)
+static const char *pass_optional(Wire *wire, const char *text)
 {
-    return g_variant_new("(@ayuu)", from_text(at.file), at.line, at.column);
+    text = pass_text(wire, text);
+    return text && *text ? text : NULL;
 }
 
-static GVariant *from_texts(const GPtrArray *texts)
+static uint32_t pass_number(Wire *wire, uint32_t number)
 {
-    return g_variant_new_bytestring_array((const char *const *)texts->pdata, texts->len);
+    char digits[16];
+    g_snprintf(digits, sizeof digits, "%u", number);
+    return (uint32_t)strtoul(pass_text(wire, digits), NULL, 10);
 }
 
-static GVariant *from_json(const json_t *json)
+static Position pass_position(Wire *wire, Position at)
 {
-    char *text = json_dumps(json, JSON_COMPACT);
-    GVariant *variant = from_text(text);
-    free(text);
-    return variant;
+    at.file = pass_optional(wire, at.file);
+    at.line = pass_number(wire, at.line);
+    at.column = pass_number(wire, at.column);
+    return at;
 }
 
-static GVariant *from_remarks(const GArray *remarks)
+/* Goes before each member of a list, and after the last. Returns whether a member follows. */
+static bool pass_more(Wire *wire, guint index, guint length)
 {
-    GVariantBuilder list;
-    g_variant_builder_init(&list, G_VARIANT_TYPE(REMARKS));
-    FOR_EACH (Remark, remark, remarks)
-        g_variant_builder_add(&list, "(**)", from_place(remark->at), from_text(remark->text));
-    return g_variant_builder_end(&list);
+    return pass_number(wire, index < length);
+}
+
+/* These write a container's contents, or add to it those that they read. */
+static void pass_texts(Wire *wire, GPtrArray *texts)
+{
+    for (guint i = 0; pass_more(wire, i, texts->len); i++)
+        if (wire->out)
+            pass_text(wire, texts->pdata[i]);
+        else
+            g_ptr_array_add(texts, (void *)pass_text(wire, NULL));
+}
+
+static void pass_remarks(Wire *wire, GArray *remarks)
+{
+    for (guint i = 0; pass_more(wire, i, remarks->len); i++) {
+        Remark remark = wire->out ? g_array_index(remarks, Remark, i) : (Remark){0};
+        remark.at = pass_position(wire, remark.at);
+        remark.text = pass_text(wire, remark.text);
+        if (!wire->out)
+            g_array_append_val(remarks, remark);
+    }
+}
+
+static void pass_json(Wire *wire, json_t *object)
+{
+    char *written = wire->out ? json_dumps(object, JSON_COMPACT) : NULL;
+    const char *text = pass_text(wire, written);
+    if (!wire->out)
+        json_object_update_new(object, json_loads(text, 0, NULL));
+    free(written);
+}
+
+static void pass_finding(Wire *wire, Finding *finding)
+{
+    finding->rule = rule_at(pass_number(wire, rule_index(finding->rule)) % RULE_COUNT);
+    finding->severity = pass_number(wire, finding->severity == SEVERITY_WARNING) ? SEVERITY_WARNING
+                                                                                 : SEVERITY_ERROR;
+    finding->weight = pass_number(wire, finding->weight);
+    finding->kernel = pass_optional(wire, finding->kernel);
+    finding->at = pass_position(wire, finding->at);
+    finding->entry = pass_position(wire, finding->entry);
+    finding->message = pass_text(wire, finding->message);
+    finding->subject = pass_text(wire, finding->subject);
+    pass_remarks(wire, finding->related);
+    pass_remarks(wire, finding->paths[0]);
+    pass_remarks(wire, finding->paths[1]);
+    pass_texts(wire, finding->notes);
+    pass_texts(wire, finding->causes);
+    pass_json(wire, finding->witness);
+}
+
+static void pass_kernel(Wire *wire, KernelReport *kernel)
+{
+    kernel->name = pass_text(wire, kernel->name);
+    kernel->file = pass_text(wire, kernel->file);
+    kernel->at = pass_position(wire, kernel->at);
+    kernel->verdict = pass_number(wire, kernel->verdict) % VERDICT_COUNT;
+    pass_json(wire, kernel->details);
+    pass_texts(wire, kernel->unmatched);
+}
+
+static void pass_report(Wire *wire, Report *report)
+{
+    GPtrArray *findings = report->findings, *kernels = report->kernels;
+    for (guint i = 0; pass_more(wire, i, findings->len); i++) {
+        if (!wire->out)
+            g_ptr_array_add(findings, finding_new(rule_at(0), (Position){0}, report->arena));
+        pass_finding(wire, findings->pdata[wire->out ? i : findings->len - 1]);
+    }
+    for (guint i = 0; pass_more(wire, i, kernels->len); i++)
+        pass_kernel(wire, wire->out ? kernels->pdata[i]
+                                    : report_add_kernel(report, "", "", (Position){0}));
+    pass_remarks(wire, report->problems);
+    pass_texts(wire, report->needed_ignores);
 }
 
 GBytes *wire_encode(const Report *report)
 {
-    GVariantBuilder findings, kernels;
-    g_variant_builder_init(&findings, G_VARIANT_TYPE("a" FINDING));
-    g_variant_builder_init(&kernels, G_VARIANT_TYPE("a" KERNEL));
-    for (guint i = 0; i < report->findings->len; i++) {
-        const Finding *finding = report->findings->pdata[i];
-        g_variant_builder_add(&findings, "(uuu***********)", rule_index(finding->rule),
-                              finding->severity, finding->weight, from_text(finding->kernel),
-                              from_place(finding->at), from_place(finding->entry),
-                              from_text(finding->message), from_remarks(finding->related),
-                              from_texts(finding->notes), from_texts(finding->causes),
-                              from_json(finding->witness), from_text(finding->subject),
-                              from_remarks(finding->paths[0]), from_remarks(finding->paths[1]));
-    }
-    for (guint i = 0; i < report->kernels->len; i++) {
-        const KernelReport *kernel = report->kernels->pdata[i];
-        g_variant_builder_add(&kernels, "(***u**)", from_text(kernel->name),
-                              from_text(kernel->file), from_place(kernel->at), kernel->verdict,
-                              from_json(kernel->details), from_texts(kernel->unmatched));
-    }
-    g_autoptr(GVariant) all = g_variant_ref_sink(
-        g_variant_new("(****)", g_variant_builder_end(&findings), g_variant_builder_end(&kernels),
-                      from_remarks(report->problems), from_texts(report->needed_ignores)));
-    return g_variant_get_data_as_bytes(all);
-}
-
-/* Reads the members of one tuple or array in turn. */
-typedef struct {
-    Arena *arena;
-    GVariant *value;
-    gsize next;
-} Reader;
-
-static bool has_more(const Reader *reader)
-{
-    return reader->next < g_variant_n_children(reader->value);
-}
-
-static Reader enter(Reader *reader)
-{
-    GVariant *member = g_variant_get_child_value(reader->value, reader->next++);
-    return (Reader){reader->arena,
-                    arena_adopt(reader->arena, member, (GDestroyNotify)g_variant_unref), 0};
-}
-
-static uint32_t read_number(Reader *reader)
-{
-    return g_variant_get_uint32(enter(reader).value);
-}
-
-static const char *read_text(Reader *reader)
-{
-    return g_variant_get_bytestring(enter(reader).value);
-}
-
-static const char *read_optional(Reader *reader)
-{
-    const char *text = read_text(reader);
-    return *text ? text : NULL;
-}
-
-static Position read_place(Reader *reader)
-{
-    Reader place = enter(reader);
-    Position at = {.file = read_optional(&place)};
-    at.line = read_number(&place);
-    at.column = read_number(&place);
-    return at;
-}
-
-static void read_texts(Reader *reader, GPtrArray *texts)
-{
-    for (Reader list = enter(reader); has_more(&list);)
-        g_ptr_array_add(texts, (void *)read_text(&list));
-}
-
-static void read_json(Reader *reader, json_t *object)
-{
-    json_object_update_new(object, json_loads(read_text(reader), 0, NULL));
-}
-
-static void read_remarks(Reader *reader, GArray *remarks)
-{
-    for (Reader list = enter(reader); has_more(&list);) {
-        Reader fields = enter(&list);
-        Remark remark = {.at = read_place(&fields)};
-        remark.text = read_text(&fields);
-        g_array_append_val(remarks, remark);
-    }
-}
-
-static void read_finding(Reader fields, Report *report)
-{
-    Finding *finding =
-        finding_new(rule_at(read_number(&fields) % RULE_COUNT), (Position){0}, report->arena);
-    finding->severity = read_number(&fields) ? SEVERITY_WARNING : SEVERITY_ERROR;
-    finding->weight = read_number(&fields);
-    finding->kernel = read_optional(&fields);
-    finding->at = read_place(&fields);
-    finding->entry = read_place(&fields);
-    finding->message = read_text(&fields);
-    read_remarks(&fields, finding->related);
-    read_texts(&fields, finding->notes);
-    read_texts(&fields, finding->causes);
-    read_json(&fields, finding->witness);
-    finding->subject = read_text(&fields);
-    read_remarks(&fields, finding->paths[0]);
-    read_remarks(&fields, finding->paths[1]);
-    g_ptr_array_add(report->findings, finding);
-}
-
-static void read_kernel(Reader fields, Report *report)
-{
-    const char *name = read_text(&fields), *file = read_text(&fields);
-    KernelReport *kernel = report_add_kernel(report, name, file, read_place(&fields));
-    kernel->verdict = read_number(&fields) % VERDICT_COUNT;
-    read_json(&fields, kernel->details);
-    read_texts(&fields, kernel->unmatched);
+    Wire wire = {.out = g_string_new(NULL)};
+    pass_report(&wire, (Report *)report);
+    return g_string_free_to_bytes(wire.out);
 }
 
 void wire_decode(GBytes *bytes, Report *report)
 {
-    GVariant *value =
-        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(REPORT), bytes, FALSE));
-    Reader all = {report->arena, arena_adopt(report->arena, value, (GDestroyNotify)g_variant_unref),
-                  0};
-    for (Reader list = enter(&all); has_more(&list);)
-        read_finding(enter(&list), report);
-    for (Reader list = enter(&all); has_more(&list);)
-        read_kernel(enter(&list), report);
-    read_remarks(&all, report->problems);
-    read_texts(&all, report->needed_ignores);
+    gsize size = 0;
+    const void *data = g_bytes_get_data(bytes, &size);
+    GString *copy = g_string_new_len(data, (gssize)size); /* which ends in a NUL */
+    const char *text = arena_adopt(report->arena, g_string_free(copy, FALSE), g_free);
+    pass_report(&(Wire){.next = text, .end = text + size}, report);
 }
