@@ -103,6 +103,26 @@ static void prove(const Search *search, KernelOutcome *outcome)
     seen->gap.other = proof.other;
 }
 
+/* A kernel is analysed once for each variant and each of a host's launches, so a fault's place in
+ * the list is not enough: the id also holds a digest of the witness. */
+static const char *id_of(const Observation *seen, guint index, Arena *arena)
+{
+    const Launch *launch = seen->witness.launch;
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    const uint64_t *const triples[] = {launch->global_size,           launch->local_size,
+                                       launch->global_offset,         seen->events[0].item.local_id,
+                                       seen->events[0].item.group_id, seen->events[1].item.local_id,
+                                       seen->events[1].item.group_id};
+    for (size_t i = 0; i < G_N_ELEMENTS(triples); i++)
+        g_checksum_update(sum, (const guchar *)triples[i], sizeof(uint64_t[3]));
+    for (uint32_t i = 0; i < seen->kernel->input_count; i++)
+        g_checksum_update(sum, (const guchar *)&launch->inputs[i], sizeof(int64_t));
+    return arena_printf(arena, "%s %u %d %s:%u:%u %s %" PRId64 " %u %.16s", seen->function, index,
+                        seen->kind, seen->at.file, seen->at.line, seen->at.column,
+                        seen->memory.element ? seen->memory.element : "", seen->memory.offset,
+                        launch->sub_group_size, g_checksum_get_string(sum));
+}
+
 static void search_kernel(const Analysis *analysis, const Stated *stated, KernelOutcome *outcome,
                           Arena *arena)
 {
@@ -122,7 +142,10 @@ static void search_kernel(const Analysis *analysis, const Stated *stated, Kernel
     }
     for (guint i = 0; i < outcome->observations->len; i++) {
         Observation *seen = outcome->observations->pdata[i];
-        for (unsigned e = 0; e < 2 && (seen->kind & OBSERVED_IN_LAUNCH); e++)
+        if (!(seen->kind & OBSERVED_IN_LAUNCH))
+            continue;
+        seen->id = id_of(seen, i, arena);
+        for (unsigned e = 0; e < 2; e++)
             seen->events[e].macro = syntax_macro_at(&analysis->syntax, seen->events[e].at);
     }
     outcome->flow = search->flow;

@@ -143,6 +143,7 @@ typedef struct {
             bool is_copied; /* what is never mapped is a buffer that this one is copied into */
         } buffer;           /* OBSERVED_FORBIDDEN, OBSERVED_UNFETCHED */
         struct {            /* OBSERVED_IN_LAUNCH */
+            const char *id; /* the same in every analysis of the same source and launch facts */
             Witness witness;
             Event events[2];
             Guard guard;

@@ -88,8 +88,10 @@ static void pass_finding(Wire *wire, Finding *finding)
     finding->kernel = pass_optional(wire, finding->kernel);
     finding->at = pass_position(wire, finding->at);
     finding->entry = pass_position(wire, finding->entry);
+    finding->other_access = pass_position(wire, finding->other_access);
     finding->message = pass_text(wire, finding->message);
     finding->subject = pass_text(wire, finding->subject);
+    finding->observation = pass_optional(wire, finding->observation);
     pass_remarks(wire, finding->related);
     pass_remarks(wire, finding->paths[0]);
     pass_remarks(wire, finding->paths[1]);

@@ -1,5 +1,5 @@
 /* Builds findings piece by piece. */
-#include "rules/finding.h"
+#include "rules/rule.h"
 
 static void release_json(void *json)
 {
@@ -82,6 +82,15 @@ void finding_condition(Finding *finding, const char *format, ...)
     FORMAT_TEXT();
     finding->severity = SEVERITY_WARNING;
     finding_say(finding, "%s %s", finding->message, text);
+}
+
+bool findings_share_cause(const Finding *a, const Finding *b)
+{
+    const bool are_related = g_str_equal(rule_family(a->rule), rule_family(b->rule));
+    for (guint c = 0; are_related && c < a->causes->len; c++)
+        if (g_ptr_array_find_with_equal_func(b->causes, a->causes->pdata[c], g_str_equal, NULL))
+            return true;
+    return false;
 }
 
 const char *severity_name(Severity severity)

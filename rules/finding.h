@@ -20,18 +20,21 @@ typedef struct Finding {
     const char *kernel; /* NULL outside any */
     Position at;
     const char *message;
-    GArray *related;   /* Remark: the other access, the barrier or guard, and the calls */
-    GPtrArray *notes;  /* strings: the launch, and then the cure */
-    json_t *witness;   /* an object, empty if nothing was run */
-    GPtrArray *causes; /* strings: findings of one family that share one are merged */
-    Position entry;    /* where its kernel does it, or calls what does */
-    uint32_t weight;   /* of findings with one cause, the heaviest speaks for all */
+    GArray *related;       /* Remark: the other access, the barrier or guard, and the calls */
+    GPtrArray *notes;      /* strings: the launch, and then the cure */
+    json_t *witness;       /* an object, empty if nothing was run */
+    GPtrArray *causes;     /* strings: findings of one family that share one are merged */
+    Position entry;        /* where its kernel does it, or calls what does */
+    Position other_access; /* of a conflict, else nowhere */
+    uint32_t weight;       /* of findings with one cause, the heaviest speaks for all */
     /* With its rule, kernel and place, these tell it from other findings. */
     const char *subject; /* the array, say, or the digest of a kernel that was not settled */
     GArray *paths[2]; /* Remark: the calls that lead to `at`; the other access or the guard, and its
                          calls */
-    json_t *verification; /* what devices showed; NULL unless that was asked for */
-    /* These two stay in the process that made them. */
+    const char *observation; /* the id of the one that it came from; NULL if nothing was run */
+    json_t *verification;    /* what devices showed; NULL unless that was asked for */
+    /* These stay in the process that made them. */
+    bool spans_groups;             /* its two work-items are in different groups */
     GPtrArray *proposals;          /* Patch; NULL unless the report has an outline */
     const struct Finding *speaker; /* once merged: the one that speaks for its cause */
 } Finding;
@@ -52,6 +55,9 @@ void finding_blame(Finding *finding, const char *kind, Position at, const char *
 
 /* Makes the finding a warning, and adds to its message the condition that it rests on. */
 void finding_condition(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Whether two findings are of one family and name a common cause, and so would be merged. */
+bool findings_share_cause(const Finding *a, const Finding *b);
 
 const char *severity_name(Severity severity);
 

@@ -55,14 +55,9 @@ static GPtrArray *named_by(const Ignore *ignore, const GPtrArray *findings, Aren
 /* Whether merging would show a finding under the name of one of these. */
 static bool merges_into(const Finding *finding, const GPtrArray *others)
 {
-    for (guint i = 0; i < others->len && finding->rule->family; i++) {
-        const Finding *other = others->pdata[i];
-        for (guint c = 0; c < finding->causes->len; c++)
-            if (g_strcmp0(finding->rule->family, other->rule->family) == 0 &&
-                g_ptr_array_find_with_equal_func(other->causes, finding->causes->pdata[c],
-                                                 g_str_equal, NULL))
-                return true;
-    }
+    for (guint i = 0; i < others->len; i++)
+        if (findings_share_cause(finding, others->pdata[i]))
+            return true;
     return false;
 }
 

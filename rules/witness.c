@@ -125,6 +125,9 @@ void witness_attach(const Observation *seen, Finding *finding)
         finding_blame(finding, "macro", first->macro, "");
     }
     finding_set_subject(finding, seen->memory.array);
+    finding->observation = arena_strdup(finding->arena, seen->id);
+    finding->spans_groups = second->at.file && memcmp(first->item.group_id, second->item.group_id,
+                                                      sizeof first->item.group_id) != 0;
     add_paths(seen, finding);
     note_launch(seen, finding);
     witness_to_json(seen, finding->witness);
@@ -156,6 +159,7 @@ void witness_conflict(const Observation *seen, Finding *finding)
                    witness_actor(seen, 1, arena), witness_verb(second), seen->memory.element,
                    witness_actor(seen, 0, arena), second->writes ? "also " : "",
                    witness_verb(&seen->events[0]));
+    finding->other_access = second->at;
     Position places[2];
     blamed_places(seen, places);
     /* Within a group, each pair of accesses may need a barrier of its own. */

@@ -1,5 +1,5 @@
-/* Finds each reported finding's observations again, has experiments built from them, and puts what
- * the devices showed on the finding. Nothing here removes a finding. */
+/* Finds each reported finding's observation again by its id, has experiments built from them, and
+ * puts what the devices showed on the finding. Nothing here removes a finding. */
 #include "runtime_verify/verify.h"
 
 #include "runtime_verify/prepare.h"
@@ -26,30 +26,19 @@ static Finding **describe_all(const GPtrArray *observations, Arena *arena)
     return drafts;
 }
 
-static bool share_a_cause(const Finding *a, const Finding *b)
-{
-    const bool are_related = strcmp(rule_family(a->rule), rule_family(b->rule)) == 0;
-    for (guint c = 0; are_related && c < a->causes->len; c++)
-        if (g_ptr_array_find_with_equal_func(b->causes, a->causes->pdata[c], g_str_equal, NULL))
-            return true;
-    return false;
-}
-
 /* The observation that a finding came from, and then those that were merged into it. */
 static GPtrArray *faults_of(const Finding *finding, const GPtrArray *observations, Finding **drafts,
                             Arena *arena)
 {
     GPtrArray *faults = arena_list(arena), *kin = arena_list(arena);
     for (guint i = 0; i < observations->len && !kin->len; i++)
-        if (drafts[i] && drafts[i]->rule == finding->rule &&
-            position_equal(drafts[i]->at, finding->at) &&
-            json_equal(drafts[i]->witness, finding->witness)) {
+        if (drafts[i] && g_strcmp0(drafts[i]->observation, finding->observation) == 0) {
             g_ptr_array_add(faults, observations->pdata[i]);
             g_ptr_array_add(kin, drafts[i]);
         }
     for (guint k = 0; k < kin->len; k++)
         for (guint i = 0; i < observations->len; i++)
-            if (drafts[i] && share_a_cause(kin->pdata[k], drafts[i]) &&
+            if (drafts[i] && findings_share_cause(kin->pdata[k], drafts[i]) &&
                 !g_ptr_array_find(kin, drafts[i], NULL)) {
                 g_ptr_array_add(faults, observations->pdata[i]);
                 g_ptr_array_add(kin, drafts[i]);

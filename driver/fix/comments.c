@@ -11,16 +11,10 @@ void propose_ignore(const Outline *outline, Finding *finding)
                         arena_printf(finding->arena, "clvet: ignore[%s]", rule));
 }
 
-static json_t *group_of(const Finding *finding, size_t item)
-{
-    return json_object_get(json_array_get(json_object_get(finding->witness, "work_items"), item),
-                           "group_id");
-}
-
 void propose_single_group(const Outline *outline, Finding *finding)
 {
     const Node *kernel = node_above(outline_at(outline, finding->entry), NODE_FUNCTION);
-    if (kernel && group_of(finding, 1) && !json_equal(group_of(finding, 0), group_of(finding, 1)))
+    if (kernel && finding->spans_groups)
         propose_comment(
             finding, kernel->page, kernel->start,
             arena_printf(finding->arena, "Declare that '%s' runs as one work-group", kernel->name),

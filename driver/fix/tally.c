@@ -13,11 +13,11 @@ static const char *text_at(Sources *sources, Position at, Arena *arena)
 const char *finding_key(const Finding *finding, Sources *sources, Arena *arena)
 {
     const Rule *rule = finding->rule;
-    const bool is_pair = rule->propose && json_object_get(finding->witness, "element");
-    return arena_printf(
-        arena, "%s\n%s\n%s\n%s\n%s", rule_family(rule), finding->at.file,
-        finding->kernel ? finding->kernel : "", text_at(sources, finding->at, arena),
-        is_pair ? text_at(sources, g_array_index(finding->related, Remark, 0).at, arena) : "");
+    const bool is_pair = rule->propose && finding->other_access.file;
+    return arena_printf(arena, "%s\n%s\n%s\n%s\n%s", rule_family(rule), finding->at.file,
+                        finding->kernel ? finding->kernel : "",
+                        text_at(sources, finding->at, arena),
+                        is_pair ? text_at(sources, finding->other_access, arena) : "");
 }
 
 GHashTable *tally_new(const GPtrArray *findings, Sources *sources, Arena *arena)
