@@ -2,7 +2,7 @@
  * That needs no values for macros, and so works for `#if MODE == 3` as for `#ifdef GUARD`. */
 #include "driver/fix/builds.h"
 
-#include "analyzer/frontend/conditionals.h"
+#include "driver/fix/conditionals.h"
 
 #include <string.h>
 

@@ -4,8 +4,8 @@
 #ifndef CLVET_PATCH_H
 #define CLVET_PATCH_H
 
-#include "analyzer/frontend/outline.h"
 #include "rules/finding.h"
+#include "rules/fix/outline.h"
 
 typedef struct {
     size_t start, end;

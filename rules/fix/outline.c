@@ -1,5 +1,5 @@
 /* Copies libclang's tree, without its implicit conversions, so that it outlives the parse. */
-#include "analyzer/frontend/outline.h"
+#include "rules/fix/outline.h"
 
 #include "analyzer/frontend/dialect.h"
 #include "analyzer/model/builtins.h"

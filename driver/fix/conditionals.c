@@ -1,6 +1,6 @@
 /* Reads the directives from clang's tokens, which cover the skipped branches too. No condition is
  * evaluated: a build is described by the conditions that must hold or fail to reach a branch. */
-#include "analyzer/frontend/conditionals.h"
+#include "driver/fix/conditionals.h"
 
 #include "analyzer/frontend/definitions.h"
 #include "analyzer/frontend/dialect.h"
