@@ -110,9 +110,8 @@ static Coverage coverage_of(const Check *check, const char *name)
     Coverage coverage = COVERAGE_NONE;
     for (guint i = check->first_kernel; i < check->report->kernels->len; i++) {
         const KernelReport *kernel = check->report->kernels->pdata[i];
-        if (name ? strcmp(kernel->name, name) == 0 : has_all)
-            coverage = MAX(coverage, kernel->verdict == VERDICT_INCOMPLETE ? COVERAGE_PARTIAL
-                                                                           : COVERAGE_FULL);
+        if (coverage != COVERAGE_PARTIAL && (name ? strcmp(kernel->name, name) == 0 : has_all))
+            coverage = kernel->verdict == VERDICT_INCOMPLETE ? COVERAGE_PARTIAL : COVERAGE_FULL;
     }
     return coverage;
 }

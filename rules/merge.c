@@ -22,7 +22,7 @@ static int compare_claims(const void *left, const void *right)
 {
     const Finding *a = *(Finding *const *)left, *b = *(Finding *const *)right;
     if (a->severity != b->severity)
-        return (int)a->severity - (int)b->severity;
+        return a->severity == SEVERITY_ERROR ? -1 : 1;
     if (a->rule != b->rule)
         return (int)rule_index(a->rule) - (int)rule_index(b->rule);
     if (a->weight != b->weight)

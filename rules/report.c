@@ -41,6 +41,9 @@ bool report_failed(const Report *report)
 
 const char *verdict_name(Verdict verdict)
 {
-    static const char *const names[] = {"proved", "checked", "incomplete", "faulty"};
+    static const char *const names[] = {[VERDICT_PROVED] = "proved",
+                                        [VERDICT_CHECKED] = "checked",
+                                        [VERDICT_INCOMPLETE] = "incomplete",
+                                        [VERDICT_FAULTY] = "faulty"};
     return names[verdict];
 }

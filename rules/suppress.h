@@ -4,7 +4,7 @@
 
 #include "rules/report.h"
 
-/* How much of what a comment can bear on was analysed. Of several kernels', the greatest holds. */
+/* How much of what a comment can bear on was analysed. */
 typedef enum {
     COVERAGE_NONE,
     COVERAGE_FULL,

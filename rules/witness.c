@@ -8,14 +8,18 @@
 
 const char *space_fence(Space space)
 {
-    static const char *const fences[] = {"CLK_LOCAL_MEM_FENCE", "CLK_GLOBAL_MEM_FENCE",
-                                         "CLK_IMAGE_MEM_FENCE"};
-    return fences[MIN(space, SPACE_IMAGE)];
+    if (space == SPACE_LOCAL)
+        return "CLK_LOCAL_MEM_FENCE";
+    return space == SPACE_GLOBAL ? "CLK_GLOBAL_MEM_FENCE" : "CLK_IMAGE_MEM_FENCE";
 }
 
 const char *space_name(Space space)
 {
-    static const char *const names[] = {"local", "global", "image", "constant", "private"};
+    static const char *const names[] = {[SPACE_LOCAL] = "local",
+                                        [SPACE_GLOBAL] = "global",
+                                        [SPACE_IMAGE] = "image",
+                                        [SPACE_CONSTANT] = "constant",
+                                        [SPACE_PRIVATE] = "private"};
     return names[space];
 }
 

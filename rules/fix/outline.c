@@ -119,8 +119,9 @@ static void describe(const Syntax *syntax, CXCursor cursor, Node *node)
     node->name = syntax_string(syntax, is_binary ? clang_getBinaryOperatorKindSpelling(
                                                        clang_getCursorBinaryOperatorKind(cursor))
                                                  : clang_getCursorSpelling(cursor));
-    node->has_effect = node->kind == NODE_ASSIGNMENT ||
-                       (unary >= CXUnaryOperator_PostInc && unary <= CXUnaryOperator_PreDec) ||
+    node->has_effect = node->kind == NODE_ASSIGNMENT || unary == CXUnaryOperator_PostInc ||
+                       unary == CXUnaryOperator_PostDec || unary == CXUnaryOperator_PreInc ||
+                       unary == CXUnaryOperator_PreDec ||
                        (node->kind == NODE_CALL && !is_pure_builtin(cursor, node->name));
     if (node->kind == NODE_NAME || node->kind == NODE_MEMBER)
         describe_name(syntax, cursor, node);

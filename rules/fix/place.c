@@ -73,9 +73,8 @@ static Use use_of(const Node *statement, const char *array, Arena *arena)
     Use use = USE_NONE;
     for (guint i = 0; i < all->len; i++) {
         const Node *node = all->pdata[i], *assignment = node_above(node, NODE_ASSIGNMENT);
-        if (node->kind == NODE_NAME && g_str_equal(node->name, array))
-            use = MAX(use, assignment && node_holds(node_child(assignment, 0), node) ? USE_WRITE
-                                                                                     : USE_READ);
+        if (use != USE_WRITE && node->kind == NODE_NAME && g_str_equal(node->name, array))
+            use = assignment && node_holds(node_child(assignment, 0), node) ? USE_WRITE : USE_READ;
     }
     return use;
 }
