@@ -6,9 +6,9 @@ static void release_json(void *json)
     json_decref(json);
 }
 
-json_t *arena_json_object(Arena *arena)
+json_t *arena_json(Arena *arena, json_t *json)
 {
-    return arena_adopt(arena, json_object(), release_json);
+    return arena_adopt(arena, json, release_json);
 }
 
 Finding *finding_new(const Rule *rule, Position at, Arena *arena)

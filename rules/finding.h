@@ -61,7 +61,12 @@ bool findings_share_cause(const Finding *a, const Finding *b);
 
 const char *severity_name(Severity severity);
 
-/* An empty JSON object that dies with the arena. */
-json_t *arena_json_object(Arena *arena);
+/* Hands a reference to the arena. */
+json_t *arena_json(Arena *arena, json_t *json);
+
+static inline json_t *arena_json_object(Arena *arena)
+{
+    return arena_json(arena, json_object());
+}
 
 #endif

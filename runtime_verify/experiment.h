@@ -3,8 +3,8 @@
 #define CLVET_EXPERIMENT_H
 
 #include "analyzer/analyze.h"
+#include "rules/finding.h"
 #include "runtime_verify/format/format.h"
-#include "runtime_verify/json.h"
 
 typedef struct {
     const Request *request;

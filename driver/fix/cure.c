@@ -6,7 +6,6 @@
 #include "driver/fix/cure.h"
 
 #include "driver/fix/builds.h"
-#include "driver/fix/comments.h"
 #include "driver/fix/tally.h"
 #include "project/includes.h"
 
@@ -100,6 +99,28 @@ static Standing try_patch(Hunt *hunt, const Revision *revision, const Patch *pat
 static bool may_go_on(const Hunt *hunt)
 {
     return hunt->revisions < MOST_REVISIONS && hunt->dead_ends < MOST_DEAD_ENDS;
+}
+
+/* These two change no code, and only an editor offers them. The outline says where a comment can
+ * go: not, for example, into a string with escapes. */
+static void propose_ignore(const Outline *outline, Finding *finding)
+{
+    const Node *node = outline_at(outline, finding->at);
+    const char *rule = finding->rule->name;
+    if (node && finding->rule != &rule_unused_suppression)
+        propose_comment(finding, node->page, sources_offset(outline->sources, finding->at),
+                        arena_printf(finding->arena, "Ignore %s here", rule),
+                        arena_printf(finding->arena, "clvet: ignore[%s]", rule));
+}
+
+static void propose_single_group(const Outline *outline, Finding *finding)
+{
+    const Node *kernel = node_above(outline_at(outline, finding->entry), NODE_FUNCTION);
+    if (kernel && finding->spans_groups)
+        propose_comment(
+            finding, kernel->page, kernel->start,
+            arena_printf(finding->arena, "Declare that '%s' runs as one work-group", kernel->name),
+            "clvet: launch groups=1");
 }
 
 static const GPtrArray *proposals_for(const Hunt *hunt, const Revision *revision,
