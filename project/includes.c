@@ -4,7 +4,7 @@
 #include "project/includes.h"
 
 #define INCLUDE_LINE                                                                               \
-    "(?m)(?:^|\\xbf|\")[ \\t]*#[ \\t]*(?:include[ \\t]*\\\\?[\"<]([^\"\\\\>\\n]+)|"                \
+    "(?m)(?:^|\\xbf|\")[ \\t]*#[ \\t]*(?:" INCLUDE_NAME "|"                                        \
     "(?:include|define)\\b[^\\n]*?([\\w+-]+\\.(?:cl|opencl|clcpp|clh|h|hpp|inc|inl))\\b)"
 
 struct Includes {
@@ -23,16 +23,6 @@ Includes *includes_new(Arena *arena)
     return arena_copy(arena, &includes, 1, sizeof includes);
 }
 
-static void scan(const Includes *includes, const char *text, size_t size, GPtrArray *names)
-{
-    g_autoptr(GMatchInfo) match = NULL;
-    g_regex_match_full(includes->line, text, (gssize)size, 0, 0, &match, NULL);
-    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
-        char *name = g_match_info_fetch(match, g_match_info_get_match_count(match) - 1);
-        g_ptr_array_add(names, arena_adopt(includes->arena, name, g_free));
-    }
-}
-
 static const GPtrArray *names_in(const Includes *includes, Sources *sources, const char *path)
 {
     GPtrArray *names = g_hash_table_lookup(includes->names, path);
@@ -41,25 +31,41 @@ static const GPtrArray *names_in(const Includes *includes, Sources *sources, con
     names = arena_list(includes->arena);
     g_hash_table_insert(includes->names, (void *)path, names);
     GBytes *text = sources_read(sources, path, NULL);
-    if (text && g_bytes_get_size(text))
-        scan(includes, g_bytes_get_data(text, NULL), g_bytes_get_size(text), names);
+    if (!text || !g_bytes_get_size(text))
+        return names;
+    g_autoptr(GMatchInfo) match = NULL;
+    g_regex_match_full(includes->line, g_bytes_get_data(text, NULL), (gssize)g_bytes_get_size(text),
+                       0, 0, &match, NULL);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        char *name = g_match_info_fetch(match, g_match_info_get_match_count(match) - 1);
+        g_ptr_array_add(names, arena_adopt(includes->arena, name, g_free));
+    }
     return names;
+}
+
+char *include_find(Sources *sources, const Program *program, const char *name, const char *beside,
+                   Arena *arena)
+{
+    const GPtrArray *folders = program->build->folders;
+    for (guint i = 0; i <= folders->len + (program->texts != NULL); i++) {
+        g_autofree char *path = g_canonicalize_filename(name, i > folders->len ? SKIPPED_FOLDER
+                                                              : i ? folders->pdata[i - 1]
+                                                                  : beside);
+        if ((program->texts && g_hash_table_contains(program->texts, path)) ||
+            sources_read(sources, path, NULL) ||
+            (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_DIR)))
+            return arena_strdup(arena, path);
+    }
+    return NULL;
 }
 
 static void add_found(const Includes *includes, const Request *request, const char *name,
                       const char *beside, GPtrArray *files)
 {
-    const GPtrArray *folders = request->build->folders;
-    for (guint i = 0; i <= folders->len; i++) {
-        g_autofree char *path = g_canonicalize_filename(name, i ? folders->pdata[i - 1] : beside);
-        if (g_ptr_array_find_with_equal_func(files, path, g_str_equal, NULL))
-            return;
-        if (sources_read(request->sources, path, NULL) ||
-            (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_DIR))) {
-            g_ptr_array_add(files, arena_strdup(includes->arena, path));
-            return;
-        }
-    }
+    char *path = include_find(request->sources, &(const Program){.build = request->build}, name,
+                              beside, includes->arena);
+    if (path && !list_has(files, path))
+        g_ptr_array_add(files, path);
 }
 
 GPtrArray *includes_of(Includes *includes, const Request *request)

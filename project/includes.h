@@ -4,6 +4,13 @@
 
 #include "analyzer/analyze.h"
 
+/* A pattern for what follows the '#' of an #include line, up to the end of the file's name. */
+#define INCLUDE_NAME "include[ \\t]*\\\\?[\"<](?<file>[^\"\\\\>\\n]+)"
+
+/* The file that a name in an #include line in the folder `beside` means, or NULL. */
+char *include_find(Sources *sources, const Program *program, const char *name, const char *beside,
+                   Arena *arena);
+
 typedef struct Includes Includes;
 
 /* Remembers each file's #include lines. */

@@ -3,6 +3,7 @@
  * sarif.c. */
 #include "report/fingerprint.h"
 
+#include "analyzer/source/literal.h"
 #include "report/repository.h"
 
 #include <string.h>
@@ -33,17 +34,12 @@ static void append_code(GString *key, Sources *sources, Position at)
 {
     g_autofree char *line = sources_line(sources, at.file, at.line);
     g_string_append_c(key, '\n');
-    for (const char *byte = line; byte && *byte && !g_str_has_prefix(byte, "//"); byte++) {
-        if (byte - line + 1 == at.column)
+    HostReader code = {line, line ? strlen(line) : 0, 0, host_language_c()};
+    while (code.at < code.size && !g_str_has_prefix(line + code.at, "//")) {
+        if (code.at + 1 == at.column)
             g_string_append_c(key, '@');
-        if (!g_str_has_prefix(byte, "/*")) {
-            g_string_append_len(key, byte, !g_ascii_isspace(*byte));
-            continue;
-        }
-        const char *end = strstr(byte + 2, "*/");
-        if (!end)
-            break;
-        byte = end + 1;
+        if (!host_skip_comment(&code, NULL) && !g_ascii_isspace(line[code.at++]))
+            g_string_append_c(key, line[code.at - 1]);
     }
 }
 

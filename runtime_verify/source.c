@@ -2,8 +2,11 @@
  * instead of the device. An include that is not found stays, since its branch may be dead. */
 #include "runtime_verify/subject.h"
 
+#include "analyzer/source/literal.h"
 #include "analyzer/support/byte_order_mark.h"
 #include "analyzer/support/error.h"
+#include "project/includes.h"
+#include "project/path.h"
 
 #include <string.h>
 
@@ -20,11 +23,9 @@ typedef struct {
     GPtrArray *open; /* the files being pasted, which guards keep from including themselves */
 } Paster;
 
-/* Comments and strings come first, so that what they hold is passed over. */
 static const char directive_pattern[] =
-    "/\\*(?s:.*?)\\*/|//[^\\n]*|\"(?:\\\\.|[^\"\\\\\\n])*+\"|^[ \\t]*#[ \\t]*(?:"
-    "include[ \\t]*[\"<](?<file>[^\">\\n]+)[\">]|(?<once>pragma[ \\t]+once\\b)|"
-    "(?<turn>(?:else|elif|endif)\\b(?:\\\\\\r?\\n|/\\*(?s:.*?)\\*/|[^\\n])*+))";
+    "[ \\t]*#[ \\t]*(?:" INCLUDE_NAME
+    "[\">]|(?<once>pragma[ \\t]+once\\b)|(?<turn>else|elif|endif)\\b)";
 
 const char *source_label(const char *path, Arena *arena)
 {
@@ -40,16 +41,9 @@ static GBytes *bytes_of(const Paster *paster, const char *path)
 
 static const char *resolve(const Paster *paster, const char *name, const char *from)
 {
-    const GPtrArray *folders = paster->program->build->folders;
-    g_autofree char *beside = g_path_get_dirname(from);
-    for (guint i = 0; i <= folders->len + 1; i++) {
-        g_autofree char *path = g_canonicalize_filename(name, i > folders->len ? SKIPPED_FOLDER
-                                                              : i ? folders->pdata[i - 1]
-                                                                  : beside);
-        if (bytes_of(paster, path))
-            return arena_strdup(paster->arena, path);
-    }
-    return NULL;
+    const char *path = include_find(paster->sources, paster->program, name,
+                                    path_parent(from, paster->arena), paster->arena);
+    return path && bytes_of(paster, path) ? path : NULL;
 }
 
 static char *text_of(const Paster *paster, const char *path)
@@ -74,19 +68,26 @@ static void paste(const Paster *paster, const char *path)
     const char *text = whole + byte_order_mark_length(whole, strlen(whole)),
                *label = source_label(path, paster->arena);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA1, text, -1);
-    g_autoptr(GMatchInfo) match = NULL;
     g_ptr_array_add(paster->open, (void *)path);
     g_string_append_printf(paster->out, "#ifndef CLVET_ONCE_%s\n#line 1 \"%s\"\n", hash, label);
-    int done = 0, start = 0, end = 0, line = 1;
-    for (g_regex_match(paster->directives, text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+    int done = 0, end = 0, line = 1;
+    for (HostReader reader = {text, strlen(text), 0, host_language_c()}; reader.at < reader.size;
+         reader.at++) {
+        const int start = (int)reader.at;
+        g_autoptr(GMatchInfo) match = NULL;
+        host_skip_line(&reader);
+        if (!g_regex_match_full(paster->directives, text, (gssize)reader.at, start, 0, &match,
+                                NULL))
+            continue;
         g_autofree char *name =
             matched(match, "file") ? g_match_info_fetch_named(match, "file") : NULL;
         const char *included = name ? resolve(paster, name, path) : NULL;
         const bool turns = matched(match, "turn");
         if (!included && !turns && !matched(match, "once"))
             continue;
-        g_match_info_fetch_pos(match, 0, &start, &end);
+        g_match_info_fetch_pos(match, 0, NULL, &end);
+        if (turns)
+            end = (int)reader.at + (text[reader.at] == '\r');
         g_string_append_len(paster->out, text + done, (turns ? end : start) - done);
         for (; done < end; done++)
             line += text[done] == '\n';
@@ -118,7 +119,7 @@ static char *without_includes(const char *text)
 const char *source_flatten(Sources *sources, const Program *program, Arena *arena, GError **error)
 {
     g_autoptr(GRegex) directives =
-        g_regex_new(directive_pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+        g_regex_new(directive_pattern, G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL);
     g_autoptr(GString) out = g_string_new(NULL);
     const Paster paster = {sources, program, arena, directives, out, arena_list(arena)};
     const BuildOptions *build = program->build;

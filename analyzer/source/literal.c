@@ -158,16 +158,31 @@ static bool skip_comment(HostReader *host, const char *opening, const char *clos
     return true;
 }
 
-bool host_skip_blanks(HostReader *host, Piece *piece)
+bool host_skip_comment(HostReader *host, Piece *piece)
 {
     const HostLanguage *language = host->language;
+    return skip_comment(host, language->line_comment, NULL, piece) ||
+           skip_comment(host, language->block_comment[0], language->block_comment[1], piece);
+}
+
+void host_skip_line(HostReader *host)
+{
+    for (char byte = peek_spliced(host); host->at < host->size && !ends_line(host, 0);
+         byte = peek_spliced(host))
+        if (byte == '"')
+            literal_read(host, NULL);
+        else if (!host_skip_comment(host, NULL))
+            host_skip_token(host);
+}
+
+bool host_skip_blanks(HostReader *host, Piece *piece)
+{
     bool has_line_end = false;
     for (;;) {
         has_line_end |= host_peek(host, 0) == '\n';
         if (g_ascii_isspace(host_peek(host, 0)) || continuation_length(host))
             advance(host, MAX(continuation_length(host), 1));
-        else if (!skip_comment(host, language->line_comment, NULL, piece) &&
-                 !skip_comment(host, language->block_comment[0], language->block_comment[1], piece))
+        else if (!host_skip_comment(host, piece))
             return has_line_end;
     }
 }

@@ -44,6 +44,12 @@ char host_peek(const HostReader *host, size_t ahead);
  * comments are added to `piece`, if there is one. */
 bool host_skip_blanks(HostReader *host, Piece *piece);
 
+/* Steps over a comment if one comes next. */
+bool host_skip_comment(HostReader *host, Piece *piece);
+
+/* Steps up to the end of a preprocessor's line, which comments and backslashes may carry on. */
+void host_skip_line(HostReader *host);
+
 /* Steps over a word, a number, a C character constant or else one byte. */
 void host_skip_token(HostReader *host);
 

@@ -28,6 +28,11 @@ GArray *arena_array(Arena *arena, size_t element_size);
 GPtrArray *arena_list(Arena *arena);
 GHashTable *arena_table(Arena *arena, GHashFunc hash, GEqualFunc equal);
 
+static inline bool list_has(const GPtrArray *strings, const char *string)
+{
+    return g_ptr_array_find_with_equal_func((GPtrArray *)strings, string, g_str_equal, NULL);
+}
+
 /* Visits each element of a GArray by pointer. The array must not grow meanwhile. */
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments declare a variable
 #define FOR_EACH(Type, item, array)                                                                \

@@ -4,6 +4,7 @@
 
 #include "analyzer/frontend/definitions.h"
 #include "analyzer/frontend/dialect.h"
+#include "analyzer/source/literal.h"
 
 #include <string.h>
 
@@ -55,10 +56,9 @@ static Line line_at(const Reader *reader, const Token *hash, const Token *last)
 {
     Line line = {hash + 1, 0, hash->offset + 1};
     for (const Token *token = line.tokens; token <= last; token++) {
-        g_autofree char *gap = g_strndup(reader->text + line.end, token->offset - line.end);
-        if (strpbrk(gap, "\r\n") &&
-            g_regex_match_simple("(?s)(/\\*.*?\\*/|\\\\\\h*\\R)(*SKIP)(*FAIL)|[\\r\\n]", gap,
-                                 G_REGEX_RAW, 0))
+        HostReader gap = {reader->text, token->offset, line.end, host_language_c()};
+        host_skip_line(&gap);
+        if (gap.at < gap.size)
             break;
         line.count++;
         line.end = token->offset + (unsigned)strlen(token->text);

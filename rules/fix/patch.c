@@ -2,6 +2,7 @@
  * one, with its indentation and line end, and never between a comment and what it describes. */
 #include "rules/fix/patch.h"
 
+#include "analyzer/source/literal.h"
 #include "analyzer/support/byte_order_mark.h"
 
 #include <string.h>
@@ -164,12 +165,16 @@ static bool may_have_prefix(const Node *statement)
     g_ptr_array_find(block->children, statement, &index);
     const size_t start =
         MIN(index ? node_child(block, index - 1)->end : block->start + 1, statement->start);
-    g_autofree char *gap = g_strndup(block->page->text + start, statement->start - start);
-    /* Comments go, and a directive leaves its '#'. */
-    g_autoptr(GRegex) other =
-        g_regex_new("(?s:/\\*.*?\\*/)|//[^\\r\\n]*|(#)(\\\\\\R|[^\\r\\n])*", G_REGEX_RAW, 0, NULL);
-    g_autofree char *code = g_regex_replace(other, gap, -1, 0, "\\1", 0, NULL);
-    return g_regex_match_simple("[^;{}#\\s]\\s*(#|\\z)", code, G_REGEX_RAW, 0);
+    HostReader gap = {block->page->text, statement->start, start, host_language_c()};
+    char last = ';';
+    for (host_skip_blanks(&gap, NULL); gap.at < gap.size; host_skip_blanks(&gap, NULL))
+        if (host_peek(&gap, 0) != '#')
+            last = gap.text[gap.at++];
+        else if (strchr(";{}", last))
+            host_skip_line(&gap);
+        else
+            return true;
+    return !strchr(";{}", last);
 }
 
 bool statement_has_room(const Node *statement)
