@@ -122,25 +122,6 @@ static Listing add_folder(const Finder *finder, const char *folder)
     return listing;
 }
 
-/* Whether `void` comes soon after `kernel` in one statement. It spares most hosts the lexer. */
-static bool has_kernel_head(GBytes *bytes)
-{
-    enum {
-        LONGEST_HEAD = 400
-    };
-    gsize size = 0;
-    const char *text = g_bytes_get_data(bytes, &size), *end = text + size;
-    for (const char *at = memmem(text, size, "void", 4); at;
-         at = memmem(at + 1, (size_t)(end - at) - 1, "void", 4)) {
-        size_t length = 0;
-        while (length < LONGEST_HEAD && at - length > text && *(at - length - 1) != ';')
-            length++;
-        if (memmem(at - length, length, "kernel", 6) || memmem(at - length, length, "KERNEL", 6))
-            return true;
-    }
-    return false;
-}
-
 static bool seems_to_hold_kernels(const Finder *finder, const char *path)
 {
     if (!path_is_host_file(path))
@@ -149,7 +130,9 @@ static bool seems_to_hold_kernels(const Finder *finder, const char *path)
     g_autoptr(Sources) sources = sources_fork(finder->workspace.sources);
     GBytes *text = sources_read(sources, path, NULL);
     const Content content =
-        text && has_kernel_head(text) ? content_of(sources, path) : HOLDS_NOTHING;
+        text && host_may_define_kernel(g_bytes_get_data(text, NULL), g_bytes_get_size(text))
+            ? content_of(sources, path)
+            : HOLDS_NOTHING;
     return content == HOLDS_KERNELS || content == HOLDS_STRINGS;
 }
 

@@ -10,7 +10,7 @@
 
 /* Also matches the macros that portable kernels use for the keyword, such as KERNEL_FQ. */
 #define KERNEL_HEAD                                                                                \
-    "\\b(?:_*kernel|[A-Z_]*KERNEL[A-Z_]*)\\s+"                                                     \
+    "\\b(?:" KERNEL_KEYWORD "|[A-Z_]*KERNEL[A-Z_]*)\\s+"                                           \
     "(?:[\\w$%{}@]++\\s*+(\\((?:[^()]++|(?1))*\\))?\\s*+|#e.*+\\s*+){0,6}?\\bvoid\\s+"             \
     "(?:__attribute__\\s*(?1)\\s*)*(?<name>[\\w$%{}@]+\\s*(?=[(#])|\\z)"
 #define DECLARATION                                                                                \
@@ -36,6 +36,13 @@ bool path_is_host_file(const char *path)
 static bool mentions_kernel(const char *text, size_t size)
 {
     return size && (memmem(text, size, "kernel", 6) || memmem(text, size, "KERNEL", 6));
+}
+
+bool host_may_define_kernel(const char *text, size_t size)
+{
+    g_autoptr(GRegex) head = g_regex_new("(kernel|KERNEL)[^;]{0,394}?void", G_REGEX_RAW, 0, NULL);
+    return mentions_kernel(text, size) &&
+           g_regex_match_full(head, text, (gssize)size, 0, 0, NULL, NULL);
 }
 
 GPtrArray *text_kernel_names(const char *text, size_t size, Arena *arena)

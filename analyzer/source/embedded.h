@@ -8,6 +8,12 @@
 bool path_is_kernel_file(const char *path);
 bool path_is_host_file(const char *path);
 
+/* A pattern for `kernel` and `__kernel`. */
+#define KERNEL_KEYWORD "_*kernel"
+
+/* Whether `void` comes soon after `kernel` in one statement. It spares most hosts the lexer. */
+bool host_may_define_kernel(const char *text, size_t size);
+
 /* The names of the kernels that some text seems to define, whatever its #if lines select. */
 GPtrArray *text_kernel_names(const char *text, size_t size, Arena *arena);
 

@@ -2,6 +2,8 @@
  * hide an access or a barrier is guessed: a macro that is called gets no made-up body. */
 #include "project/init/remedy.h"
 
+#include "analyzer/source/embedded.h"
+
 #include <string.h>
 
 /* In these, NAME stands for the macro. */
@@ -118,9 +120,9 @@ static void offer_label(const Guess *guess)
 static void offer_functions(const Guess *guess)
 {
     const Subject *subject = guess->subject;
-    const GPtrArray *heads =
-        regex_find_all("^(?!.*\\b_*kernel\\b)(?:\\w+[ \\t*]+)+(\\w+)\\s*\\([^;{}]*\\)\\s*\\{",
-                       project_text(subject->project, subject->path), subject->arena);
+    const GPtrArray *heads = regex_find_all(
+        "^(?!.*\\b" KERNEL_KEYWORD "\\b)(?:\\w+[ \\t*]+)+(\\w+)\\s*\\([^;{}]*\\)\\s*\\{",
+        project_text(subject->project, subject->path), subject->arena);
     for (guint i = 0; i < heads->len; i++) {
         const char *name = ((char **)heads->pdata[i])[1];
         const Guess function = {subject, name, lines_with(subject, name), NULL};

@@ -16,7 +16,7 @@ enum {
     MOST_SWITCHES = 12,
     HIDDEN_COST = 10000 /* of compiling only because the kernels are switched off */
 };
-#define KERNEL_LINE "\\b_*kernel\\s+(?:void|__attribute__)"
+#define KERNEL_LINE "\\b" KERNEL_KEYWORD "\\s+(?:void|__attribute__)"
 /* It accepts nearly all that the other versions do, and trying one is three times quicker. */
 #define WIDEST_STANDARD "CL3.0"
 
