@@ -13,11 +13,9 @@ static void append_device(GString *out, const json_t *device, Arena *arena)
             ? arena_printf(arena, "unusable: %s", field_text(device, "problem"))
             : arena_printf(arena, "%s, driver %s, %s", field_text(device, "type"),
                            field_text(device, "driver"), field_text(device, "language"));
-    append_printable(out,
-                     arena_printf(arena, "%d  %s (%s)", (int)field_number(device, "number"),
-                                  device_title(device, arena), g_strchomp((char *)about)),
-                     -1);
-    g_string_append_c(out, '\n');
+    append_printable_line(out,
+                          arena_printf(arena, "%d  %s (%s)", (int)field_number(device, "number"),
+                                       device_title(device, arena), g_strchomp((char *)about)));
 }
 
 int command_devices(char **arguments)

@@ -8,8 +8,7 @@
 static bool every_kernel_lacks(const Report *report, const char *what)
 {
     for (guint k = 0; k < report->kernels->len; k++)
-        if (!g_ptr_array_find_with_equal_func(
-                ((KernelReport *)report->kernels->pdata[k])->unmatched, what, g_str_equal, NULL))
+        if (!list_has(((KernelReport *)report->kernels->pdata[k])->unmatched, what))
             return false;
     return true;
 }

@@ -101,8 +101,7 @@ static void summarise(const Survey *survey, const char *path, guint guesses, GSt
         g_string_append(out, file->solution.failure ? "excluded " : "in ");
         append_printable(out, project_relative(&survey->project, file->path), -1);
         g_string_append(out, ": ");
-        append_printable(out, remark, -1);
-        g_string_append_c(out, '\n');
+        append_printable_line(out, remark);
     }
     if (survey->project.copies->len)
         g_string_append_printf(out, "host files left out as copies of kernel files: %u\n",

@@ -96,8 +96,7 @@ static json_t *whole_lines(json_t *range)
 static void order_findings(ActionSearch *search, const Review *review, const char *path,
                            json_t *range)
 {
-    for (guint i = 0; i < review->report->findings->len; i++) {
-        const Finding *finding = review->report->findings->pdata[i];
+    FOR_EACH_POINTER (const Finding, finding, review->report->findings) {
         if (search->order.cures_all
                 ? finding->rule->propose && strcmp(finding->at.file, path) == 0
                 : finding->rule != &rule_compile_error &&

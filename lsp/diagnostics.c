@@ -67,8 +67,7 @@ static void collect(const Client *client, const Document *document)
         if (!elsewhere.text && strcmp(at.file, document->path) != 0)
             elsewhere = *problem;
     }
-    for (guint i = 0; i < review->report->findings->len; i++) {
-        const Finding *finding = review->report->findings->pdata[i];
+    FOR_EACH_POINTER (const Finding, finding, review->report->findings) {
         add(client, document->diagnostics, finding->at.file,
             view_diagnostic(client, review->sources, finding));
         if (!elsewhere.text && finding->rule == &rule_compile_error &&
@@ -94,8 +93,7 @@ static void publish(const Client *client, const char *uri)
 {
     json_t *all = json_array();
     json_t *params = json_pack("{ss so}", "uri", uri, "diagnostics", all);
-    for (guint d = 0; d < client->documents->len; d++) {
-        const Document *document = client->documents->pdata[d];
+    FOR_EACH_POINTER (const Document, document, client->documents) {
         json_t *own = json_object_get(document->diagnostics, uri);
         for (size_t i = 0; i < json_array_size(own); i++)
             if (!repeats(all, json_array_get(own, i)))

@@ -96,10 +96,8 @@ void document_start(Document *document, const GPtrArray *documents, char **allow
                        .jobs = arena_array(arena, sizeof(Job)),
                        .paths = arena_list(arena),
                        .proofs_tried = arena_table(arena, g_direct_hash, g_direct_equal)};
-    for (guint i = 0; i < documents->len; i++) {
-        const Document *open = documents->pdata[i];
+    FOR_EACH_POINTER (const Document, open, documents)
         sources_overlay(review->sources, open->path, open->text);
-    }
     const Options options = {.arena = arena, .allowed = allowed, .build = build_options_new(arena)};
     const Workspace workspace = workspace_new(&options, review->sources, review->report);
     boundary_enter(sources_boundary(review->sources), path_parent(document->path, arena));
@@ -169,8 +167,7 @@ bool document_is_settled(const Document *document)
 bool document_reads(const Document *document, const char *path)
 {
     return strcmp(document->path, path) == 0 ||
-           (document->review &&
-            g_ptr_array_find_with_equal_func(document->review->paths, path, g_str_equal, NULL));
+           (document->review && list_has(document->review->paths, path));
 }
 
 bool document_is_stale_on_disk(const Document *document)

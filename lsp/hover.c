@@ -23,11 +23,6 @@ static void add_line(const Hover *hover, const char *bullet, const char *line)
     g_string_append(hover->text, *bullet ? "\n" : "\n\n");
 }
 
-static void add_heading(const Hover *hover, const char *heading)
-{
-    add_line(hover, "", heading);
-}
-
 static const char *numbers_text(json_t *numbers, const char *separator, Arena *arena)
 {
     const char *text = "";
@@ -56,8 +51,8 @@ static const char *launch_text(json_t *launch, Arena *arena)
 static void describe_kernel(const Hover *hover, const KernelReport *kernel)
 {
     Arena *arena = hover->arena;
-    add_heading(
-        hover, arena_printf(arena, "kernel '%s': %s", kernel->name, verdict_name(kernel->verdict)));
+    add_line(hover, "",
+             arena_printf(arena, "kernel '%s': %s", kernel->name, verdict_name(kernel->verdict)));
     json_t *assumes = json_object_get(kernel->details, "assumes");
     json_t *launch = json_object_get(kernel->details, "launch");
     json_t *unreached = json_object_get(kernel->details, "unreached_lines");
@@ -77,7 +72,7 @@ static void describe_kernel(const Hover *hover, const KernelReport *kernel)
 static void describe_finding(const Hover *hover, const Finding *finding, const char *path)
 {
     Arena *arena = hover->arena;
-    add_heading(hover, arena_printf(arena, "%s [%s]", finding->message, finding->rule->name));
+    add_line(hover, "", arena_printf(arena, "%s [%s]", finding->message, finding->rule->name));
     FOR_EACH (Remark, remark, finding->related) {
         const bool is_here = strcmp(remark->at.file, path) == 0;
         add_line(hover, "- ",
@@ -93,18 +88,15 @@ static void describe_finding(const Hover *hover, const Finding *finding, const c
 static void describe_place(const Hover *hover, const Review *review, const char *path,
                            json_t *range)
 {
-    for (guint i = 0; i < review->report->kernels->len; i++) {
-        KernelReport *kernel = review->report->kernels->pdata[i];
+    FOR_EACH_POINTER (KernelReport, kernel, review->report->kernels) {
         if (view_meets(hover->client, review->sources, kernel->at, path, range)) {
             review_prove(review, kernel);
             describe_kernel(hover, kernel);
         }
     }
-    for (guint i = 0; i < review->report->findings->len; i++) {
-        const Finding *finding = review->report->findings->pdata[i];
+    FOR_EACH_POINTER (const Finding, finding, review->report->findings)
         if (view_meets_finding(hover->client, review->sources, finding, path, range))
             describe_finding(hover, finding, path);
-    }
 }
 
 json_t *view_hover(const Client *client, const char *path, json_t *position)

@@ -31,11 +31,9 @@ static bool lists(json_t *array, const char *word)
 static Document *document_of(const Server *server, json_t *message)
 {
     const char *uri = json_string_value(member(message, "params.textDocument.uri"));
-    for (guint i = 0; i < server->client.documents->len; i++) {
-        Document *document = server->client.documents->pdata[i];
+    FOR_EACH_POINTER (Document, document, server->client.documents)
         if (g_strcmp0(document->uri, uri) == 0)
             return document;
-    }
     return NULL;
 }
 

@@ -12,11 +12,9 @@ typedef struct {
 
 Document *client_document(const Client *client, const char *path)
 {
-    for (guint i = 0; i < client->documents->len; i++) {
-        Document *document = client->documents->pdata[i];
+    FOR_EACH_POINTER (Document, document, client->documents)
         if (strcmp(document->path, path) == 0)
             return document;
-    }
     return NULL;
 }
 

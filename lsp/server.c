@@ -30,18 +30,15 @@ void server_invalidate(Server *server, const char *path, gint64 delay)
         if (question->search || g_str_equal(question->document->path, path))
             server_drop_question(server, i, RPC_CONTENT_MODIFIED);
     }
-    for (guint i = 0; i < server->client.documents->len; i++) {
-        Document *document = server->client.documents->pdata[i];
+    FOR_EACH_POINTER (Document, document, server->client.documents)
         if (document_reads(document, path))
             document_schedule(document, g_get_monotonic_time() + delay);
-    }
 }
 
 /* What was asked of a file stays valid when only the disk has changed, and is begun again. */
 static void watch_disk(Server *server)
 {
-    for (guint i = 0; i < server->client.documents->len; i++) {
-        Document *document = server->client.documents->pdata[i];
+    FOR_EACH_POINTER (Document, document, server->client.documents) {
         if (!document_is_settled(document) || !document_is_stale_on_disk(document))
             continue;
         for (guint q = 0; q < server->questions->len; q++)
@@ -64,8 +61,7 @@ static gint64 start_due(Server *server, gint64 wake)
     guint running = 0;
     for (guint i = 0; i < documents->len; i++)
         running += document_is_running(documents->pdata[i]);
-    for (guint i = 0; i < documents->len; i++) {
-        Document *document = documents->pdata[i];
+    FOR_EACH_POINTER (Document, document, documents) {
         if (document->due > g_get_monotonic_time()) {
             wake = MIN(wake, document->due);
         } else if (document->due && running < MAX(g_get_num_processors(), 2)) {
@@ -79,12 +75,10 @@ static gint64 start_due(Server *server, gint64 wake)
 
 static bool must_wait(const Server *server, const Question *question)
 {
-    for (guint i = 0; i < server->client.documents->len; i++) {
-        const Document *document = server->client.documents->pdata[i];
+    FOR_EACH_POINTER (const Document, document, server->client.documents)
         if (document->due ||
             (document_is_running(document) && document_reads(document, question->document->path)))
             return true;
-    }
     return false;
 }
 

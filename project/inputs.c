@@ -23,7 +23,7 @@ typedef struct {
 
 static void note(GPtrArray *list, const char *path)
 {
-    if (!g_ptr_array_find_with_equal_func(list, path, g_str_equal, NULL))
+    if (!list_has(list, path))
         g_ptr_array_add(list, (void *)path);
 }
 
@@ -65,7 +65,7 @@ static bool is_wanted(const Workspace *workspace, const char *path)
         return true;
     const Config *config = workspace_config(workspace, path);
     FOR_EACH (Section, program, config->programs)
-        if (g_ptr_array_find_with_equal_func(program->parts, path, g_str_equal, NULL))
+        if (list_has(program->parts, path))
             return true;
     return globs_match(config->embedded, path) &&
            content_of(workspace->sources, path) != HOLDS_NOTHING;
@@ -108,8 +108,7 @@ static Listing add_folder(const Finder *finder, const char *folder)
     const guint first = finder->inputs.jobs->len;
     g_autofree char *own = g_build_filename(folder, CONFIG_NAME, NULL);
     workspace_config(&finder->workspace, own); /* its mistakes show even if it has no file */
-    for (guint i = 0; i < files->len; i++) {
-        const char *path = files->pdata[i];
+    FOR_EACH_POINTER (const char, path, files) {
         if (!is_wanted(&finder->workspace, path))
             continue;
         enter(finder, path_parent(path, finder->arena)); /* the folder may hold several trees */
@@ -145,8 +144,7 @@ static void add_whole_folder(const Finder *finder, const char *folder)
     const GPtrArray *const lists[] = {listing.files, listing.hidden};
     GHashTable *used = NULL;
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
-        for (guint i = 0; i < lists[list]->len; i++) {
-            char *path = lists[list]->pdata[i];
+        FOR_EACH_POINTER (char, path, lists[list]) {
             if ((lists[list] == listing.files && is_wanted(&finder->workspace, path)) ||
                 !seems_to_hold_kernels(finder, path))
                 continue;

@@ -32,14 +32,13 @@ void job_annotate(const Job *job, Report *report)
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     const char *include = NULL;
     Finding *last = NULL;
-    for (guint i = 0; i < report->findings->len; i++) {
-        Finding *finding = report->findings->pdata[i];
+    FOR_EACH_POINTER (Finding, finding, report->findings) {
         if (job->variant)
             finding_note(finding, "seen in the variant %s", job->variant);
         if (finding->rule != &rule_compile_error)
             continue;
         const char *name = missing_name(finding->message, report->arena);
-        if (name && !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+        if (name && !list_has(names, name))
             g_ptr_array_add(names, (void *)name);
         include = include ? include : missing_include(finding->message, report->arena);
         if (!last || position_compare(finding->at, last->at) > 0)
@@ -53,8 +52,7 @@ void jobs_merge_kernels(Report *report)
 {
     GPtrArray *merged = arena_list(report->arena);
     g_autoptr(GHashTable) indices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < report->kernels->len; i++) {
-        KernelReport *kernel = report->kernels->pdata[i];
+    FOR_EACH_POINTER (KernelReport, kernel, report->kernels) {
         char *key = g_strdup_printf("%s %u %s", kernel->name, kernel->at.line, kernel->at.file);
         const guint known = GPOINTER_TO_UINT(g_hash_table_lookup(indices, key));
         if (!known)

@@ -51,25 +51,22 @@ static bool declares(const Review *review, const char *path, const char *name)
                                   review->report->arena);
         g_hash_table_insert(review->declared, (void *)path, names);
     }
-    return names && g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL);
+    return names && list_has(names, name);
 }
 
 /* `path` is the file that was checked, or NULL for any. */
 static bool was_analysed(const Report *report, const char *name, const char *path)
 {
-    for (guint k = 0; k < report->kernels->len; k++) {
-        const KernelReport *kernel = report->kernels->pdata[k];
+    FOR_EACH_POINTER (const KernelReport, kernel, report->kernels)
         if (strcmp(kernel->name, name) == 0 && (!path || strcmp(kernel->file, path) == 0))
             return true;
-    }
     return false;
 }
 
 static bool is_excluded(const Config *config, const char *name)
 {
     FOR_EACH (Section, section, config->overrides)
-        if (section->is_excluded &&
-            g_ptr_array_find_with_equal_func(section->kernels, name, g_str_equal, NULL))
+        if (section->is_excluded && list_has(section->kernels, name))
             return true;
     return false;
 }
@@ -86,12 +83,10 @@ static bool may_match_a_kernel(const Review *review, const Section *section, con
              was_analysed(review->report, name, request->path)))
             return true;
     }
-    for (guint i = 0; i < review->files->len; i++) {
-        const char *path = review->files->pdata[i];
+    FOR_EACH_POINTER (const char, path, review->files)
         if ((!section->files->len || globs_match(section->files, path)) &&
             declares(review, path, name))
             return true;
-    }
     return false;
 }
 

@@ -130,8 +130,3 @@ Listing walk_folder(const char *folder, Report *report)
     visit_folder(walk, folder);
     return walk.listing;
 }
-
-GPtrArray *walk_files(const char *folder, Report *report)
-{
-    return walk_folder(folder, report).files;
-}

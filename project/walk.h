@@ -15,7 +15,4 @@ typedef struct {
  */
 Listing walk_folder(const char *folder, Report *report);
 
-/* The same, for its `files` alone. */
-GPtrArray *walk_files(const char *folder, Report *report);
-
 #endif

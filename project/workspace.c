@@ -78,11 +78,6 @@ bool workspace_excludes(const Workspace *workspace, const char *path)
     return is_excluded;
 }
 
-static bool lists(const GPtrArray *texts, const char *text)
-{
-    return g_ptr_array_find_with_equal_func((GPtrArray *)texts, text, g_str_equal, NULL);
-}
-
 static bool any_mentions(Sources *sources, const GPtrArray *files, const char *name)
 {
     for (guint i = 0; i < files->len; i++) {
@@ -102,7 +97,7 @@ static GPtrArray *named_kernels(const Workspace *workspace, const Config *config
     FOR_EACH (Section, section, config->overrides)
         for (guint i = 0; i < section->kernels->len && section_matches(section, files); i++) {
             char *name = section->kernels->pdata[i];
-            if (!lists(names, name) &&
+            if (!list_has(names, name) &&
                 (section->files->len || any_mentions(workspace->sources, files, name)))
                 g_ptr_array_add(names, name);
         }
@@ -142,7 +137,7 @@ static void order_files(BuildOptions *build, const GPtrArray *files)
 {
     guint own = 0;
     for (guint i = 0; i + 1 < files->len; i++)
-        if (!lists(build->preludes, files->pdata[i]))
+        if (!list_has(build->preludes, files->pdata[i]))
             g_ptr_array_add(build->preludes, files->pdata[i]);
     if (g_ptr_array_find_with_equal_func(build->preludes, files->pdata[files->len - 1], g_str_equal,
                                          &own))
@@ -184,7 +179,7 @@ static bool add_variants(const Workspace *workspace, const Section *program, con
     if (program)
         push(&stack, program, arena);
     FOR_EACH (Section, section, config->overrides)
-        if ((!section->kernels->len || (kernel && lists(section->kernels, kernel))) &&
+        if ((!section->kernels->len || (kernel && list_has(section->kernels, kernel))) &&
             section_matches(section, base->files))
             push(&stack, section, arena);
     Section flags = config_new(NULL, arena)->top;
@@ -249,7 +244,7 @@ bool workspace_add_jobs(const Workspace *workspace, const char *path, GArray *jo
         return false;
     bool is_part = false, is_planned = true;
     FOR_EACH (Section, program, config->programs)
-        if (lists(program->parts, path)) {
+        if (list_has(program->parts, path)) {
             is_part = true;
             if (g_hash_table_add(workspace->planned, arena_printf(arena, "%p", (void *)program)))
                 is_planned &= add_program(workspace, program, program->parts, jobs);

@@ -110,8 +110,7 @@ static void take_out(Report *report, GHashTable *known)
 {
     Report *accepted = report_new(report->arena);
     GPtrArray *fresh = arena_list(report->arena);
-    for (guint i = 0; i < report->findings->len; i++) {
-        Finding *finding = report->findings->pdata[i];
+    FOR_EACH_POINTER (Finding, finding, report->findings) {
         const bool is_known = !known || g_hash_table_contains(known, finding);
         g_ptr_array_add(is_known && is_acceptable(finding) ? accepted->findings : fresh, finding);
     }
@@ -147,11 +146,9 @@ GPtrArray *baseline_apply(const Baseline *baseline, Report *report, Sources *sou
 
 static bool has_kernel(const Report *report, const Job *job, const char *name)
 {
-    for (guint i = 0; i < report->kernels->len; i++) {
-        const KernelReport *kernel = report->kernels->pdata[i];
+    FOR_EACH_POINTER (const KernelReport, kernel, report->kernels)
         if (g_strcmp0(kernel->name, name) == 0 && strcmp(kernel->file, job->request.path) == 0)
             return true;
-    }
     return false;
 }
 
@@ -204,8 +201,7 @@ void baseline_warn_of_stale(const Baseline *baseline, const GPtrArray *unmatched
     const char *root = root_of(baseline->read_path, arena);
     Includes *includes = includes_new(arena);
     GHashTable *seen = arena_table(arena, g_str_hash, g_str_equal);
-    for (guint i = 0; i < unmatched->len; i++) {
-        const json_t *entry = unmatched->pdata[i];
+    FOR_EACH_POINTER (const json_t, entry, unmatched) {
         const char *file = entry_text(entry, "file"), *kernel = entry_text(entry, "kernel");
         char *text = arena_printf(
             arena,

@@ -32,8 +32,7 @@ static json_int_t count_of(const json_t *counts, const char *site)
 static GArray *pairs_of(const Report *report, Sources *sources, const char *root)
 {
     GArray *pairs = arena_array(report->arena, sizeof(Pair));
-    for (guint i = 0; i < report->findings->len; i++) {
-        Finding *finding = report->findings->pdata[i];
+    FOR_EACH_POINTER (Finding, finding, report->findings) {
         const Pair pair = {finding, sites_of(finding, sources, root, report->arena), NULL, NULL};
         g_array_append_val(pairs, pair);
     }

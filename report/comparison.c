@@ -2,12 +2,6 @@
 #include "report/format.h"
 #include "runtime_verify/verify.h"
 
-static void append_line(GString *out, const char *text)
-{
-    append_printable(out, text, -1);
-    g_string_append_c(out, '\n');
-}
-
 static void append_comparison(GString *out, const Presentation *how, const KernelReport *kernel,
                               Arena *arena)
 {
@@ -22,12 +16,12 @@ static void append_comparison(GString *out, const Presentation *how, const Kerne
     if (!comparison)
         return;
     format_place(out, how, kernel->at);
-    append_line(out, arena_printf(arena, "kernel '%s' %s", kernel->name, verdict));
+    append_printable_line(out, arena_printf(arena, "kernel '%s' %s", kernel->name, verdict));
     const GPtrArray *table = cells_table(json_object_get(comparison, "devices"), arena);
     for (guint i = 0; i < table->len; i++)
-        append_line(out, table->pdata[i]);
+        append_printable_line(out, table->pdata[i]);
     for (size_t i = 0; i < json_array_size(notes); i++)
-        append_line(
+        append_printable_line(
             out, arena_printf(arena, "  cause: %s", json_string_value(json_array_get(notes, i))));
 }
 

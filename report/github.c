@@ -60,8 +60,7 @@ void format_github(const Report *report, const Presentation *how, GString *out)
     const Annotator to = {how, repository_root(".", ".", arena), arena, out};
     FOR_EACH (Remark, problem, report->problems)
         annotate(&to, SEVERITY_ERROR, "not checked", *problem);
-    for (guint i = 0; i < report->findings->len; i++) {
-        const Finding *finding = report->findings->pdata[i];
+    FOR_EACH_POINTER (const Finding, finding, report->findings) {
         g_autoptr(GString) text = g_string_new(finding->message);
         FOR_EACH (Remark, remark, finding->related)
             g_string_append_printf(text, "\n%s", with_place(&to, remark->at, remark->text));

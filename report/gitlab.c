@@ -27,8 +27,7 @@ void format_gitlab(const Report *report, const Presentation *how, GString *out)
     const char *root = repository_root(".", ".", arena);
     GHashTable *fingerprints = fingerprints_of(report, how->sources, root, FINGERPRINT_V2);
     json_auto_t *entries = json_array();
-    for (guint i = 0; i < report->findings->len; i++) {
-        const Finding *finding = report->findings->pdata[i];
+    FOR_EACH_POINTER (const Finding, finding, report->findings) {
         const char *path = finding->at.file ? repository_path(root, finding->at.file, arena) : ".";
         json_array_append_new(entries, entry(finding->rule->name, severity_of(finding),
                                              g_hash_table_lookup(fingerprints, finding), path,

@@ -55,10 +55,8 @@ int output_text(const GString *text)
 void output_notes(const GPtrArray *notes)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < notes->len; i++) {
-        append_printable(g_string_append(text, "clvet: note: "), notes->pdata[i], -1);
-        g_string_append_c(text, '\n');
-    }
+    for (guint i = 0; i < notes->len; i++)
+        append_printable_line(g_string_append(text, "clvet: note: "), notes->pdata[i]);
     fputs(text->str, stderr);
 }
 

@@ -83,8 +83,7 @@ static void append_excerpt(GString *out, const Presentation *how, Position at)
 static void append_note(GString *out, const Presentation *how, Position at, const char *text)
 {
     append_heading(out, how, at, "note", CYAN);
-    append_printable(out, text, -1);
-    g_string_append_c(out, '\n');
+    append_printable_line(out, text);
 }
 
 static void append_finding(GString *out, const Presentation *how, const Finding *finding)
@@ -168,20 +167,16 @@ void format_text(const Report *report, const Presentation *how, GString *out)
     append_summary(out, report);
 }
 
-static void append_remarks(GString *out, const Presentation *how, const GArray *remarks,
-                           const char *label, const char *colour)
-{
-    FOR_EACH (Remark, remark, remarks) {
-        append_heading(out, how, remark->at, label, colour);
-        append_printable(out, remark->text, -1);
-        g_string_append_c(out, '\n');
-    }
-}
-
 void format_problems(const Report *report, const Presentation *how, GString *out)
 {
-    append_remarks(out, how, report->warnings, "warning", MAGENTA);
-    append_remarks(out, how, report->problems, "error", RED);
+    FOR_EACH (Remark, warning, report->warnings) {
+        append_heading(out, how, warning->at, "warning", MAGENTA);
+        append_printable_line(out, warning->text);
+    }
+    FOR_EACH (Remark, problem, report->problems) {
+        append_heading(out, how, problem->at, "error", RED);
+        append_printable_line(out, problem->text);
+    }
 }
 
 void format_compile_errors(const Report *report, const Presentation *how, GString *out)

@@ -38,6 +38,12 @@ static inline bool list_has(const GPtrArray *strings, const char *string)
 #define FOR_EACH(Type, item, array)                                                                \
     for (Type *item = (Type *)(void *)(array)->data;                                               \
          item && item != (Type *)(void *)(array)->data + (array)->len; item++)
+
+/* The same for what the elements of a GPtrArray point to. None may be NULL. */
+#define FOR_EACH_POINTER(Type, item, list)                                                         \
+    for (Type *item = NULL, **item##_at = (Type **)(list)->pdata;                                  \
+         item##_at && item##_at != (Type **)(list)->pdata + (list)->len && ((item) = *item##_at);  \
+         item##_at++)
 // NOLINTEND(bugprone-macro-parentheses)
 
 #endif

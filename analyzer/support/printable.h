@@ -17,6 +17,12 @@ static inline void append_printable(GString *out, const char *text, gssize lengt
     }
 }
 
+static inline void append_printable_line(GString *out, const char *text)
+{
+    append_printable(out, text, -1);
+    g_string_append_c(out, '\n');
+}
+
 /* A JSON string, with bytes that are not UTF-8 replaced; null for NULL. */
 static inline json_t *json_text(const char *text)
 {

@@ -150,7 +150,7 @@ Project project_read(const char *root, Sources *sources, Report *report)
     const Project project = {root,
                              sources,
                              arena,
-                             walk_files(root, report),
+                             walk_folder(root, report).files,
                              arena_list(arena),
                              arena_list(arena),
                              arena_list(arena),
@@ -161,8 +161,7 @@ Project project_read(const char *root, Sources *sources, Report *report)
     boundary_enter(sources_boundary(sources), root);
     GHashTable *stems = arena_table(arena, g_str_hash, g_str_equal),
                *folders = arena_table(arena, g_str_hash, g_str_equal);
-    for (guint i = 0; i < project.files->len; i++) {
-        char *path = project.files->pdata[i];
+    FOR_EACH_POINTER (char, path, project.files) {
         if (path_is_kernel_file(path)) {
             boundary_enter(sources_boundary(sources), path_parent(path, arena));
             g_ptr_array_add(project.kernels, path);
@@ -171,8 +170,7 @@ Project project_read(const char *root, Sources *sources, Report *report)
             add_stem(&project, path, stems);
         }
     }
-    for (guint i = 0; i < project.files->len; i++) {
-        char *path = project.files->pdata[i];
+    FOR_EACH_POINTER (char, path, project.files) {
         if (path_is_host_file(path) || g_regex_match_simple(OTHER_HOSTS, path, G_REGEX_RAW, 0))
             read_host(&project, path, stems);
         if (g_regex_match_simple("\\.(h|hpp|clh|inc)\\z", path, G_REGEX_RAW, 0) &&

@@ -161,8 +161,7 @@ static void add_preludes(const Subject *subject, const char *name, GArray *remed
     GArray *ranked = arena_array(subject->arena, sizeof(Ranked));
     for (guint i = 0; i < project->libraries->len; i++) {
         const char *path = project->libraries->pdata[i], *text = project_text(project, path);
-        if (!strstr(text, name) ||
-            g_ptr_array_find_with_equal_func((GPtrArray *)subject->files, path, g_str_equal, NULL))
+        if (!strstr(text, name) || list_has(subject->files, path))
             continue;
         const bool has_kernels = text_kernel_names(text, strlen(text), subject->arena)->len;
         const bool is_host =
@@ -200,8 +199,7 @@ GArray *remedies_for_include(const Subject *subject, const char *name)
            *ranked = arena_array(subject->arena, sizeof(Ranked));
     const char *ending =
         arena_printf(subject->arena, "/%s", name + (g_str_has_prefix(name, "./") ? 2 : 0));
-    for (guint i = 0; i < files->len; i++) {
-        const char *path = files->pdata[i];
+    FOR_EACH_POINTER (const char, path, files) {
         if (!g_str_has_suffix(path, ending))
             continue;
         const char *folder =

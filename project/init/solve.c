@@ -163,8 +163,7 @@ static bool supply_missing(Solver *solver, Draft *draft)
     if (include)
         return take_first(draft, remedies_for_include(&subject, include), NULL);
     const guint known = draft->remedies->len;
-    for (guint i = 0; i < errors->len; i++) {
-        const Observation *error = errors->pdata[i];
+    FOR_EACH_POINTER (const Observation, error, errors) {
         const char *name = missing_name(error->error.message, solver->arena);
         const bool is_first = draft->remedies->len == known;
         const bool is_passed = name && g_hash_table_contains(solver->project->macros, name);
@@ -220,8 +219,7 @@ static bool improves(Solver *solver, Draft *draft, guint index, const Remedy *re
 /* Whether a remedy is named on a line that has an error, or is a file that one points to. */
 static bool is_suspect(const Solver *solver, const Draft *draft, const Remedy *remedy)
 {
-    for (guint i = 0; i < draft->probe.errors->len; i++) {
-        const Observation *error = draft->probe.errors->pdata[i];
+    FOR_EACH_POINTER (const Observation, error, draft->probe.errors) {
         g_autofree char *line =
             sources_line(solver->project->sources, error->at.file, error->at.line);
         if ((line && strstr(line, remedy->name)) || strcmp(error->at.file, remedy->name) == 0)

@@ -112,11 +112,9 @@ static bool can_share(const Writer *writer, const GPtrArray *files, const Remedy
     }
     if (agreeing < FEWEST_TO_SHARE || agreeing <= differing)
         return false;
-    for (guint i = 0; i < files->len; i++) {
-        const Surveyed *file = files->pdata[i];
+    FOR_EACH_POINTER (const Surveyed, file, files)
         if (!setting_of(file->solution.remedies, macro) && mentions(writer, file, macro->name))
             return false;
-    }
     return true;
 }
 

@@ -90,7 +90,7 @@ GArray *trace_originals(char **command, Arena *arena)
     const char *root = trace_root(scratch);
     /* These two hold far more than a project. A folder that cannot be read is no failure here. */
     if (strcmp(root, "/") != 0 && strcmp(root, g_get_home_dir()) != 0)
-        g_ptr_array_extend(paths, walk_files(root, report_new(scratch)), NULL, NULL);
+        g_ptr_array_extend(paths, walk_folder(root, report_new(scratch)).files, NULL, NULL);
     GArray *originals = arena_array(arena, sizeof(Original));
     for (guint i = 0; i < paths->len; i++)
         if (path_is_kernel_file(paths->pdata[i]) || path_is_host_file(paths->pdata[i]))

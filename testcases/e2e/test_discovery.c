@@ -66,7 +66,7 @@ static void patterns_ignore_what_git_ignores(void **state)
     const Outcome git = scratch_run(
         scratch, NEW_REPOSITORY "git ls-files -z --others --exclude-standard | tr '\\0' '\\n' | "
                                 "grep -v gitignore | LC_ALL=C sort");
-    const GPtrArray *ours = walk_files(scratch->folder, report_new(arena));
+    const GPtrArray *ours = walk_folder(scratch->folder, report_new(arena)).files;
     g_autoptr(GString) listed = g_string_new(NULL);
     for (guint i = 0; i < ours->len; i++)
         g_string_append_printf(listed, "%s\n", path_within(scratch->folder, ours->pdata[i]));
