@@ -15,7 +15,7 @@ typedef struct {
     Report *report;
     GPtrArray *files;     /* those under the configuration, checked or not */
     GHashTable *declared; /* path to the names of the kernels in its text, once asked for */
-} Review;
+} Audit;
 
 static bool was_checked_whole(const Options *options, const char *folder, Arena *arena)
 {
@@ -28,28 +28,28 @@ static bool was_checked_whole(const Options *options, const char *folder, Arena 
     return false;
 }
 
-static void add_files(const Review *review, const GPtrArray *paths)
+static void add_files(const Audit *audit, const GPtrArray *paths)
 {
     for (guint i = 0; i < paths->len; i++)
-        if (workspace_config(&review->inputs->workspace, paths->pdata[i]) == review->config)
-            g_ptr_array_add(review->files, paths->pdata[i]);
+        if (workspace_config(&audit->inputs->workspace, paths->pdata[i]) == audit->config)
+            g_ptr_array_add(audit->files, paths->pdata[i]);
 }
 
-static bool matches_a_file(const Review *review, const char *pattern)
+static bool matches_a_file(const Audit *audit, const char *pattern)
 {
-    GArray *alone = arena_array(review->report->arena, sizeof(Glob));
-    globs_add(alone, review->config->folder, pattern + (pattern[0] == '!'), review->report->arena);
-    return section_matches(&(const Section){.files = alone}, review->files);
+    GArray *alone = arena_array(audit->report->arena, sizeof(Glob));
+    globs_add(alone, audit->config->folder, pattern + (pattern[0] == '!'), audit->report->arena);
+    return section_matches(&(const Section){.files = alone}, audit->files);
 }
 
-static bool declares(const Review *review, const char *path, const char *name)
+static bool declares(const Audit *audit, const char *path, const char *name)
 {
-    GPtrArray *names = g_hash_table_lookup(review->declared, path);
-    GBytes *text = names ? NULL : sources_read(review->inputs->workspace.sources, path, NULL);
+    GPtrArray *names = g_hash_table_lookup(audit->declared, path);
+    GBytes *text = names ? NULL : sources_read(audit->inputs->workspace.sources, path, NULL);
     if (text) {
         names = text_kernel_names(g_bytes_get_data(text, NULL), g_bytes_get_size(text),
-                                  review->report->arena);
-        g_hash_table_insert(review->declared, (void *)path, names);
+                                  audit->report->arena);
+        g_hash_table_insert(audit->declared, (void *)path, names);
     }
     return names && list_has(names, name);
 }
@@ -72,20 +72,20 @@ static bool is_excluded(const Config *config, const char *name)
 }
 
 /* A job that leaves a name out has a sibling for that kernel alone, unless it is excluded. */
-static bool may_match_a_kernel(const Review *review, const Section *section, const char *name)
+static bool may_match_a_kernel(const Audit *audit, const Section *section, const char *name)
 {
-    FOR_EACH (Job, job, review->inputs->jobs) {
+    FOR_EACH (Job, job, audit->inputs->jobs) {
         const Request *request = &job->request;
         const char *const *names = request->kernels ? request->kernels : request->left_out;
         if (g_strv_contains(names, name) && section_matches(section, job->files) &&
-            workspace_config(&review->inputs->workspace, request->path) == review->config &&
-            (job->has_failed || is_excluded(review->config, name) ||
-             was_analysed(review->report, name, request->path)))
+            workspace_config(&audit->inputs->workspace, request->path) == audit->config &&
+            (job->has_failed || is_excluded(audit->config, name) ||
+             was_analysed(audit->report, name, request->path)))
             return true;
     }
-    FOR_EACH_POINTER (const char, path, review->files)
+    FOR_EACH_POINTER (const char, path, audit->files)
         if ((!section->files->len || globs_match(section->files, path)) &&
-            declares(review, path, name))
+            declares(audit, path, name))
             return true;
     return false;
 }
@@ -97,18 +97,18 @@ static void warn(Report *report, const Remark *written, const char *complaint)
     g_array_append_val(report->warnings, warning);
 }
 
-static void review_section(const Review *review, const Section *section)
+static void review_section(const Audit *audit, const Section *section)
 {
     FOR_EACH (Remark, pattern, section->written_files)
-        if (!matches_a_file(review, pattern->text))
-            warn(review->report, pattern, "matches no kernel file under this configuration");
-    if (!section_matches(section, review->files))
+        if (!matches_a_file(audit, pattern->text))
+            warn(audit->report, pattern, "matches no kernel file under this configuration");
+    if (!section_matches(section, audit->files))
         return;
     FOR_EACH (Remark, name, section->written_kernels)
-        if (!may_match_a_kernel(review, section, name->text))
-            warn(review->report, name,
+        if (!may_match_a_kernel(audit, section, name->text))
+            warn(audit->report, name,
                  section->files->len ? "names no kernel in this override's files"
-                 : was_analysed(review->report, name->text, NULL)
+                 : was_analysed(audit->report, name->text, NULL)
                      ? "is in no checked file's own text, so this override needs 'files' too"
                      : "names no kernel under this configuration");
 }
@@ -116,14 +116,14 @@ static void review_section(const Review *review, const Section *section)
 static void review_config(const Inputs *inputs, const Config *config)
 {
     Report *report = inputs->workspace.report;
-    const Review review = {inputs, config, report, arena_list(report->arena),
-                           arena_table(report->arena, g_str_hash, g_str_equal)};
+    const Audit audit = {inputs, config, report, arena_list(report->arena),
+                         arena_table(report->arena, g_str_hash, g_str_equal)};
     FOR_EACH (Job, job, inputs->jobs)
-        add_files(&review, job->files);
-    add_files(&review, inputs->summary.excluded);
-    add_files(&review, inputs->summary.failed);
+        add_files(&audit, job->files);
+    add_files(&audit, inputs->summary.excluded);
+    add_files(&audit, inputs->summary.failed);
     FOR_EACH (Section, section, config->overrides)
-        review_section(&review, section);
+        review_section(&audit, section);
 }
 
 static int compare_places(const void *a, const void *b)

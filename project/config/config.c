@@ -154,7 +154,7 @@ static const yaml_node_t *value_of(const GArray *members, const char *key)
     return NULL;
 }
 
-static bool check_version(Document *document, const yaml_node_t *root, const yaml_node_t *node)
+static bool check_version(YamlFile *document, const yaml_node_t *root, const yaml_node_t *node)
 {
     if (!node)
         return document_fail(document, root, "the line 'version: %d' is missing", CONFIG_VERSION);
@@ -209,7 +209,7 @@ Config *config_new(const char *folder, Arena *arena)
 Config *config_load(Sources *sources, const char *folder, Arena *arena)
 {
     Config *config = config_new(folder, arena);
-    Document document = {.path = path_absolute(CONFIG_NAME, folder, arena), .arena = arena};
+    YamlFile document = {.path = path_absolute(CONFIG_NAME, folder, arena), .arena = arena};
     g_autoptr(GError) error = NULL;
     GBytes *text = sources_read(sources, document.path, &error);
     const yaml_node_t *root = text ? document_load(&document, text) : NULL;

@@ -13,12 +13,12 @@ enum {
     MAX_DEPTH = 16
 };
 
-Position document_position(const Document *document, yaml_mark_t mark)
+Position document_position(const YamlFile *document, yaml_mark_t mark)
 {
     return (Position){document->path, (uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
 }
 
-static bool fail_at(Document *document, yaml_mark_t mark, const char *message)
+static bool fail_at(YamlFile *document, yaml_mark_t mark, const char *message)
 {
     if (!document->error.text)
         document->error =
@@ -26,7 +26,7 @@ static bool fail_at(Document *document, yaml_mark_t mark, const char *message)
     return false;
 }
 
-bool document_fail(Document *document, const yaml_node_t *node, const char *format, ...)
+bool document_fail(YamlFile *document, const yaml_node_t *node, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -54,7 +54,7 @@ static const char *likely_cause(const yaml_parser_t *parser)
     return strstr(text, "\xc2\xa0") ? "; the file has a no-break space" : "";
 }
 
-static bool fail_parsing(Document *document, const yaml_parser_t *parser)
+static bool fail_parsing(YamlFile *document, const yaml_parser_t *parser)
 {
     return fail_at(document, parser->problem_mark,
                    arena_printf(document->arena, "not valid YAML: %s%s%s%s", parser->problem,
@@ -63,7 +63,7 @@ static bool fail_parsing(Document *document, const yaml_parser_t *parser)
 }
 
 /* Loading takes quadratic time in the depth, and would pass over a second document. */
-static bool check_shape(Document *document, yaml_parser_t *parser)
+static bool check_shape(YamlFile *document, yaml_parser_t *parser)
 {
     for (int depth = 0, documents = 0;;) {
         yaml_event_t event;
@@ -83,7 +83,7 @@ static bool check_shape(Document *document, yaml_parser_t *parser)
     }
 }
 
-yaml_node_t *document_load(Document *document, GBytes *text)
+yaml_node_t *document_load(YamlFile *document, GBytes *text)
 {
     Arena *arena = document->arena;
     size_t size = g_bytes_get_size(text);
@@ -122,7 +122,7 @@ bool document_is_empty(const yaml_node_t *node)
                            (const char *)node->data.scalar.value);
 }
 
-const char *document_text(Document *document, const yaml_node_t *node, const char *key)
+const char *document_text(YamlFile *document, const yaml_node_t *node, const char *key)
 {
     if (node->type != YAML_SCALAR_NODE || document_is_empty(node))
         document_fail(document, node, "'%s' needs a single value here", key);
@@ -133,7 +133,7 @@ const char *document_text(Document *document, const yaml_node_t *node, const cha
     return NULL;
 }
 
-GArray *document_members(Document *document, const yaml_node_t *node, const char *key)
+GArray *document_members(YamlFile *document, const yaml_node_t *node, const char *key)
 {
     GArray *members = arena_array(document->arena, sizeof(Member));
     if (document_is_empty(node))
@@ -159,7 +159,7 @@ GArray *document_members(Document *document, const yaml_node_t *node, const char
     return members;
 }
 
-GPtrArray *document_items(Document *document, const yaml_node_t *node)
+GPtrArray *document_items(YamlFile *document, const yaml_node_t *node)
 {
     GPtrArray *items = arena_list(document->arena);
     if (node->type == YAML_SEQUENCE_NODE)
@@ -171,7 +171,7 @@ GPtrArray *document_items(Document *document, const yaml_node_t *node)
     return items;
 }
 
-bool document_unknown_key(Document *document, const Member *member, const char *const *known)
+bool document_unknown_key(YamlFile *document, const Member *member, const char *const *known)
 {
     const char *nearest = spelling_nearest(member->key, known);
     g_autofree char *all = g_strjoinv(", ", (char **)known);

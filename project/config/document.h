@@ -11,19 +11,19 @@ typedef struct {
     const char *path;
     Arena *arena;
     Remark error; /* the first one */
-} Document;
+} YamlFile;
 
 /* Returns the root, which is a mapping, or NULL with an error. */
-yaml_node_t *document_load(Document *document, GBytes *text);
+yaml_node_t *document_load(YamlFile *document, GBytes *text);
 
-Position document_position(const Document *document, yaml_mark_t mark);
+Position document_position(const YamlFile *document, yaml_mark_t mark);
 
 /* Records an error at a node, and returns false. */
-bool document_fail(Document *document, const yaml_node_t *node, const char *format, ...)
+bool document_fail(YamlFile *document, const yaml_node_t *node, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
 /* Each of these returns NULL with an error if the node is of another kind. `key` names the node. */
-const char *document_text(Document *document, const yaml_node_t *node, const char *key);
+const char *document_text(YamlFile *document, const yaml_node_t *node, const char *key);
 
 typedef struct {
     const char *key;
@@ -31,15 +31,15 @@ typedef struct {
 } Member;
 
 /* An array of Members, with no key twice. An empty value is an empty mapping. */
-GArray *document_members(Document *document, const yaml_node_t *node, const char *key);
+GArray *document_members(YamlFile *document, const yaml_node_t *node, const char *key);
 
 /* The nodes of a list. Anything else stands for a list of itself, and an empty value for none. */
-GPtrArray *document_items(Document *document, const yaml_node_t *node);
+GPtrArray *document_items(YamlFile *document, const yaml_node_t *node);
 
 bool document_is_empty(const yaml_node_t *node);
 
 /* Fails with the nearest of the NULL-terminated `known` keys, or else with all of them. */
-bool document_unknown_key(Document *document, const Member *member, const char *const *known);
+bool document_unknown_key(YamlFile *document, const Member *member, const char *const *known);
 
 /* Text as a YAML scalar, in quotes if it needs them. */
 const char *document_quote(const char *text, Arena *arena);

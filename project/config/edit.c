@@ -18,7 +18,7 @@ bool config_add_overrides(GString *text, const char *entries, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GBytes) bytes = g_bytes_new(text->str, text->len);
-    Document document = {.arena = arena};
+    YamlFile document = {.arena = arena};
     const yaml_node_t *root = document_load(&document, bytes), *list = NULL;
     const GArray *members = root ? document_members(&document, root, CONFIG_NAME) : NULL;
     if (!members)

@@ -15,7 +15,7 @@ typedef enum {
 } Level;
 
 typedef struct {
-    Document *document;
+    YamlFile *document;
     Arena *arena;
     Config *config;
     Section *section;

@@ -24,17 +24,17 @@
 #define AS_VARIABLE "(?<![\\w.>*] |[.>*])\\bNAME\\s*(?:\\[|\\.\\w|->|=[^=]|\\+\\+|[-+*/]=)"
 
 typedef struct {
-    const Subject *subject;
+    const Target *target;
     const char *name, *lines;
     GArray *remedies;
 } Guess;
 
 /* The lines of code that hold the name. */
-static const char *lines_with(const Subject *subject, const char *name)
+static const char *lines_with(const Target *target, const char *name)
 {
     GString *lines = g_string_new(NULL);
-    for (guint i = 0; i < subject->files->len; i++) {
-        const char *text = project_text(subject->project, subject->files->pdata[i]);
+    for (guint i = 0; i < target->files->len; i++) {
+        const char *text = project_text(target->project, target->files->pdata[i]);
         for (const char *at = strstr(text, name); at; at = strstr(at, name)) {
             const char *start = at;
             while (start > text && start[-1] != '\n')
@@ -45,7 +45,7 @@ static const char *lines_with(const Subject *subject, const char *name)
                 g_string_append_c(g_string_append_len(lines, start, at - start), '\n');
         }
     }
-    return arena_adopt(subject->arena, g_string_free(lines, FALSE), g_free);
+    return arena_adopt(target->arena, g_string_free(lines, FALSE), g_free);
 }
 
 static bool is_used(const Guess *guess, const char *use)
@@ -63,7 +63,7 @@ static bool is_named(const Guess *guess, const char *pattern)
 /* `values` are separated by spaces; each gets `suffix`. */
 static void offer(const Guess *guess, const char *what, const char *values, const char *suffix)
 {
-    Arena *arena = guess->subject->arena;
+    Arena *arena = guess->target->arena;
     g_auto(GStrv) list = g_strsplit(values, " ", -1);
     for (char **value = list; *value; value++)
         remedies_add(guess->remedies, (Remedy){REMEDY_DEFINE, guess->name,
@@ -75,7 +75,7 @@ static void offer(const Guess *guess, const char *what, const char *values, cons
 static const char *width_of(const Guess *guess)
 {
     const GPtrArray *found =
-        regex_find_all("(?<!\\d)(?:2|3|4|8|16)\\z", guess->name, guess->subject->arena);
+        regex_find_all("(?<!\\d)(?:2|3|4|8|16)\\z", guess->name, guess->target->arena);
     return found->len ? *(char **)found->pdata[0] : "";
 }
 
@@ -102,15 +102,15 @@ static void offer_qualifier(const Guess *guess)
 /* Labels of one switch must differ, so each takes its place among the file's labels. */
 static void offer_label(const Guess *guess)
 {
-    const Subject *subject = guess->subject;
+    const Target *target = guess->target;
     guint place = 0;
-    for (guint f = 0; f < subject->files->len; f++) {
-        const GPtrArray *labels = regex_find_all(
-            "\\bcase\\s+(\\w+)", project_text(subject->project, subject->files->pdata[f]),
-            subject->arena);
+    for (guint f = 0; f < target->files->len; f++) {
+        const GPtrArray *labels =
+            regex_find_all("\\bcase\\s+(\\w+)",
+                           project_text(target->project, target->files->pdata[f]), target->arena);
         for (guint i = 0; i < labels->len; i++, place++)
             if (strcmp(((char **)labels->pdata[i])[1], guess->name) == 0) {
-                offer(guess, "a case label", arena_printf(subject->arena, "%u", place), "");
+                offer(guess, "a case label", arena_printf(target->arena, "%u", place), "");
                 return;
             }
     }
@@ -119,13 +119,13 @@ static void offer_label(const Guess *guess)
 /* A host that picks one of a file's functions by macro leaves them all uncalled. */
 static void offer_functions(const Guess *guess)
 {
-    const Subject *subject = guess->subject;
+    const Target *target = guess->target;
     const GPtrArray *heads = regex_find_all(
         "^(?!.*\\b" KERNEL_KEYWORD "\\b)(?:\\w+[ \\t*]+)+(\\w+)\\s*\\([^;{}]*\\)\\s*\\{",
-        project_text(subject->project, subject->path), subject->arena);
+        project_text(target->project, target->path), target->arena);
     for (guint i = 0; i < heads->len; i++) {
         const char *name = ((char **)heads->pdata[i])[1];
-        const Guess function = {subject, name, lines_with(subject, name), NULL};
+        const Guess function = {target, name, lines_with(target, name), NULL};
         if (!is_used(&function, "(?:^|[=(,;?:+*/-]|return)\\s*NAME\\s*\\("))
             offer(guess, "a function", name, "");
     }
@@ -157,11 +157,11 @@ static void offer_numbers(const Guess *guess)
     offer(guess, "a number", "1 2", "");
 }
 
-void remedies_guess(const Subject *subject, const char *name, const Observation *error,
+void remedies_guess(const Target *target, const char *name, const Observation *error,
                     GArray *remedies)
 {
-    const Guess guess = {subject, name, lines_with(subject, name), remedies};
-    const bool is_passed = g_hash_table_contains(subject->project->macros, name);
+    const Guess guess = {target, name, lines_with(target, name), remedies};
+    const bool is_passed = g_hash_table_contains(target->project->macros, name);
     const bool is_unknown_type = g_str_has_prefix(error->error.message, "unknown type");
     if (is_used(&guess, AS_QUALIFIER)) {
         offer_qualifier(&guess);

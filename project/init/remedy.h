@@ -29,17 +29,17 @@ typedef struct {
     const char *path;
     const GPtrArray *files; /* it, its preludes and its includes */
     Arena *arena;
-} Subject;
+} Target;
 
 /* Each returns an array of Remedies. */
-GArray *remedies_for_name(const Subject *subject, const char *name, const Observation *error);
-GArray *remedies_for_include(const Subject *subject, const char *name);
+GArray *remedies_for_name(const Target *target, const char *name, const Observation *error);
+GArray *remedies_for_include(const Target *target, const char *name);
 
 /* The switches that would select the lines that match `pattern`, or with NULL any lines. */
-GArray *remedies_by_switch(const Subject *subject, const char *pattern);
+GArray *remedies_by_switch(const Target *target, const char *pattern);
 
 /* guess.c: appends values for a macro, judging by its name and its uses. */
-void remedies_guess(const Subject *subject, const char *name, const Observation *error,
+void remedies_guess(const Target *target, const char *name, const Observation *error,
                     GArray *remedies);
 
 /* Appends a Remedy unless it is there. */

@@ -83,12 +83,12 @@ static guint cost_of(const Solver *solver, const Draft *draft)
            (missing_include(last->error.message, solver->arena) ? HIDDEN_COST / 2 : 0);
 }
 
-static Subject subject_of(const Solver *solver, const Draft *draft)
+static Target target_of(const Solver *solver, const Draft *draft)
 {
     const Request request =
         solve_request(solver->project, solver->path, draft->remedies, solver->arena);
-    return (Subject){solver->project, solver->path, includes_of(solver->includes, &request),
-                     solver->arena};
+    return (Target){solver->project, solver->path, includes_of(solver->includes, &request),
+                    solver->arena};
 }
 
 static bool sets_same(const Remedy *a, const Remedy *b)
@@ -122,14 +122,14 @@ static bool take_first(Draft *draft, GArray *remedies, const char *user)
     return false;
 }
 
-static GArray *remedies_of(const Solver *solver, const Subject *subject, const char *name,
+static GArray *remedies_of(const Solver *solver, const Target *target, const char *name,
                            const Observation *error)
 {
     char *key = arena_strdup(solver->arena, name);
-    for (guint i = 1; i < subject->files->len; i++)
-        key = arena_printf(solver->arena, "%s %s", key, (char *)subject->files->pdata[i]);
+    for (guint i = 1; i < target->files->len; i++)
+        key = arena_printf(solver->arena, "%s %s", key, (char *)target->files->pdata[i]);
     if (!g_hash_table_contains(solver->known, key))
-        g_hash_table_insert(solver->known, key, remedies_for_name(subject, name, error));
+        g_hash_table_insert(solver->known, key, remedies_for_name(target, name, error));
     return g_hash_table_lookup(solver->known, key);
 }
 
@@ -155,13 +155,13 @@ static bool retract(Draft *draft, const char *name)
 
 static bool supply_missing(Solver *solver, Draft *draft)
 {
-    const Subject subject = subject_of(solver, draft);
+    const Target target = target_of(solver, draft);
     const GPtrArray *errors =
         missing_condense(draft->probe.errors, solver->project->sources, solver->arena);
     const Observation *last = draft->probe.errors->pdata[draft->probe.errors->len - 1];
     const char *include = missing_include(last->error.message, solver->arena);
     if (include)
-        return take_first(draft, remedies_for_include(&subject, include), NULL);
+        return take_first(draft, remedies_for_include(&target, include), NULL);
     const guint known = draft->remedies->len;
     FOR_EACH_POINTER (const Observation, error, errors) {
         const char *name = missing_name(error->error.message, solver->arena);
@@ -172,7 +172,7 @@ static bool supply_missing(Solver *solver, Draft *draft)
         /* Later names may be missing only because the first is, unless hosts pass them. */
         if (!name || !(is_first || is_passed))
             continue;
-        GArray *remedies = remedies_of(solver, &subject, name, error);
+        GArray *remedies = remedies_of(solver, &target, name, error);
         const Remedy own = {REMEDY_DEFINE, name, "", NULL};
         const bool is_plain = remedies->len && sets_same(&g_array_index(remedies, Remedy, 0), &own);
         if ((is_first || is_plain) && take_first(draft, remedies, error->at.file) && !is_plain)
@@ -254,8 +254,8 @@ static bool swap_one(Solver *solver, Draft *draft, Swap swap)
 
 static bool switch_one(Solver *solver, Draft *draft)
 {
-    const Subject subject = subject_of(solver, draft);
-    GArray *switches = remedies_by_switch(&subject, draft->probe.errors->len ? NULL : KERNEL_LINE);
+    const Target target = target_of(solver, draft);
+    GArray *switches = remedies_by_switch(&target, draft->probe.errors->len ? NULL : KERNEL_LINE);
     for (guint i = 0; i < MIN(switches->len, MOST_SWITCHES); i++)
         if (improves(solver, draft, draft->remedies->len, &g_array_index(switches, Remedy, i),
                      switches))
