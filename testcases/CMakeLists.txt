@@ -28,9 +28,10 @@ set(accuracy ${CMAKE_CURRENT_SOURCE_DIR}/accuracy)
 set(against --clvet $<TARGET_FILE:clvet> --seed 1 --cache ${CMAKE_CURRENT_BINARY_DIR}/oclgrind)
 add_test(NAME differential COMMAND ${accuracy}/differential.py ${against} --count 40)
 add_test(NAME mutation COMMAND ${accuracy}/mutation.py ${against} --min-found 95
-         --kernels ${CMAKE_CURRENT_SOURCE_DIR}/accuracy/subjects)
+         --kernels ${accuracy}/kernels)
 add_test(NAME cures COMMAND ${accuracy}/cures.py ${against} --min-found 80
-         --kernels ${CMAKE_CURRENT_SOURCE_DIR}/accuracy/subjects)
+         --kernels ${accuracy}/kernels)
 
-add_test(NAME lsp COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/lsp/test_server.py)
-set_tests_properties(lsp PROPERTIES ENVIRONMENT CLVET=$<TARGET_FILE:clvet> TIMEOUT 300)
+add_test(NAME lsp COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/e2e/test_lsp.py)
+set_tests_properties(lsp PROPERTIES TIMEOUT 300
+  ENVIRONMENT "CLVET=$<TARGET_FILE:clvet>;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support")

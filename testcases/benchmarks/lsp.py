@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Measure `clvet lsp` on a folder of kernels: the time from an edit to its diagnostics, with no
 debounce, against `clang -fsyntax-only` on the same file, and the server's memory over many edits.
 """

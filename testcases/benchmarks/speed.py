@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Measure clvet beside clang, clang-tidy and Oclgrind, and print each ratio with its target.
 
 Times are processor times, children included, except where a row says "wall". Memory is the peak of

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Measures what the capture layer adds to small launches, and the size of its record.
 
 It uses the first device; OCL_ICD_VENDORS chooses that.
