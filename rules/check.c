@@ -133,13 +133,11 @@ static void note_ignore(const Check *check, const Observation *seen)
 
 static void on_observations(const GPtrArray *observations, void *check)
 {
-    for (guint i = 0; i < observations->len; i++) {
-        const Observation *seen = observations->pdata[i];
+    FOR_EACH_POINTER (const Observation, seen, observations)
         if (seen->kind == OBSERVED_IGNORE)
             note_ignore(check, seen);
         else
             describe(check, seen);
-    }
 }
 
 static void on_kernel(const KernelOutcome *outcome, void *context)
@@ -196,8 +194,7 @@ void report_check(Report *report, const Request *request, const Selection *selec
     analyze_file(&complete,
                  &(const Listener){on_kernel, on_observations, on_problem, &check, on_function});
     suppress_apply(check.ignores, selection, check.findings, report);
-    for (guint i = 0; i < check.findings->len; i++) {
-        Finding *finding = check.findings->pdata[i];
+    FOR_EACH_POINTER (Finding, finding, check.findings) {
         KernelReport *kernel = kernel_of(&check, finding);
         g_ptr_array_add(report->findings, finding);
         if (kernel && finding->rule != &rule_analysis_incomplete && finding->rule != &rule_unproved)

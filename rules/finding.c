@@ -88,7 +88,7 @@ bool findings_share_cause(const Finding *a, const Finding *b)
 {
     const bool are_related = g_str_equal(rule_family(a->rule), rule_family(b->rule));
     for (guint c = 0; are_related && c < a->causes->len; c++)
-        if (g_ptr_array_find_with_equal_func(b->causes, a->causes->pdata[c], g_str_equal, NULL))
+        if (list_has(b->causes, a->causes->pdata[c]))
             return true;
     return false;
 }

@@ -44,8 +44,7 @@ static void check_model(const Inspection *inspection, const KernelOutcome *outco
     PragmaSearch pragma = {outcome->syntax->unit, false};
     if (operations->len)
         clang_getInclusions(pragma.unit, find_pragma, &pragma);
-    for (guint i = 0; i < operations->len; i++) {
-        const Instr *instr = operations->pdata[i];
+    FOR_EACH_POINTER (const Instr, instr, operations) {
         const bool may_fuse = is_math(instr, MATH_FMA)
                                   ? product_rounds(flow, instr)
                                   : !pragma.is_found && adds_product(flow, instr);

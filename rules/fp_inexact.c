@@ -56,14 +56,12 @@ static void check_model(const Inspection *inspection, const KernelOutcome *outco
     const GPtrArray *switches = inspection->request->build->switches;
     const char *loose_switch = NULL;
     bool divides_exactly = false;
-    for (guint i = 0; i < switches->len; i++) {
-        const char *name = switches->pdata[i];
+    FOR_EACH_POINTER (const char, name, switches) {
         loose_switch = build_switch_is_loose(name) ? name : loose_switch;
         divides_exactly |= strcmp(name, "-cl-fp32-correctly-rounded-divide-sqrt") == 0;
     }
     const GPtrArray *operations = floating_operations(outcome->flow, inspection->arena);
-    for (guint i = 0; i < operations->len; i++) {
-        const Instr *instr = operations->pdata[i];
+    FOR_EACH_POINTER (const Instr, instr, operations) {
         report(inspection, outcome->kernel, instr->at,
                inexactness(outcome->flow, instr, divides_exactly));
         /* A switch is reported once, at the first arithmetic. */

@@ -92,8 +92,7 @@ bool floating_has_unordered_sum(const Flow *flow, Arena *arena)
 static void check_model(const Inspection *inspection, const KernelOutcome *outcome)
 {
     const GPtrArray *operations = floating_operations(outcome->flow, inspection->arena);
-    for (guint i = 0; i < operations->len; i++) {
-        const Instr *instr = operations->pdata[i];
+    FOR_EACH_POINTER (const Instr, instr, operations) {
         const Disorder *disorder = disorder_of(outcome->flow, instr);
         Finding *finding =
             disorder ? inspection_add_once(inspection, instr->at, disorder->cause) : NULL;

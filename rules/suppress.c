@@ -44,11 +44,9 @@ static bool covers(const Ignore *ignore, const Finding *finding)
 static GPtrArray *named_by(const Ignore *ignore, const GPtrArray *findings, Arena *arena)
 {
     GPtrArray *named = arena_list(arena);
-    for (guint i = 0; i < findings->len; i++) {
-        Finding *finding = findings->pdata[i];
+    FOR_EACH_POINTER (Finding, finding, findings)
         if (selection_has(&ignore->rules, finding->rule) && covers(ignore, finding))
             g_ptr_array_add(named, finding);
-    }
     return named;
 }
 

@@ -62,10 +62,8 @@ Inputs compare_file(const Options *options, Sources *sources, GHashTable *inputs
 bool compare_found_difference(const Report *report)
 {
     bool differs = false;
-    for (guint k = 0; k < report->kernels->len; k++) {
-        const KernelReport *kernel = report->kernels->pdata[k];
+    FOR_EACH_POINTER (const KernelReport, kernel, report->kernels)
         differs |= json_is_false(
             json_object_get(json_object_get(kernel->details, "comparison"), "identical"));
-    }
     return differs;
 }

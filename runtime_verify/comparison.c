@@ -106,14 +106,12 @@ json_t *comparison_plan(const Subject *subject, GError **error)
     const Targets outputs = flow->shared & flow->written & ~flow->local;
     Taint unsteady = taint_new(flow, subject->arena);
     GPtrArray *races = arena_list(subject->arena);
-    for (guint i = 0; i < outcome->observations->len; i++) {
-        Observation *seen = outcome->observations->pdata[i];
+    FOR_EACH_POINTER (Observation, seen, outcome->observations)
         if (seen->kind == OBSERVED_CONFLICT)
             g_ptr_array_add(races, seen);
         else if (seen->kind == OBSERVED_UNDEFINED ||
                  (seen->kind == OBSERVED_OVERRUN && seen->memory.space != SPACE_GLOBAL))
             taint_add_fault(&unsteady, seen);
-    }
     taint_add_atomic_order(&unsteady);
     taint_spread(&unsteady);
     const Launch *launch =

@@ -10,8 +10,7 @@ static Watch watch_for(const Subject *subject, const GPtrArray *faults)
     const Observation *first = faults->pdata[0];
     Taint own = taint_new(flow, subject->arena), rivals = taint_new(flow, subject->arena),
           order = taint_new(flow, subject->arena);
-    for (guint i = 0; i < all->len; i++) {
-        const Observation *seen = all->pdata[i];
+    FOR_EACH_POINTER (const Observation, seen, all) {
         /* Outside a buffer lies padding, which is the same in every run. */
         const bool is_steady = observation_is_benign(seen) || (seen->kind == OBSERVED_OVERRUN &&
                                                                seen->memory.space == SPACE_GLOBAL);

@@ -61,8 +61,7 @@ static bool matched(const GMatchInfo *match, const char *group)
 
 static void paste(const Paster *paster, const char *path)
 {
-    if (paster->out->len > MOST_BYTES ||
-        g_ptr_array_find_with_equal_func(paster->open, path, g_str_equal, NULL))
+    if (paster->out->len > MOST_BYTES || list_has(paster->open, path))
         return;
     g_autofree char *whole = text_of(paster, path);
     const char *text = whole + byte_order_mark_length(whole, strlen(whole)),

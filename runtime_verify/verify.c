@@ -76,8 +76,7 @@ static GArray *faulty_jobs(const GArray *jobs, const Report *report)
     GArray *faulty = arena_array(report->arena, sizeof(Job));
     FOR_EACH (Job, job, jobs) {
         GPtrArray *names = arena_list(report->arena);
-        for (guint k = 0; k < report->kernels->len; k++) {
-            const KernelReport *kernel = report->kernels->pdata[k];
+        FOR_EACH_POINTER (const KernelReport, kernel, report->kernels) {
             const char *const *chosen = job->request.kernels;
             if (kernel->verdict == VERDICT_FAULTY && strcmp(kernel->file, job->request.path) == 0 &&
                 (!chosen || g_strv_contains(chosen, kernel->name)))

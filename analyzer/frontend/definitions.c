@@ -126,9 +126,7 @@ static const char *digest_of(const Syntax *syntax, const char *kernel)
 void definitions_add_digests(const Syntax *syntax, const char *kernel, GPtrArray *observations)
 {
     const char *digest = NULL;
-    for (guint i = 0; i < observations->len; i++) {
-        Observation *seen = observations->pdata[i];
+    FOR_EACH_POINTER (Observation, seen, observations)
         if (seen->kind == OBSERVED_GAP || seen->kind == OBSERVED_UNPROVED)
             seen->gap.digest = digest = digest ? digest : digest_of(syntax, kernel);
-    }
 }

@@ -49,8 +49,7 @@ GPtrArray *missing_condense(const GPtrArray *errors, Sources *sources, Arena *ar
 {
     GPtrArray *kept = arena_list(arena);
     GHashTable *known = arena_table(arena, g_str_hash, g_str_equal);
-    for (guint i = 0; i < errors->len; i++) {
-        Observation *error = errors->pdata[i];
+    FOR_EACH_POINTER (Observation, error, errors) {
         const char *name = missing_name(error->error.message, arena);
         if (name ? g_hash_table_add(known, (void *)name)
                  : !g_hash_table_size(known) && kept->len < MOST_ERRORS)

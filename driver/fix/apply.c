@@ -54,8 +54,7 @@ static void fix_files(Round *round, const GArray *jobs, const Report *report)
     GPtrArray *orders = arena_list(round->arena);
     FixOrder *order = NULL;
     const char *path = NULL;
-    for (guint i = 0; i < report->findings->len; i++) {
-        const Finding *finding = report->findings->pdata[i];
+    FOR_EACH_POINTER (const Finding, finding, report->findings) {
         if (!finding->rule->propose)
             continue;
         if (!order || strcmp(path, finding->at.file) != 0) {

@@ -18,11 +18,9 @@ typedef struct {
 static const char *function_text(const Outline *outline, const char *name, Arena *arena)
 {
     const char *text = "";
-    for (guint i = 0; i < outline->functions->len; i++) {
-        const Node *function = outline->functions->pdata[i];
+    FOR_EACH_POINTER (const Node, function, outline->functions)
         if (strcmp(function->name, name) == 0)
             text = arena_printf(arena, "%s%s", text, node_text(function, arena));
-    }
     return text;
 }
 

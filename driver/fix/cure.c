@@ -45,7 +45,7 @@ Bounds bounds_of(const GArray *all, const char *path, Arena *arena)
     Includes *includes = includes_new(arena);
     FOR_EACH (Job, job, all) {
         GPtrArray *files = includes_of(includes, &job->request);
-        if (g_ptr_array_find_with_equal_func(files, path, g_str_equal, NULL))
+        if (list_has(files, path))
             g_array_append_vals(bounds.jobs, job, 1);
         else
             for (guint i = 0; i < files->len; i++)
@@ -71,8 +71,7 @@ static bool is_more_urgent(const Hunt *hunt, const Finding *a, const Finding *b)
 static Standing assess(const Hunt *hunt, Revision *revision, const Patch *patch)
 {
     Standing standing = {revision, patch, .is_hopeless = revision->failures > hunt->base->failures};
-    for (guint i = 0; i < revision->findings->len; i++) {
-        Finding *finding = revision->findings->pdata[i];
+    FOR_EACH_POINTER (Finding, finding, revision->findings) {
         const char *key = finding_key(finding, revision->sources, revision->arena);
         const guint targets = tally_count(hunt->targets, key);
         if (tally_count(revision->shown, key) + targets <= tally_count(hunt->base->shown, key))

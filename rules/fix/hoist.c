@@ -16,36 +16,30 @@ static guint count_named(const Node *root, const char *name, size_t from, size_t
 {
     const GPtrArray *all = node_all(root, arena);
     guint count = 0;
-    for (guint i = 0; i < all->len; i++) {
-        const Node *node = all->pdata[i];
+    FOR_EACH_POINTER (const Node, node, all)
         count += node->start >= from && node->start < to && strcmp(node->name, name) == 0;
-    }
     return count;
 }
 
 static bool may_change(const Node *variable, const Node *test, Arena *arena)
 {
     const GPtrArray *all = node_all(node_above(test, NODE_FUNCTION), arena);
-    for (guint i = 0; i < all->len; i++) {
-        const Node *use = all->pdata[i];
+    FOR_EACH_POINTER (const Node, use, all)
         if (use->kind == NODE_NAME && !use->is_converted &&
             strcmp(use->name, variable->name) == 0 &&
             (node_holds(test, use) || node_above(use, NODE_ADDRESS) || node_above(use, NODE_CALL) ||
              node_above(use, NODE_VARIABLE)))
             return true;
-    }
     return variable->is_shared;
 }
 
 static bool can_repeat(const Node *test, Arena *arena)
 {
     const GPtrArray *all = node_all(node_child(test, 0), arena);
-    for (guint i = 0; i < all->len; i++) {
-        const Node *node = all->pdata[i];
+    FOR_EACH_POINTER (const Node, node, all)
         if (node->has_effect || node->kind == NODE_ELEMENT || node->kind == NODE_MEMBER ||
             (node->kind == NODE_NAME && may_change(node, test, arena)))
             return false;
-    }
     return true;
 }
 

@@ -258,8 +258,7 @@ Outline *outline_new(Sources *sources, const char *path, const BuildOptions *bui
 
 static const Node *innermost(const GPtrArray *nodes, const char *path, size_t offset)
 {
-    for (guint i = 0; i < nodes->len; i++) {
-        const Node *node = nodes->pdata[i];
+    FOR_EACH_POINTER (const Node, node, nodes) {
         if (node->start <= offset && offset < node->end && strcmp(node->page->path, path) == 0) {
             const Node *inner = innermost(node->children, path, offset);
             return inner ? inner : node;

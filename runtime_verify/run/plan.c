@@ -84,8 +84,7 @@ static void plan_kernel(const Plan *plan, const Launched *kernel, const GArray *
     char *file = (char *)(rebuilt.home ? rebuilt.home->original->file : rebuilt.path);
     const Job *configured = configured_job(plan, file, kernel->name);
     if (!configured) {
-        if (!g_ptr_array_find_with_equal_func(plan->inputs.summary.excluded, file, g_str_equal,
-                                              NULL))
+        if (!list_has(plan->inputs.summary.excluded, file))
             g_ptr_array_add(plan->inputs.summary.excluded, file);
         return;
     }
@@ -176,8 +175,7 @@ static void admit_sampling(const Plan *plan, const Analysed *analysed)
                      "kernel '%s' had %s distinct launches; analysed a sample of %u "
                      "that holds the extremes of each size and scalar, and each path that %s take",
                      kernel->name, total, analysed->sample->len, surveyed));
-    for (guint k = 0; k < report->kernels->len; k++) {
-        KernelReport *entry = report->kernels->pdata[k];
+    FOR_EACH_POINTER (KernelReport, entry, report->kernels) {
         if (!analysed_launch(analysed, entry))
             continue;
         entry->verdict = entry->verdict == VERDICT_PROVED ? VERDICT_CHECKED : entry->verdict;

@@ -51,15 +51,10 @@ static GPtrArray *kernels_in(GBytes *text, Arena *arena)
     return text_kernel_names(g_bytes_get_data(text, NULL), g_bytes_get_size(text), arena);
 }
 
-static bool is_among(const Launched *kernel, GPtrArray *names)
-{
-    return g_ptr_array_find_with_equal_func(names, kernel->name, g_str_equal, NULL);
-}
-
 static bool is_needed(const Launched *kernel, const Unit *unit, Arena *arena)
 {
     GPtrArray *names = kernels_in(unit->text, arena);
-    return kernel->units->len == 1 || !names->len || is_among(kernel, names);
+    return kernel->units->len == 1 || !names->len || list_has(names, kernel->name);
 }
 
 static GArray *lay_over(const Rebuilt *rebuilt, Header file, const GArray *originals,
@@ -99,12 +94,12 @@ static const Part *find_home(const Rebuilt *rebuilt, Arena *arena)
 {
     const Part *home = NULL;
     FOR_EACH (Part, part, rebuilt->parts)
-        if (is_among(rebuilt->kernel,
-                     text_kernel_names(part->original->text, part->original->offsets->len, arena)))
+        if (list_has(text_kernel_names(part->original->text, part->original->offsets->len, arena),
+                     rebuilt->kernel->name))
             home = part;
     /* A macro or a header defines it. */
     if (!home && rebuilt->parts->len &&
-        !is_among(rebuilt->kernel, kernels_in(rebuilt->text, arena)))
+        !list_has(kernels_in(rebuilt->text, arena), rebuilt->kernel->name))
         home = &g_array_index(rebuilt->parts, Part, rebuilt->parts->len - 1);
     return home;
 }
@@ -116,8 +111,7 @@ Rebuilt rebuild(const Launched *kernel, const GArray *originals, Sources *shown,
                        .build = build_options_new(arena)};
     GString *text = g_string_new(NULL);
     const BuildOptions *last = NULL;
-    for (guint i = 0; i < kernel->units->len; i++) {
-        const Unit *unit = kernel->units->pdata[i];
+    FOR_EACH_POINTER (const Unit, unit, kernel->units) {
         if (!is_needed(kernel, unit, arena))
             continue;
         last = add_unit(&rebuilt, unit, last, text, arena);

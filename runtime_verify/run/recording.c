@@ -229,8 +229,7 @@ static void group_launches(const Reader *reader, GArray *kernels)
 {
     Arena *arena = reader->arena;
     g_autoptr(GHashTable) groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < reader->order->len; i++) {
-        const Entry *entry = reader->order->pdata[i];
+    FOR_EACH_POINTER (const Entry, entry, reader->order) {
         const uint64_t *global = entry->launch.facts.global_size.value;
         if (entry->accepted <= 0 || !global[0] || !global[1] || !global[2])
             continue;

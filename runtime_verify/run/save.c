@@ -30,8 +30,7 @@ typedef struct {
 static json_t *macros_of(const BuildOptions *build, Arena *arena)
 {
     json_t *macros = arena_json_object(arena);
-    for (guint i = 0; i < build->macros->len; i++) {
-        const char *option = build->macros->pdata[i];
+    FOR_EACH_POINTER (const char, option, build->macros) {
         g_auto(GStrv) parts = g_strsplit(option + strlen("-D"), "=", 2);
         if (option[1] == 'U')
             json_object_del(macros, parts[0]);
@@ -69,8 +68,7 @@ static json_t *observed_macros(const Rebuilt *rebuilt, Arena *arena)
 static Choice choose_launch(const Analysed *kernel, const Report *report)
 {
     Choice best = {kernel, NULL, observed_macros(&kernel->rebuilt, report->arena), 0};
-    for (guint k = 0; k < report->kernels->len; k++) {
-        const KernelReport *entry = report->kernels->pdata[k];
+    FOR_EACH_POINTER (const KernelReport, entry, report->kernels) {
         const HostLaunch *launch = analysed_launch(kernel, entry);
         if (!launch)
             continue;
@@ -110,11 +108,9 @@ static void append_paths(const Writer *writer, const char *key, const GPtrArray 
                          GPtrArray *known)
 {
     bool is_first = true;
-    for (guint i = 0; i < paths->len; i++) {
-        const char *path = paths->pdata[i];
+    FOR_EACH_POINTER (const char, path, paths) {
         const char *rest = strcmp(path, writer->folder) ? path_within(writer->folder, path) : ".";
-        if (!rest || !g_file_test(path, G_FILE_TEST_EXISTS) ||
-            g_ptr_array_find_with_equal_func(known, path, g_str_equal, NULL))
+        if (!rest || !g_file_test(path, G_FILE_TEST_EXISTS) || list_has(known, path))
             continue;
         if (is_first)
             g_string_append_printf(writer->entries, "  %s:\n", key);
@@ -161,7 +157,7 @@ static void append_file(const Writer *writer, const GArray *choices, json_t *kno
 static bool is_named(const Writer *writer, const char *name)
 {
     FOR_EACH (Section, section, writer->config->overrides)
-        if (g_ptr_array_find_with_equal_func(section->kernels, name, g_str_equal, NULL) &&
+        if (list_has(section->kernels, name) &&
             (!section->files->len || globs_match(section->files, writer->file)) &&
             (section->facts.global_size.count || section->facts.groups.count ||
              section->facts.local_size.count || section->facts.arguments || section->facts.buffers))
