@@ -24,8 +24,9 @@ typedef struct {
 
 static void complain(const Analysis *analysis, Position at, const char *message)
 {
-    analysis->listener->problem(at.file ? at : (Position){.file = analysis->request->path}, message,
-                                analysis->listener->context);
+    if (analysis->listener->problem)
+        analysis->listener->problem(at.file ? at : (Position){.file = analysis->request->path},
+                                    message, analysis->listener->context);
 }
 
 static bool resolve_facts(const Analysis *analysis, const Declaration *declaration, Kernel *kernel,
@@ -80,8 +81,7 @@ static void note_sampling(const Search *search, const Trial *best, GPtrArray *as
 /* Whether what was seen leaves room for a proof. */
 static bool is_provable(const GPtrArray *observations)
 {
-    for (guint i = 0; i < observations->len; i++) {
-        const Observation *seen = observations->pdata[i];
+    FOR_EACH_POINTER (const Observation, seen, observations) {
         if (!(seen->kind & (OBSERVED_OVERRUN | OBSERVED_UNDEFINED)) && !observation_is_benign(seen))
             return false;
     }
@@ -235,7 +235,8 @@ static void analyze_functions(const Analysis *analysis)
     }
     for (guint i = 0; analysis->listener->function && i < used->len; i++)
         analysis->listener->function(syntax, used->pdata[i], analysis->listener->context);
-    analysis->listener->file(ignores, analysis->listener->context);
+    if (analysis->listener->file)
+        analysis->listener->file(ignores, analysis->listener->context);
 }
 
 /* A prelude is named on no line of the source, so its absence is a problem and no finding. */
@@ -247,7 +248,7 @@ static void report_errors(const Analysis *analysis, const GPtrArray *errors, Are
     if (name && g_ptr_array_find_with_equal_func(request->build->preludes, name, g_str_equal, NULL))
         complain(analysis, (Position){0},
                  arena_printf(arena, "cannot find '%s', which -include or 'preludes' names", name));
-    else
+    else if (analysis->listener->file)
         analysis->listener->file(missing_condense(errors, request->sources, arena),
                                  analysis->listener->context);
 }
@@ -286,7 +287,8 @@ void analyze_file(const Request *request, const Listener *listener)
     const GArray *programs =
         programs_of(request->sources, request->path, request->build, arena, &error);
     if (!programs) {
-        listener->problem((Position){.file = request->path}, error->message, listener->context);
+        complain(&(const Analysis){.request = request, .listener = listener}, (Position){0},
+                 error->message);
         return;
     }
     FOR_EACH (Program, program, programs)

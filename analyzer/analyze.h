@@ -48,7 +48,7 @@ typedef struct {
     const HostCase *host; /* NULL unless the request has launches */
 } KernelOutcome;
 
-/* Each call's arguments last only until it returns. */
+/* Each call's arguments last only until it returns. All but `kernel` may be NULL. */
 typedef struct {
     void (*kernel)(const KernelOutcome *outcome, void *context);
     /* Compile errors, or else the `ignore` comments. */
@@ -56,7 +56,7 @@ typedef struct {
     /* Something that the user asked for cannot be done. */
     void (*problem)(Position at, const char *message, void *context);
     void *context;
-    /* Optional. After the kernels: each function that is in the file, or that a kernel uses. */
+    /* After the kernels: each function that is in the file, or that a kernel uses. */
     void (*function)(const Syntax *syntax, const Declaration *function, void *context);
 } Listener;
 

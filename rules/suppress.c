@@ -40,36 +40,25 @@ static bool covers(const Ignore *ignore, const Finding *finding)
     return found;
 }
 
-/* The findings that a comment covers and names. */
-static GPtrArray *named_by(const Ignore *ignore, const GPtrArray *findings, Arena *arena)
-{
-    GPtrArray *named = arena_list(arena);
-    FOR_EACH_POINTER (Finding, finding, findings)
-        if (selection_has(&ignore->rules, finding->rule) && covers(ignore, finding))
-            g_ptr_array_add(named, finding);
-    return named;
-}
-
-/* Whether merging would show a finding under the name of one of these. */
-static bool merges_into(const Finding *finding, const GPtrArray *others)
-{
-    for (guint i = 0; i < others->len; i++)
-        if (findings_share_cause(finding, others->pdata[i]))
-            return true;
-    return false;
-}
-
 /* Adds to `hidden` what a comment hides, and returns whether that is anything. */
 static bool hide(const Ignore *ignore, const GPtrArray *findings, GHashTable *hidden, Arena *arena)
 {
-    const GPtrArray *named = named_by(ignore, findings, arena);
-    for (guint i = 0; i < named->len; i++)
-        g_hash_table_add(hidden, named->pdata[i]);
-    /* The user saw one finding, and must not get it back under a sibling rule's name. */
-    for (guint i = 0; i < findings->len; i++)
-        if (covers(ignore, findings->pdata[i]) && merges_into(findings->pdata[i], named))
-            g_hash_table_add(hidden, findings->pdata[i]);
-    return named->len;
+    GPtrArray *covered = arena_list(arena);
+    FOR_EACH_POINTER (Finding, finding, findings)
+        if (covers(ignore, finding))
+            g_ptr_array_add(covered, finding);
+    bool hides = false;
+    FOR_EACH_POINTER (Finding, named, covered) {
+        if (!selection_has(&ignore->rules, named->rule))
+            continue;
+        hides = true;
+        g_hash_table_add(hidden, named);
+        /* The user saw one finding, and must not get it back under a sibling rule's name. */
+        for (guint i = 0; named->rule->family && i < covered->len; i++)
+            if (findings_share_cause(covered->pdata[i], named))
+                g_hash_table_add(hidden, covered->pdata[i]);
+    }
+    return hides;
 }
 
 /* Whether the rules that a name stands for were run. A prefix does not wait for optional ones. */

@@ -22,20 +22,10 @@ static void on_kernel(const KernelOutcome *outcome, void *data)
                   preparation->list, preparer->context);
 }
 
-/* The first analysis has reported these. */
-static void skip_file(G_GNUC_UNUSED const GPtrArray *observations, G_GNUC_UNUSED void *data)
-{
-}
-
-static void skip_problem(G_GNUC_UNUSED Position at, G_GNUC_UNUSED const char *message,
-                         G_GNUC_UNUSED void *data)
-{
-}
-
 static GBytes *prepare(const Job *job, void *data)
 {
     Preparation own = {((const Preparation *)data)->preparer, NULL, &job->request, json_array()};
-    analyze_file(&job->request, &(const Listener){on_kernel, skip_file, skip_problem, &own, NULL});
+    analyze_file(&job->request, &(const Listener){.kernel = on_kernel, .context = &own});
     char *text = json_dumps(own.list, JSON_COMPACT);
     return g_bytes_new_with_free_func(text, text ? strlen(text) : 0, free, text);
 }

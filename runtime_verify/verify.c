@@ -13,36 +13,35 @@ void verification_clear(Verification *verification)
     g_free(verification->results_folder);
 }
 
-/* What each of a kernel's observations would say; NULL where no rule claims it. */
-static Finding **describe_all(const GPtrArray *observations, Arena *arena)
+/* A table from each observation that has a witness to what its rule would say of it. */
+static GHashTable *describe_all(const GPtrArray *observations, Arena *arena)
 {
-    Finding **drafts = ARENA_NEW(arena, Finding *, observations->len);
-    for (guint i = 0; i < observations->len; i++) {
-        const Observation *seen = observations->pdata[i];
+    GHashTable *described = arena_table(arena, NULL, NULL);
+    FOR_EACH_POINTER (Observation, seen, observations) {
         const Rule *rule = seen->kind & OBSERVED_IN_LAUNCH ? rule_claiming(seen) : NULL;
-        if (rule)
-            rule->describe(seen, drafts[i] = finding_new(rule, seen->at, arena));
+        if (!rule)
+            continue;
+        g_hash_table_insert(described, seen, finding_new(rule, seen->at, arena));
+        rule->describe(seen, g_hash_table_lookup(described, seen));
     }
-    return drafts;
+    return described;
 }
 
-/* The observation that a finding came from, and then those that were merged into it. */
-static GPtrArray *faults_of(const Finding *finding, const GPtrArray *observations, Finding **drafts,
-                            Arena *arena)
+/* The observation with an id, and then those that share a cause with it, directly or not. */
+static GPtrArray *faults_of(const char *id, const Subject *subject, GHashTable *described)
 {
-    GPtrArray *faults = arena_list(arena), *kin = arena_list(arena);
-    for (guint i = 0; i < observations->len && !kin->len; i++)
-        if (drafts[i] && g_strcmp0(drafts[i]->observation, finding->observation) == 0) {
-            g_ptr_array_add(faults, observations->pdata[i]);
-            g_ptr_array_add(kin, drafts[i]);
+    GPtrArray *faults = arena_list(subject->arena);
+    FOR_EACH_POINTER (Observation, seen, subject->outcome->observations)
+        if (g_hash_table_contains(described, seen) && g_strcmp0(seen->id, id) == 0)
+            g_ptr_array_add(faults, seen);
+    for (guint k = 0; k < faults->len; k++)
+        FOR_EACH_POINTER (Observation, seen, subject->outcome->observations) {
+            const Finding *other = g_hash_table_lookup(described, seen);
+            if (other &&
+                findings_share_cause(g_hash_table_lookup(described, faults->pdata[k]), other) &&
+                !g_ptr_array_find(faults, seen, NULL))
+                g_ptr_array_add(faults, seen);
         }
-    for (guint k = 0; k < kin->len; k++)
-        for (guint i = 0; i < observations->len; i++)
-            if (drafts[i] && findings_share_cause(kin->pdata[k], drafts[i]) &&
-                !g_ptr_array_find(kin, drafts[i], NULL)) {
-                g_ptr_array_add(faults, observations->pdata[i]);
-                g_ptr_array_add(kin, drafts[i]);
-            }
     return faults;
 }
 
@@ -50,14 +49,12 @@ static GPtrArray *faults_of(const Finding *finding, const GPtrArray *observation
  * reason that it has none. */
 static void add_experiments(const Subject *subject, json_t *list, const void *context)
 {
-    const GPtrArray *findings = context, *observations = subject->outcome->observations;
-    Finding **drafts = describe_all(observations, subject->arena);
+    const GPtrArray *findings = context;
+    GHashTable *described = describe_all(subject->outcome->observations, subject->arena);
     for (guint i = 0; i < findings->len; i++) {
         const Finding *finding = findings->pdata[i];
-        const GPtrArray *faults = g_strcmp0(finding->kernel, subject->outcome->kernel->name) == 0
-                                      ? faults_of(finding, observations, drafts, subject->arena)
-                                      : NULL;
-        if (!faults || !faults->len)
+        const GPtrArray *faults = faults_of(finding->observation, subject, described);
+        if (!faults->len)
             continue;
         g_autoptr(GError) error = NULL;
         json_t *experiment = experiment_for_finding(subject, faults, &error);

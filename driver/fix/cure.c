@@ -6,7 +6,6 @@
 #include "driver/fix/cure.h"
 
 #include "driver/fix/builds.h"
-#include "driver/fix/tally.h"
 #include "project/includes.h"
 
 #include <stdlib.h>

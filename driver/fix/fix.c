@@ -2,8 +2,6 @@
  * knows the ordered findings again by their keys. Fixes go back as a GVariant of whole texts. */
 #include "driver/fix/fix.h"
 
-#include "driver/fix/tally.h"
-
 #define FIXES "a(ayuuua(ayay))"
 
 typedef struct {

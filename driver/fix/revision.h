@@ -21,6 +21,15 @@ typedef struct {
 Revision *revision_new(const GArray *jobs, const Sources *base, const Patch *patch,
                        const char *kernel);
 
+/* The finding's rule or family, its kernel, and the text of its accesses. It leaves out places and
+ * the rest of each line, so that keys before and after a patch can be compared. */
+const char *finding_key(const Finding *finding, Sources *sources, Arena *arena);
+
+/* A table from each key to the list of the findings that have it. */
+GHashTable *tally_new(const GPtrArray *findings, Sources *sources, Arena *arena);
+
+guint tally_count(GHashTable *tally, const char *key);
+
 /* Whether a revision has a finding that `base` lacks, even one that a comment hides. */
 bool revision_adds_findings(const Revision *base, const Revision *revision);
 
