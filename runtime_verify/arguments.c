@@ -1,11 +1,12 @@
 /* Describes a launch's arguments for the runner. A buffer's contents are a pattern that the runner
  * repeats, so an experiment stays small however large its launch is. */
-#include "runtime_verify/subject.h"
+#include "runtime_verify/setup.h"
 
 #include "analyzer/engine/contents.h"
 #include "analyzer/model/alias.h"
 #include "analyzer/model/builtins.h"
 #include "analyzer/support/error.h"
+#include "rules/launch_json.h"
 
 #include <string.h>
 

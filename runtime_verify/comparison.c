@@ -4,11 +4,13 @@
  *   schedules    on each device, the outputs that only a race could change
  *   order        the same for the outputs that atomics, or a fault that is no race, can change
  *   unfused, exact, strict    as `written`, without contraction, approximations, or either */
-#include "runtime_verify/subject.h"
+#include "runtime_verify/experiment.h"
 
 #include "analyzer/model/builtins.h"
 #include "analyzer/support/error.h"
 #include "rules/floating.h"
+#include "runtime_verify/draft.h"
+#include "runtime_verify/taint.h"
 
 #include <string.h>
 

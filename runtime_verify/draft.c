@@ -4,7 +4,10 @@
  * then done in another order, which no correct kernel can notice. The global offset picks the
  * renaming, so all schedules run one binary and round alike; the kernel sees the offset that its
  * launch states. */
-#include "runtime_verify/subject.h"
+#include "runtime_verify/draft.h"
+
+#include "rules/launch_json.h"
+#include "runtime_verify/source.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,8 @@
 /* Picks, for each kind of fault, runs whose evidence nothing else in the kernel could produce. */
-#include "runtime_verify/subject.h"
+#include "runtime_verify/experiment.h"
+
+#include "runtime_verify/draft.h"
+#include "runtime_verify/taint.h"
 
 /* Compares the buffers that these faults can change, and that neither another fault nor the order
  * of atomics can. Where another fault shares a racing buffer, only the witness's element speaks. */

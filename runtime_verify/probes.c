@@ -1,5 +1,8 @@
 /* Experiments for faults that no order of work-items need make visible. */
-#include "runtime_verify/subject.h"
+#include "runtime_verify/draft.h"
+
+#include "rules/launch_json.h"
+#include "runtime_verify/taint.h"
 
 #include <inttypes.h>
 

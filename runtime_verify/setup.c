@@ -1,6 +1,6 @@
 /* Turns a launch that the analysis chose into one that a device can make. The interpreter runs it
  * again with every access kept, to learn how large each buffer must be. */
-#include "runtime_verify/subject.h"
+#include "runtime_verify/setup.h"
 
 #include "analyzer/support/error.h"
 #include "analyzer/support/index_map.h"

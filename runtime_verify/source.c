@@ -1,6 +1,6 @@
 /* Pastes includes in as text. A preprocessor would also settle the conditions, for clang's target
  * instead of the device. An include that is not found stays, since its branch may be dead. */
-#include "runtime_verify/subject.h"
+#include "runtime_verify/source.h"
 
 #include "analyzer/source/literal.h"
 #include "analyzer/support/byte_order_mark.h"

@@ -1,6 +1,6 @@
 /* What a value can go on to change: through arithmetic, memory, addresses, branches and calls. Like
  * the flow of values, it is blind to order and calling context, and so errs towards too much. */
-#include "runtime_verify/subject.h"
+#include "runtime_verify/taint.h"
 
 #include "analyzer/model/arithmetic.h"
 

@@ -1,0 +1,45 @@
+/* An experiment that is being built: its programs and its runs. */
+#ifndef CLVET_DRAFT_H
+#define CLVET_DRAFT_H
+
+#include "runtime_verify/setup.h"
+
+typedef struct {
+    const Subject *subject;
+    const Setup *setup;
+    Watch watch;
+    json_t *json; /* dies with the arena */
+} Draft;
+
+bool draft_start(Draft *draft, const Subject *subject, const Launch *launch, Watch watch,
+                 GError **error);
+
+/* Adds a program, and returns it for more fields. It has the user's switches, but for those that
+ * loosen floating point unless `loose`. */
+json_t *draft_program(const Draft *draft, const char *name, const char *prelude,
+                      const char *options, bool loose);
+
+/* Adds a run of the first launch to "runs" or "simulator_runs", and returns it for more fields. */
+json_t *draft_run(const Draft *draft, const char *list, const char *program, const char *name);
+
+/* Whether all work-groups have one size, as ids that a prelude derives assume. */
+bool draft_is_uniform(const Draft *draft);
+
+/* Adds runs that a correct kernel cannot tell apart. With `poisons`, local memory and guard zones
+ * vary as well as the schedule. */
+void draft_schedules(const Draft *draft, bool poisons);
+
+/* Has Oclgrind run the kernel and look for these Observations, which are of one kind. */
+void draft_simulate(const Draft *draft, const GPtrArray *faults);
+
+/* OpenCL C: the one of three values for dimension `d`; and the ids that follow from a prelude's own
+ * local and group ids. */
+const char *size_by_dimension(const uint64_t values[3], Arena *arena);
+const char *derived_ids(const Launch *launch, Arena *arena);
+
+/* probes.c: each adds runs, unless they would prove nothing for this kernel. */
+bool probe_barrier(const Draft *draft, const Observation *seen);
+void probe_wait(const Draft *draft);
+void probe_writers(const Draft *draft, const Observation *seen);
+
+#endif
