@@ -108,7 +108,7 @@ static void order_findings(ActionSearch *search, const Review *review, const cha
 }
 
 /* A change to a header must suit every open file that includes it. */
-static Bounds open_bounds(const ActionSearch *search, const char *path)
+static FixScope open_scope(const ActionSearch *search, const char *path)
 {
     GArray *jobs = arena_array(search->arena, sizeof(Job));
     for (guint i = 0; i < search->client->documents->len; i++) {
@@ -118,7 +118,7 @@ static Bounds open_bounds(const ActionSearch *search, const char *path)
     }
     FOR_EACH (Job, job, jobs)
         job->request.sources = search->review->sources;
-    return bounds_of(jobs, path, search->arena);
+    return fix_scope_of(jobs, path, search->arena);
 }
 
 ActionSearch *actions_start(const Client *client, const char *path, json_t *request)
@@ -131,7 +131,7 @@ ActionSearch *actions_start(const Client *client, const char *path, json_t *requ
     *search =
         (ActionSearch){.arena = arena, .client = client, .id = json_object_get(request, "id")};
     FixOrder *order = &search->order;
-    order->tickets = arena_array(arena, sizeof(Ticket));
+    order->findings = arena_array(arena, sizeof(KeyedFinding));
     order->cures_all = asks_for(only, FIX_ALL);
     order->offers_each = !json_array_size(only) || asks_for(only, QUICK_FIX);
     for (guint i = 0; i < client->documents->len && !search->review; i++) {
@@ -141,12 +141,12 @@ ActionSearch *actions_start(const Client *client, const char *path, json_t *requ
             order_findings(search, document->review, path, range);
     }
     if (search->review)
-        order->bounds = open_bounds(search, path);
-    if (!search->review || !order->bounds.jobs->len) {
+        order->scope = open_scope(search, path);
+    if (!search->review || !order->scope.jobs->len) {
         rpc_reply(search->id, json_array());
         return NULL;
     }
-    search->worker = worker_start_task(&g_array_index(order->bounds.jobs, Job, 0),
+    search->worker = worker_start_task(&g_array_index(order->scope.jobs, Job, 0),
                                        &(const Task){.run = fixes_encode, .context = order});
     search->arena = g_steal_pointer(&arena);
     return search;

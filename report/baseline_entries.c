@@ -151,9 +151,9 @@ static json_t *draft_entries(const GArray *pairs, const char *root, Arena *arena
     FOR_EACH (Pair, pair, pairs) {
         const Finding *finding = pair->finding;
         const char *severity = severity_name(finding->severity);
-        char *cause =
-            arena_printf(arena, "%p %s %s %s %s", (void *)finding->speaker, finding->rule->name,
-                         severity, finding->kernel ? finding->kernel : "", finding->at.file);
+        char *cause = arena_printf(arena, "%p %s %s %s %s", (void *)finding->representative,
+                                   finding->rule->name, severity,
+                                   finding->kernel ? finding->kernel : "", finding->at.file);
         json_t *entry = g_hash_table_lookup(by_cause, cause);
         if (!entry) {
             entry = json_pack("{so so ss ss so s{}}", "file",

@@ -75,8 +75,8 @@ static void propose(const Observation *seen, const Outline *outline, Finding *fi
 {
     if (seen->kind != OBSERVED_DIVERGENCE)
         return;
-    const Node *first = node_statement(outline_at(outline, seen->events[0].at));
-    const Node *second = node_statement(outline_at(outline, seen->events[1].at));
+    const AstNode *first = node_statement(outline_at(outline, seen->events[0].at));
+    const AstNode *second = node_statement(outline_at(outline, seen->events[1].at));
     if (node_is_barrier(first))
         propose_hoist(first, finding);
     if (node_is_barrier(second) && second != first)

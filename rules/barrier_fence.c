@@ -48,13 +48,13 @@ static void describe(const Observation *seen, Finding *finding)
 static void propose(const Observation *seen, const Outline *outline, Finding *finding)
 {
     Arena *arena = finding->arena;
-    const Node *call = node_above(outline_at(outline, seen->conflict.barrier), NODE_CALL);
-    const Node *flags = node_is_barrier(call) ? node_child(call, 1) : NULL;
+    const AstNode *call = node_above(outline_at(outline, seen->conflict.barrier), NODE_CALL);
+    const AstNode *flags = node_is_barrier(call) ? node_child(call, 1) : NULL;
     if (flags && flags->start > call->start) {
         const char *fence = space_fence(seen->memory.space), *text = node_text(flags, arena);
         const char *wider = strchr(text, '?') ? arena_printf(arena, "(%s) | %s", text, fence)
                                               : arena_printf(arena, "%s | %s", text, fence);
-        patch_edit(patch_new(finding, call->page,
+        patch_edit(patch_new(finding, call->file,
                              arena_printf(arena, "Add %s to the barrier's flags", fence)),
                    flags->start, flags->end, strcmp(text, "0") == 0 ? fence : wider);
     }

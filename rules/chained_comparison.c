@@ -57,16 +57,16 @@ static void check_syntax(const Inspection *inspection, const Syntax *syntax,
     clang_visitChildren(function->cursor, visit, &(Walk){inspection, syntax});
 }
 
-static bool is_ordering(const Node *node)
+static bool is_ordering(const AstNode *node)
 {
     return node && node->kind == NODE_BINARY && is_ordering_operator(node->name);
 }
 
 /* Each inner operand is written twice, so it must have no effect, and no macro may hide it. */
-static bool can_repeat_operands(const Node *comparison, Arena *arena)
+static bool can_repeat_operands(const AstNode *comparison, Arena *arena)
 {
-    const Node *left = node_child(comparison, 0);
-    return page_matches(left->page, left->end, node_child(comparison, 1)->start,
+    const AstNode *left = node_child(comparison, 0);
+    return file_matches(left->file, left->end, node_child(comparison, 1)->start,
                         "^\\s*[<>]=?\\s*$") &&
            (!is_ordering(left) ||
             (node_is_pure(node_child(left, 1), arena) && can_repeat_operands(left, arena)));
@@ -75,10 +75,10 @@ static bool can_repeat_operands(const Node *comparison, Arena *arena)
 static void propose(G_GNUC_UNUSED const Observation *seen, const Outline *outline, Finding *finding)
 {
     Arena *arena = finding->arena;
-    const Node *link = outline_at(outline, finding->at);
+    const AstNode *link = outline_at(outline, finding->at);
     while (link && !(is_ordering(link) && is_ordering(link->parent)))
         link = link->parent;
-    const Node *chain = link;
+    const AstNode *chain = link;
     while (chain && is_ordering(chain->parent))
         chain = chain->parent;
     if (!chain || !chain->parent || !can_repeat_operands(chain, arena))
@@ -86,7 +86,7 @@ static void propose(G_GNUC_UNUSED const Observation *seen, const Outline *outlin
     const bool needs_parentheses =
         chain->parent->kind == NODE_BINARY &&
         !g_strv_contains((const char *const[]){"&&", "||", ",", NULL}, chain->parent->name);
-    Patch *patch = patch_new(finding, chain->page, "Join the comparisons with &&");
+    Patch *patch = patch_new(finding, chain->file, "Join the comparisons with &&");
     patch_edit(patch, chain->start, chain->start, needs_parentheses ? "(" : "");
     for (; link != chain; link = link->parent)
         patch_edit(patch, link->end, link->end,

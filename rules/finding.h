@@ -26,7 +26,7 @@ typedef struct Finding {
     GPtrArray *causes;     /* strings: findings of one family that share one are merged */
     Position entry;        /* where its kernel does it, or calls what does */
     Position other_access; /* of a conflict, else nowhere */
-    uint32_t weight;       /* of findings with one cause, the heaviest speaks for all */
+    uint32_t weight;       /* of findings with one cause, the greatest is reported */
     /* With its rule, kernel and place, these tell it from other findings. */
     const char *subject; /* the array, say, or the digest of a kernel that was not settled */
     GArray *paths[2]; /* Remark: the calls that lead to `at`; the other access or the guard, and its
@@ -34,9 +34,9 @@ typedef struct Finding {
     const char *observation; /* the id of the one that it came from; NULL if nothing was run */
     json_t *verification;    /* what devices showed; NULL unless that was asked for */
     /* These stay in the process that made them. */
-    bool spans_groups;             /* its two work-items are in different groups */
-    GPtrArray *proposals;          /* Patch; NULL unless the report has an outline */
-    const struct Finding *speaker; /* once merged: the one that speaks for its cause */
+    bool spans_groups;                    /* its two work-items are in different groups */
+    GPtrArray *proposals;                 /* Patch; NULL unless the report has an outline */
+    const struct Finding *representative; /* once merged: the one that is reported */
 } Finding;
 
 Finding *finding_new(const Rule *rule, Position at, Arena *arena);

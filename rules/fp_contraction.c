@@ -65,17 +65,17 @@ static void check_model(const Inspection *inspection, const KernelOutcome *outco
 static void propose(G_GNUC_UNUSED const Observation *seen, const Outline *outline, Finding *finding)
 {
     const char *pragma = "#pragma OPENCL FP_CONTRACT OFF", *title = "Turn contraction off";
-    const Node *function = node_above(outline_at(outline, finding->at), NODE_FUNCTION);
-    if (!function || function->page->is_embedded)
+    const AstNode *function = node_above(outline_at(outline, finding->at), NODE_FUNCTION);
+    if (!function || function->file->is_embedded)
         return;
-    const Page *page = function->page;
-    const size_t top = sources_offset(outline->sources, (Position){page->path, 1, 1});
-    const char *line_end = page_matches(page, 0, page->size, "\r\n") ? "\r\n" : "\n";
-    patch_edit(patch_new(finding, page, title), top, top,
+    const SourceFile *file = function->file;
+    const size_t top = sources_offset(outline->sources, (Position){file->path, 1, 1});
+    const char *line_end = file_matches(file, 0, file->size, "\r\n") ? "\r\n" : "\n";
+    patch_edit(patch_new(finding, file, title), top, top,
                arena_printf(finding->arena, "%s%s", pragma, line_end));
-    const Node *first = node_child(node_child(function, function->children->len - 1), 0);
+    const AstNode *first = node_child(node_child(function, function->children->len - 1), 0);
     if (first && statement_has_room(first))
-        patch_before(patch_new(finding, page, title), first, pragma);
+        patch_before(patch_new(finding, file, title), first, pragma);
 }
 
 const Rule rule_fp_contraction = {

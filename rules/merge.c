@@ -1,5 +1,5 @@
 /* One cause gives one finding. Findings of one family that name a common cause form a set, across
- * kernels and files. The best speaks for the set, and the others' places are added to it, so that
+ * kernels and files. The best is reported, and the others' places are added to it, so that
  * merging hides no line that needs a look. */
 #include "rules/report.h"
 
@@ -97,12 +97,12 @@ void report_merge(Report *report)
         }
     }
     for (guint i = 0; i < all->len; i++) {
-        Finding *finding = all->pdata[i], *speaker = all->pdata[root_of(parents, i)];
-        finding->speaker = speaker;
-        if (finding == speaker)
+        Finding *finding = all->pdata[i], *representative = all->pdata[root_of(parents, i)];
+        finding->representative = representative;
+        if (finding == representative)
             g_ptr_array_add(merged, finding);
         else
-            absorb(speaker, finding);
+            absorb(representative, finding);
     }
     g_ptr_array_sort(merged, compare_places);
     report->findings = merged;

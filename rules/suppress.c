@@ -1,7 +1,7 @@
-/* Comments act before findings are merged, so one that excuses a statement does not hide another
- * statement with the same cause. Whether a comment is idle takes two steps, because a header or a
- * matrix of variants is compiled many times: each compilation accuses or defends the comment, and
- * one defence is enough. */
+/* Comments act before findings are merged, so one that is for a statement does not hide another
+ * statement with the same cause. Whether a comment is unused takes two steps, because a header or a
+ * matrix of variants is compiled many times: each compilation says if it needs the comment, and
+ * one that does is enough. */
 #include "rules/suppress.h"
 
 #include <string.h>
@@ -18,7 +18,7 @@ bool ignore_init(Ignore *ignore, const Observation *seen, Arena *arena, GError *
     if (!selection_apply(&ignore->rules, &(const Selectors){.select = names}, error))
         return false;
     ignore->rules.enabled[RULE_INDEX_compile_error] = false;
-    /* Or `ignore[ALL]` would always excuse itself. */
+    /* Or `ignore[ALL]` could never be reported as unused. */
     ignore->rules.enabled[RULE_INDEX_unused_suppression] &= strcmp(seen->ignore.name, "ALL") != 0;
     return true;
 }
@@ -76,13 +76,13 @@ static bool rules_ran(const Ignore *ignore, const Selection *selection)
 }
 
 /* Whether `ignore[unused-suppression]` is in the same comment, or is for its kernel or file. */
-static bool is_excused(const Ignore *idle, const GArray *ignores)
+static bool is_itself_ignored(const Ignore *unused, const GArray *ignores)
 {
-    Finding in_kernel = *idle->unused;
-    in_kernel.kernel = idle->kernel;
+    Finding in_kernel = *unused->unused;
+    in_kernel.kernel = unused->kernel;
     FOR_EACH (Ignore, other, ignores)
         if (selection_has(&other->rules, &rule_unused_suppression) &&
-            (position_equal(other->unused->at, idle->unused->at) || covers(other, &in_kernel)))
+            (position_equal(other->unused->at, unused->unused->at) || covers(other, &in_kernel)))
             return true;
     return false;
 }
@@ -91,18 +91,18 @@ void suppress_apply(GArray *ignores, const Selection *selection, GPtrArray *find
                     Report *report)
 {
     g_autoptr(GHashTable) hidden = g_hash_table_new(NULL, NULL);
-    GPtrArray *idle = arena_list(report->arena);
+    GPtrArray *unused = arena_list(report->arena);
     FOR_EACH (Ignore, ignore, ignores)
         if (hide(ignore, findings, hidden, report->arena) || ignore->coverage == COVERAGE_PARTIAL)
             g_ptr_array_extend(report->needed_ignores, ignore->unused->causes, NULL, NULL);
         else if (ignore->coverage == COVERAGE_FULL && rules_ran(ignore, selection) &&
-                 !is_excused(ignore, ignores))
-            g_ptr_array_add(idle, ignore->unused);
+                 !is_itself_ignored(ignore, ignores))
+            g_ptr_array_add(unused, ignore->unused);
     for (guint i = findings->len; i-- > 0;)
         if (g_hash_table_contains(hidden, findings->pdata[i]))
             g_ptr_array_remove_index(findings, i);
     if (selection_has(selection, &rule_unused_suppression))
-        g_ptr_array_extend(findings, idle, NULL, NULL);
+        g_ptr_array_extend(findings, unused, NULL, NULL);
 }
 
 void suppress_settle(Report *report)

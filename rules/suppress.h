@@ -25,7 +25,7 @@ typedef struct {
 bool ignore_init(Ignore *ignore, const Observation *seen, Arena *arena, GError **error);
 
 /* Takes out of one compilation's `findings` those that its Ignores hide. Adds to them an
- * `unused-suppression` for each idle Ignore, and tells the report of those that may be needed. */
+ * `unused-suppression` for each unused Ignore, and tells the report of those that may be needed. */
 void suppress_apply(GArray *ignores, const Selection *selection, GPtrArray *findings,
                     Report *report);
 

@@ -1,4 +1,4 @@
-/* An `ignore` comment that hides nothing. Every comment is described; suppress.c picks the idle. */
+/* An `ignore` comment that hides nothing. Each is described; suppress.c picks the unused. */
 #include "rules/rule.h"
 
 static void describe(const Observation *seen, Finding *finding)

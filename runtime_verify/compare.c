@@ -23,17 +23,17 @@ static bool compare_kernels(Bench *bench, const json_t *plans, Report *report, G
     for (guint k = 0; k < report->kernels->len; k++) {
         const KernelReport *kernel = report->kernels->pdata[k];
         const json_t *plan = json_array_get(plans, k);
-        const char *excuse = json_string_value(plan);
-        json_t *comparison = excuse ? NULL : comparison_explain(bench, plan, report->arena, error);
-        if (!excuse && !comparison)
+        const char *reason = json_string_value(plan);
+        json_t *comparison = reason ? NULL : comparison_explain(bench, plan, report->arena, error);
+        if (!reason && !comparison)
             return false;
-        if (!excuse && !json_array_size(json_object_get(comparison, "devices")))
+        if (!reason && !json_array_size(json_object_get(comparison, "devices")))
             return FAIL(error, NO_DEVICE_ADVICE);
-        if (excuse || !field_number(comparison, "compared"))
+        if (reason || !field_number(comparison, "compared"))
             report_add_problem(report, kernel->at,
                                arena_printf(report->arena, "kernel '%s' was not compared: %s",
                                             kernel->name,
-                                            excuse ? excuse : "no device finished it"));
+                                            reason ? reason : "no device finished it"));
         if (comparison)
             json_object_set(kernel->details, "comparison", comparison);
     }

@@ -5,13 +5,13 @@
 #include "runtime_verify/taint.h"
 
 /* Compares the buffers that these faults can change, and that neither another fault nor the order
- * of atomics can. Where another fault shares a racing buffer, only the witness's element speaks. */
+ * of atomics can. Where another fault shares a racing buffer, only the witness's element counts. */
 static Watch watch_for(const Subject *subject, const GPtrArray *faults)
 {
     const Flow *flow = subject->outcome->flow;
     const GPtrArray *all = subject->outcome->observations;
     const Observation *first = faults->pdata[0];
-    Taint own = taint_new(flow, subject->arena), rivals = taint_new(flow, subject->arena),
+    Taint own = taint_new(flow, subject->arena), others = taint_new(flow, subject->arena),
           order = taint_new(flow, subject->arena);
     FOR_EACH_POINTER (const Observation, seen, all) {
         /* Outside a buffer lies padding, which is the same in every run. */
@@ -20,18 +20,18 @@ static Watch watch_for(const Subject *subject, const GPtrArray *faults)
         if (g_ptr_array_find((GPtrArray *)faults, seen, NULL))
             taint_add_fault(&own, seen);
         else if (!is_steady)
-            taint_add_fault(&rivals, seen);
+            taint_add_fault(&others, seen);
     }
     taint_add_atomic_order(&order);
     taint_spread(&own);
-    taint_spread(&rivals);
+    taint_spread(&others);
     taint_spread(&order);
-    const Targets telling = own.objects & flow->shared & ~flow->local & ~order.objects;
+    const Targets affected = own.objects & flow->shared & ~flow->local & ~order.objects;
     const bool is_global = first->memory.object != NONE && (first->memory.space == SPACE_GLOBAL ||
                                                             first->memory.space == SPACE_CONSTANT);
-    Watch watch = {.whole = telling & ~rivals.objects};
+    Watch watch = {.whole = affected & ~others.objects};
     if (first->kind == OBSERVED_CONFLICT && is_global && first->memory.offset >= 0 &&
-        (telling & flow->object_bits[first->memory.object]))
+        (affected & flow->object_bits[first->memory.object]))
         watch.spot = first;
     if (first->kind == OBSERVED_OVERRUN && is_global &&
         flow->kernel->objects[first->memory.object].param != NONE)

@@ -13,7 +13,7 @@ typedef struct {
     Arena *arena;       /* owns the experiments */
 } Subject;
 
-/* The experiment for one finding. `faults` are the Observations that it speaks for, its own first;
+/* The experiment for one finding. `faults` are the Observations that it stands for, its own first;
  * the kernel's other faults must not be able to confirm it. NULL with the reason if none can. */
 json_t *experiment_for_finding(const Subject *subject, const GPtrArray *faults, GError **error);
 

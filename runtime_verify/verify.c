@@ -122,20 +122,20 @@ GPtrArray *cells_table(const json_t *cells, Arena *arena)
     return lines;
 }
 
-static void conclude(Finding *finding, json_t *cells, const char *excuse, Arena *arena)
+static void conclude(Finding *finding, json_t *cells, const char *reason, Arena *arena)
 {
     const char *status = cells_status(cells);
     size_t confirming = 0;
     for (size_t i = 0; i < json_array_size(cells); i++)
         confirming += cell_confirms(json_array_get(cells, i));
-    excuse = json_array_size(cells) ? NULL : excuse;
+    reason = json_array_size(cells) ? NULL : reason;
     finding->verification = arena_json(
-        arena, json_pack("{ss sO ss*}", "status", status, "devices", cells, "reason", excuse));
+        arena, json_pack("{ss sO ss*}", "status", status, "devices", cells, "reason", reason));
     if (confirming)
         finding_note(finding, "confirmed on %zu of %zu device%s", confirming,
                      json_array_size(cells), json_array_size(cells) == 1 ? "" : "s");
     else if (strcmp(status, "not-run") == 0)
-        finding_note(finding, "not run: %s", excuse ? excuse : "no device finished the experiment");
+        finding_note(finding, "not run: %s", reason ? reason : "no device finished the experiment");
     else
         finding_note(finding, "not reproduced; another device or schedule can still show it");
     g_ptr_array_extend(finding->notes, cells_table(cells, arena), NULL, NULL);
@@ -164,13 +164,13 @@ static bool verify(const Verification *verification, const GArray *jobs, Report 
          i < report->findings->len && (verification->runs || verification->results_folder); i++) {
         const json_t *experiment = prepared[i];
         json_t *cells = arena_json(arena, json_array());
-        const char *excuse =
+        const char *reason =
             experiment ? json_string_value(experiment) : "it has no witness to run";
-        if (!excuse)
+        if (!reason)
             json_array_extend(cells, json_array_get(json_object_get(answer, "rows"), row++));
-        if (!excuse && verification->results_folder && !*error)
+        if (!reason && verification->results_folder && !*error)
             bench_read_results(experiment, verification->results_folder, cells, error);
-        conclude(report->findings->pdata[i], cells, excuse ? excuse : no_cells, arena);
+        conclude(report->findings->pdata[i], cells, reason ? reason : no_cells, arena);
     }
     return !*error;
 }

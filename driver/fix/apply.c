@@ -60,18 +60,18 @@ static void fix_files(Round *round, const GArray *jobs, const Report *report)
         if (!order || strcmp(path, finding->at.file) != 0) {
             path = finding->at.file;
             order = ARENA_NEW(round->arena, FixOrder, 1);
-            *order = (FixOrder){bounds_of(jobs, path, round->arena),
-                                arena_array(round->arena, sizeof(Ticket)), .cures_all = true};
+            *order = (FixOrder){fix_scope_of(jobs, path, round->arena),
+                                arena_array(round->arena, sizeof(KeyedFinding)), .cures_all = true};
             g_ptr_array_add(orders, order);
         }
         fix_order_add(order, finding, round->sources, round->arena);
     }
     for (guint i = 0; i < orders->len; i++) {
         round->order = *(FixOrder *)orders->pdata[i];
-        if (!round->order.bounds.jobs->len)
+        if (!round->order.scope.jobs->len)
             continue;
         const Task task = {.run = fixes_encode, .take = take_fixes, .context = round};
-        Job *job = &g_array_index(round->order.bounds.jobs, Job, 0);
+        Job *job = &g_array_index(round->order.scope.jobs, Job, 0);
         Worker worker = worker_start_task(job, &task);
         while (worker_read(&worker))
             continue;

@@ -18,7 +18,7 @@ typedef struct {
 static const char *function_text(const Outline *outline, const char *name, Arena *arena)
 {
     const char *text = "";
-    FOR_EACH_POINTER (const Node, function, outline->functions)
+    FOR_EACH_POINTER (const AstNode, function, outline->functions)
         if (strcmp(function->name, name) == 0)
             text = arena_printf(arena, "%s%s", text, node_text(function, arena));
     return text;
@@ -28,7 +28,7 @@ static GPtrArray *changed_functions(const Outline *before, const Outline *after,
 {
     GPtrArray *names = arena_list(arena);
     for (guint i = 0; i < before->functions->len; i++) {
-        const char *name = ((const Node *)before->functions->pdata[i])->name;
+        const char *name = ((const AstNode *)before->functions->pdata[i])->name;
         if (strcmp(function_text(before, name, arena), function_text(after, name, arena)) != 0)
             g_ptr_array_add(names, (void *)name);
     }

@@ -18,14 +18,14 @@ enum {
 };
 
 typedef struct {
-    const Bounds *bounds;
+    const FixScope *scope;
     const Revision *base;
     const Finding *finding;
     CureKind kind;
     GHashTable *targets; /* a tally of what has to go */
     guint revisions, dead_ends;
     const char *title;
-} Hunt;
+} CureSearch;
 
 /* What is left to do in a revision. */
 typedef struct {
@@ -35,128 +35,129 @@ typedef struct {
     const Finding *next;
     bool is_hopeless;
     bool is_stalled; /* the patch left its finding; two accesses in a loop may need a second */
-} Standing;
+} Candidate;
 
-Bounds bounds_of(const GArray *all, const char *path, Arena *arena)
+FixScope fix_scope_of(const GArray *all, const char *path, Arena *arena)
 {
-    const Bounds bounds = {arena_array(arena, sizeof(Job)),
-                           arena_table(arena, g_str_hash, g_str_equal)};
+    const FixScope scope = {arena_array(arena, sizeof(Job)),
+                            arena_table(arena, g_str_hash, g_str_equal)};
     Includes *includes = includes_new(arena);
     FOR_EACH (Job, job, all) {
         GPtrArray *files = includes_of(includes, &job->request);
         if (list_has(files, path))
-            g_array_append_vals(bounds.jobs, job, 1);
+            g_array_append_vals(scope.jobs, job, 1);
         else
             for (guint i = 0; i < files->len; i++)
-                g_hash_table_add(bounds.foreign, files->pdata[i]);
+                g_hash_table_add(scope.foreign, files->pdata[i]);
     }
-    return bounds;
+    return scope;
 }
 
-static int distance(const Hunt *hunt, const Finding *finding)
+static int distance(const CureSearch *search, const Finding *finding)
 {
-    return abs((int)finding->at.line - (int)hunt->finding->at.line);
+    return abs((int)finding->at.line - (int)search->finding->at.line);
 }
 
 /* Divergence comes first, since it cuts a run short and so hides the rest. */
-static bool is_more_urgent(const Hunt *hunt, const Finding *a, const Finding *b)
+static bool is_more_urgent(const CureSearch *search, const Finding *a, const Finding *b)
 {
     const bool diverges = a->rule == &rule_barrier_divergence;
     if (diverges != (b->rule == &rule_barrier_divergence))
         return diverges;
-    return distance(hunt, a) < distance(hunt, b);
+    return distance(search, a) < distance(search, b);
 }
 
-static Standing assess(const Hunt *hunt, Revision *revision, const Patch *patch)
+static Candidate assess(const CureSearch *search, Revision *revision, const Patch *patch)
 {
-    Standing standing = {revision, patch, .is_hopeless = revision->failures > hunt->base->failures};
+    Candidate candidate = {revision, patch,
+                           .is_hopeless = revision->failures > search->base->failures};
     FOR_EACH_POINTER (Finding, finding, revision->findings) {
         const char *key = finding_key(finding, revision->sources, revision->arena);
-        const guint targets = tally_count(hunt->targets, key);
-        if (tally_count(revision->shown, key) + targets <= tally_count(hunt->base->shown, key))
+        const guint targets = tally_count(search->targets, key);
+        if (tally_count(revision->shown, key) + targets <= tally_count(search->base->shown, key))
             continue;
-        standing.open += finding->rule == &rule_barrier_divergence ? 4 : 1;
-        standing.is_hopeless |= hunt->kind == CURE_CODE ? !finding->proposals : !targets;
-        if (!standing.next || is_more_urgent(hunt, finding, standing.next))
-            standing.next = finding;
+        candidate.open += finding->rule == &rule_barrier_divergence ? 4 : 1;
+        candidate.is_hopeless |= search->kind == CURE_CODE ? !finding->proposals : !targets;
+        if (!candidate.next || is_more_urgent(search, finding, candidate.next))
+            candidate.next = finding;
     }
-    standing.is_hopeless |= !standing.open && revision_adds_findings(hunt->base, revision);
-    return standing;
+    candidate.is_hopeless |= !candidate.open && revision_adds_findings(search->base, revision);
+    return candidate;
 }
 
-static Standing try_patch(Hunt *hunt, const Revision *revision, const Patch *patch,
-                          const char *kernel)
+static Candidate try_patch(CureSearch *search, const Revision *revision, const Patch *patch,
+                           const char *kernel)
 {
-    const Standing standing =
-        assess(hunt, revision_new(hunt->bounds->jobs, revision->sources, patch, kernel), patch);
-    hunt->revisions++;
-    hunt->dead_ends += standing.is_hopeless;
-    return standing;
+    const Candidate candidate =
+        assess(search, revision_new(search->scope->jobs, revision->sources, patch, kernel), patch);
+    search->revisions++;
+    search->dead_ends += candidate.is_hopeless;
+    return candidate;
 }
 
-static bool may_go_on(const Hunt *hunt)
+static bool may_go_on(const CureSearch *search)
 {
-    return hunt->revisions < MOST_REVISIONS && hunt->dead_ends < MOST_DEAD_ENDS;
+    return search->revisions < MOST_REVISIONS && search->dead_ends < MOST_DEAD_ENDS;
 }
 
 /* These two change no code, and only an editor offers them. The outline says where a comment can
  * go: not, for example, into a string with escapes. */
 static void propose_ignore(const Outline *outline, Finding *finding)
 {
-    const Node *node = outline_at(outline, finding->at);
+    const AstNode *node = outline_at(outline, finding->at);
     const char *rule = finding->rule->name;
     if (node && finding->rule != &rule_unused_suppression)
-        propose_comment(finding, node->page, sources_offset(outline->sources, finding->at),
+        propose_comment(finding, node->file, sources_offset(outline->sources, finding->at),
                         arena_printf(finding->arena, "Ignore %s here", rule),
                         arena_printf(finding->arena, "clvet: ignore[%s]", rule));
 }
 
 static void propose_single_group(const Outline *outline, Finding *finding)
 {
-    const Node *kernel = node_above(outline_at(outline, finding->entry), NODE_FUNCTION);
+    const AstNode *kernel = node_above(outline_at(outline, finding->entry), NODE_FUNCTION);
     if (kernel && finding->spans_groups)
         propose_comment(
-            finding, kernel->page, kernel->start,
+            finding, kernel->file, kernel->start,
             arena_printf(finding->arena, "Declare that '%s' runs as one work-group", kernel->name),
             "clvet: launch groups=1");
 }
 
-static const GPtrArray *proposals_for(const Hunt *hunt, const Revision *revision,
+static const GPtrArray *proposals_for(const CureSearch *search, const Revision *revision,
                                       const Finding *finding)
 {
-    if (hunt->kind == CURE_CODE)
+    if (search->kind == CURE_CODE)
         return finding->proposals;
     Finding copy = *finding;
     copy.proposals = arena_list(revision->arena);
     for (guint i = 0; i < revision->outlines->len && !copy.proposals->len; i++)
-        (hunt->kind == CURE_IGNORE ? propose_ignore
-                                   : propose_single_group)(revision->outlines->pdata[i], &copy);
+        (search->kind == CURE_IGNORE ? propose_ignore
+                                     : propose_single_group)(revision->outlines->pdata[i], &copy);
     return copy.proposals;
 }
 
-static int compare_standings(const void *left, const void *right)
+static int compare_candidates(const void *left, const void *right)
 {
-    const Standing *a = left, *b = right;
+    const Candidate *a = left, *b = right;
     return a->is_stalled != b->is_stalled ? a->is_stalled - b->is_stalled
                                           : (int)a->open - (int)b->open;
 }
 
 /* Where the proposals for the next finding lead, best first. One that leaves nothing ends the list.
  */
-static GArray *try_proposals(Hunt *hunt, const Standing *from)
+static GArray *try_proposals(CureSearch *search, const Candidate *from)
 {
     const Revision *revision = from->revision;
     const Finding *finding = from->next;
-    GArray *steps = g_array_new(FALSE, FALSE, sizeof(Standing));
-    const GPtrArray *proposals = proposals_for(hunt, revision, finding);
+    GArray *steps = g_array_new(FALSE, FALSE, sizeof(Candidate));
+    const GPtrArray *proposals = proposals_for(search, revision, finding);
     const char *key = finding_key(finding, revision->sources, revision->arena);
     const bool may_stall = !from->is_stalled && finding->rule == &rule_loop_missing_barrier;
-    for (guint i = 0; proposals && i < proposals->len && may_go_on(hunt); i++) {
+    for (guint i = 0; proposals && i < proposals->len && may_go_on(search); i++) {
         const Patch *patch = proposals->pdata[i];
-        if (g_hash_table_contains(hunt->bounds->foreign, patch->page->path) ||
+        if (g_hash_table_contains(search->scope->foreign, patch->file->path) ||
             !patch_suits_host(patch))
             continue;
-        Standing step = try_patch(hunt, revision, patch, finding->kernel);
+        Candidate step = try_patch(search, revision, patch, finding->kernel);
         /* A barrier that has left one test may still be under another. */
         step.is_stalled =
             finding->rule != &rule_barrier_divergence &&
@@ -169,52 +170,52 @@ static GArray *try_proposals(Hunt *hunt, const Standing *from)
         if (!step.open)
             break;
     }
-    g_array_sort(steps, compare_standings); /* stable, so ties keep the rule's order */
+    g_array_sort(steps, compare_candidates); /* stable, so ties keep the rule's order */
     return steps;
 }
 
-static Revision *descend(Hunt *hunt, const Standing *from, guint depth);
+static Revision *descend(CureSearch *search, const Candidate *from, guint depth);
 
-static Revision *follow(Hunt *hunt, const Standing *step, guint depth)
+static Revision *follow(CureSearch *search, const Candidate *step, guint depth)
 {
     if (step->open)
-        return descend(hunt, step, depth + 1);
-    const Standing whole = try_patch(hunt, step->revision, NULL, NULL);
+        return descend(search, step, depth + 1);
+    const Candidate whole = try_patch(search, step->revision, NULL, NULL);
     const bool is_done = !whole.is_hopeless && !whole.open;
-    if (is_done &&
-        (hunt->kind != CURE_CODE || builds_accept(hunt->bounds->jobs, hunt->base, whole.revision)))
+    if (is_done && (search->kind != CURE_CODE ||
+                    builds_accept(search->scope->jobs, search->base, whole.revision)))
         return whole.revision;
-    hunt->dead_ends += is_done;
-    Revision *cured = whole.is_hopeless || is_done ? NULL : descend(hunt, &whole, depth + 1);
+    search->dead_ends += is_done;
+    Revision *cured = whole.is_hopeless || is_done ? NULL : descend(search, &whole, depth + 1);
     revision_free(whole.revision);
     return cured;
 }
 
-static Revision *descend(Hunt *hunt, const Standing *from, guint depth)
+static Revision *descend(CureSearch *search, const Candidate *from, guint depth)
 {
     if (depth == MOST_STEPS)
         return NULL;
-    g_autoptr(GArray) steps = try_proposals(hunt, from);
+    g_autoptr(GArray) steps = try_proposals(search, from);
     Revision *cured = NULL;
     for (guint i = 0; i < steps->len; i++) {
-        const Standing *step = &g_array_index(steps, Standing, i);
+        const Candidate *step = &g_array_index(steps, Candidate, i);
         if (!cured && i < MOST_BRANCHES) {
-            hunt->title = depth ? hunt->title : step->patch->title;
-            cured = follow(hunt, step, depth);
+            search->title = depth ? search->title : step->patch->title;
+            cured = follow(search, step, depth);
         }
         revision_free(step->revision);
     }
     return cured;
 }
 
-Cure cure_find(const Bounds *bounds, Revision *base, const Finding *finding, CureKind kind)
+Cure cure_find(const FixScope *scope, Revision *base, const Finding *finding, CureKind kind)
 {
     GPtrArray *members = arena_list(base->arena);
     for (guint i = 0; i < base->findings->len; i++)
-        if (((const Finding *)base->findings->pdata[i])->speaker == finding)
+        if (((const Finding *)base->findings->pdata[i])->representative == finding)
             g_ptr_array_add(members, base->findings->pdata[i]);
-    Hunt hunt = {bounds, base, finding, kind,
-                 .targets = tally_new(members, base->sources, base->arena)};
-    Revision *cured = descend(&hunt, &(const Standing){.revision = base, .next = finding}, 0);
-    return (Cure){cured, hunt.title};
+    CureSearch search = {scope, base, finding, kind,
+                         .targets = tally_new(members, base->sources, base->arena)};
+    Revision *cured = descend(&search, &(const Candidate){.revision = base, .next = finding}, 0);
+    return (Cure){cured, search.title};
 }

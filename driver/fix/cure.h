@@ -15,10 +15,10 @@ typedef enum {
 typedef struct {
     GArray *jobs;
     GHashTable *foreign; /* the paths that other jobs read too, and so no patch may touch */
-} Bounds;
+} FixScope;
 
 /* The jobs among `all` that read a file. */
-Bounds bounds_of(const GArray *all, const char *path, Arena *arena);
+FixScope fix_scope_of(const GArray *all, const char *path, Arena *arena);
 
 typedef struct {
     Revision *revision; /* the caller's; NULL if nothing was found */
@@ -27,6 +27,6 @@ typedef struct {
 
 /* `finding` is one of the report of `base`, and stands for all that were merged into it. The title
  * lives as long as `base`. */
-Cure cure_find(const Bounds *bounds, Revision *base, const Finding *finding, CureKind kind);
+Cure cure_find(const FixScope *scope, Revision *base, const Finding *finding, CureKind kind);
 
 #endif

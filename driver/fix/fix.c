@@ -13,8 +13,8 @@ typedef struct {
 
 void fix_order_add(FixOrder *order, const Finding *finding, Sources *sources, Arena *arena)
 {
-    const Ticket ticket = {finding, finding_key(finding, sources, arena)};
-    g_array_append_val(order->tickets, ticket);
+    const KeyedFinding keyed = {finding, finding_key(finding, sources, arena)};
+    g_array_append_val(order->findings, keyed);
 }
 
 static void add_fix(Fixer *fixer, Cure cure, CureKind kind, guint finding, guint cured)
@@ -32,33 +32,34 @@ static void add_fix(Fixer *fixer, Cure cure, CureKind kind, guint finding, guint
                           &changes);
 }
 
-/* What speaks for the nearest finding that has the ticket's key. */
-static const Finding *find_again(const Revision *revision, const Ticket *ticket)
+/* The representative of the nearest finding that has the same key. */
+static const Finding *find_again(const Revision *revision, const KeyedFinding *keyed)
 {
-    const GPtrArray *alike = g_hash_table_lookup(revision->shown, ticket->key);
+    const GPtrArray *alike = g_hash_table_lookup(revision->shown, keyed->key);
     const Finding *nearest = NULL;
     for (guint i = 0; alike && i < alike->len; i++) {
         const Finding *finding = alike->pdata[i];
-        const int line = (int)ticket->finding->at.line;
+        const int line = (int)keyed->finding->at.line;
         if (!nearest || ABS((int)finding->at.line - line) < ABS((int)nearest->at.line - line))
             nearest = finding;
     }
-    return nearest ? nearest->speaker : NULL;
+    return nearest ? nearest->representative : NULL;
 }
 
-static Cure cure_again(const Fixer *fixer, Revision *revision, const Ticket *ticket, CureKind kind)
+static Cure cure_again(const Fixer *fixer, Revision *revision, const KeyedFinding *keyed,
+                       CureKind kind)
 {
-    const Finding *finding = find_again(revision, ticket);
-    return finding ? cure_find(&fixer->order->bounds, revision, finding, kind) : (Cure){0};
+    const Finding *finding = find_again(revision, keyed);
+    return finding ? cure_find(&fixer->order->scope, revision, finding, kind) : (Cure){0};
 }
 
 static void offer_each(Fixer *fixer)
 {
-    const GArray *tickets = fixer->order->tickets;
-    for (guint i = 0; i < tickets->len; i++)
+    const GArray *findings = fixer->order->findings;
+    for (guint i = 0; i < findings->len; i++)
         for (CureKind kind = 0; kind < CURE_COUNT; kind++) {
             const Cure cure =
-                cure_again(fixer, fixer->base, &g_array_index(tickets, Ticket, i), kind);
+                cure_again(fixer, fixer->base, &g_array_index(findings, KeyedFinding, i), kind);
             g_autoptr(Revision) revision = cure.revision;
             if (revision)
                 add_fix(fixer, cure, kind, i, 1);
@@ -67,8 +68,8 @@ static void offer_each(Fixer *fixer)
 
 static int compare_rules(const void *left, const void *right)
 {
-    return (int)rule_index((*(Ticket *const *)right)->finding->rule) -
-           (int)rule_index((*(Ticket *const *)left)->finding->rule);
+    return (int)rule_index((*(KeyedFinding *const *)right)->finding->rule) -
+           (int)rule_index((*(KeyedFinding *const *)left)->finding->rule);
 }
 
 /* Loops come first, since their barriers often cure what follows them. Going upwards leaves the
@@ -77,20 +78,20 @@ static int compare_rules(const void *left, const void *right)
 static void cure_all(Fixer *fixer)
 {
     g_autoptr(GPtrArray) left = g_ptr_array_new();
-    FOR_EACH (Ticket, ticket, fixer->order->tickets)
-        g_ptr_array_add(left, ticket);
+    FOR_EACH (KeyedFinding, keyed, fixer->order->findings)
+        g_ptr_array_add(left, keyed);
     g_ptr_array_sort(left, compare_rules);
     g_autoptr(Revision) latest = NULL;
     for (guint failures = 0; failures < left->len;) {
-        Ticket *ticket = g_ptr_array_steal_index(left, left->len - 1);
+        KeyedFinding *keyed = g_ptr_array_steal_index(left, left->len - 1);
         Revision *cured =
-            cure_again(fixer, latest ? latest : fixer->base, ticket, CURE_CODE).revision;
+            cure_again(fixer, latest ? latest : fixer->base, keyed, CURE_CODE).revision;
         failures = cured ? 0 : failures + 1;
         if (cured) {
             g_clear_pointer(&latest, revision_free);
             latest = cured;
         } else {
-            g_ptr_array_insert(left, 0, ticket);
+            g_ptr_array_insert(left, 0, keyed);
         }
     }
     if (latest)
@@ -101,7 +102,7 @@ static void cure_all(Fixer *fixer)
 GBytes *fixes_encode(const Job *job, void *order)
 {
     Fixer fixer = {.order = order, .sources = job->request.sources};
-    g_autoptr(Revision) base = revision_new(fixer.order->bounds.jobs, fixer.sources, NULL, NULL);
+    g_autoptr(Revision) base = revision_new(fixer.order->scope.jobs, fixer.sources, NULL, NULL);
     fixer.base = base;
     g_variant_builder_init(&fixer.fixes, G_VARIANT_TYPE(FIXES));
     if (fixer.order->offers_each)
@@ -138,8 +139,8 @@ GArray *fixes_decode(GBytes *bytes, const FixOrder *order, Arena *arena)
         guint32 kind = 0, finding = 0, cured = 0;
         g_variant_get_child(all, i, "(^ayuuua(ayay))", &title, &kind, &finding, &cured, &changes);
         const Fix fix = {arena_strdup(arena, title), kind,
-                         finding < order->tickets->len
-                             ? g_array_index(order->tickets, Ticket, finding).finding
+                         finding < order->findings->len
+                             ? g_array_index(order->findings, KeyedFinding, finding).finding
                              : NULL,
                          cured, decode_changes(changes, arena)};
         g_array_append_val(fixes, fix);

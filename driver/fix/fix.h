@@ -8,11 +8,11 @@
 typedef struct {
     const Finding *finding;
     const char *key;
-} Ticket;
+} KeyedFinding;
 
 typedef struct {
-    Bounds bounds;
-    GArray *tickets;
+    FixScope scope;
+    GArray *findings;
     bool offers_each; /* every kind of cure for each finding, each on its own */
     bool cures_all;   /* one fix that changes the code for as many findings as it can */
 } FixOrder;

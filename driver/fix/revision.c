@@ -80,7 +80,7 @@ Revision *revision_new(const GArray *jobs, const Sources *base, const Patch *pat
                    .outlines = arena_list(arena)};
     if (patch) {
         g_autoptr(GBytes) patched = patch_apply(patch);
-        sources_overlay(revision->sources, patch->page->path, patched);
+        sources_overlay(revision->sources, patch->file->path, patched);
     }
     FOR_EACH (Job, job, jobs)
         run_job(revision, *job, kernel);

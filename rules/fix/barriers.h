@@ -8,13 +8,13 @@
 void propose_barriers(const Observation *seen, const Outline *outline, Finding *finding);
 
 /* split.c: an assignment as a read, the statement `barrier`, and a write. */
-void propose_split(const Node *assignment, const char *barrier, Finding *finding);
+void propose_split(const AstNode *assignment, const char *barrier, Finding *finding);
 
 /* hoist.c: takes a barrier out of the `if` around it, which is cut in two there. */
-void propose_hoist(const Node *barrier, Finding *finding);
+void propose_hoist(const AstNode *barrier, Finding *finding);
 
 /* Whether a node is a call of a work-group barrier. */
-static inline bool node_is_barrier(const Node *node)
+static inline bool node_is_barrier(const AstNode *node)
 {
     return node && node->kind == NODE_CALL &&
            (g_str_equal(node->name, "barrier") || g_str_equal(node->name, "work_group_barrier"));

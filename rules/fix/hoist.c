@@ -7,24 +7,25 @@
 
 typedef struct {
     Arena *arena;
-    const Node *test;
+    const AstNode *test;
     GPtrArray *texts;         /* the statements that replace the test */
     const char *halves[2][2]; /* before and after the barrier: each branch's body, or NULL */
 } Cut;
 
-static guint count_named(const Node *root, const char *name, size_t from, size_t to, Arena *arena)
+static guint count_named(const AstNode *root, const char *name, size_t from, size_t to,
+                         Arena *arena)
 {
     const GPtrArray *all = node_all(root, arena);
     guint count = 0;
-    FOR_EACH_POINTER (const Node, node, all)
+    FOR_EACH_POINTER (const AstNode, node, all)
         count += node->start >= from && node->start < to && strcmp(node->name, name) == 0;
     return count;
 }
 
-static bool may_change(const Node *variable, const Node *test, Arena *arena)
+static bool may_change(const AstNode *variable, const AstNode *test, Arena *arena)
 {
     const GPtrArray *all = node_all(node_above(test, NODE_FUNCTION), arena);
-    FOR_EACH_POINTER (const Node, use, all)
+    FOR_EACH_POINTER (const AstNode, use, all)
         if (use->kind == NODE_NAME && !use->is_converted &&
             strcmp(use->name, variable->name) == 0 &&
             (node_holds(test, use) || node_above(use, NODE_ADDRESS) || node_above(use, NODE_CALL) ||
@@ -33,10 +34,10 @@ static bool may_change(const Node *variable, const Node *test, Arena *arena)
     return variable->is_shared;
 }
 
-static bool can_repeat(const Node *test, Arena *arena)
+static bool can_repeat(const AstNode *test, Arena *arena)
 {
     const GPtrArray *all = node_all(node_child(test, 0), arena);
-    FOR_EACH_POINTER (const Node, node, all)
+    FOR_EACH_POINTER (const AstNode, node, all)
         if (node->has_effect || node->kind == NODE_ELEMENT || node->kind == NODE_MEMBER ||
             (node->kind == NODE_NAME && may_change(node, test, arena)))
             return false;
@@ -44,10 +45,10 @@ static bool can_repeat(const Node *test, Arena *arena)
 }
 
 /* Declares a variable above the test, and returns where its name starts; 0 if it cannot be. */
-static size_t lift(const Cut *cut, const Node *declaration)
+static size_t lift(const Cut *cut, const AstNode *declaration)
 {
-    const Node *variable = node_child(declaration, 0), *test = cut->test;
-    const Node *function = node_above(test, NODE_FUNCTION), *block = declaration->parent;
+    const AstNode *variable = node_child(declaration, 0), *test = cut->test;
+    const AstNode *function = node_above(test, NODE_FUNCTION), *block = declaration->parent;
     const char *text = node_text(declaration, cut->arena);
     const size_t head = strcspn(text, "=;");
     g_autofree char *words = g_strchomp(g_strndup(text, head));
@@ -63,72 +64,72 @@ static size_t lift(const Cut *cut, const Node *declaration)
 }
 
 /* A pointer could carry a variable past the barrier without naming it there. */
-static bool is_needed_after(const Node *declaration, const Node *barrier, Arena *arena)
+static bool is_needed_after(const AstNode *declaration, const AstNode *barrier, Arena *arena)
 {
     const GPtrArray *all = node_all(barrier->parent, arena);
     for (guint v = 0; v < declaration->children->len; v++)
         for (guint i = 0; i < all->len; i++) {
-            const Node *use = all->pdata[i], *variable = node_child(declaration, v);
+            const AstNode *use = all->pdata[i], *variable = node_child(declaration, v);
             if (use->kind == NODE_NAME && strcmp(use->name, variable->name) == 0 &&
                 (use->start >= barrier->end || !use->is_converted ||
-                 page_matches(use->page, variable->start, variable->end, "^[^=]*\\[")))
+                 file_matches(use->file, variable->start, variable->end, "^[^=]*\\[")))
                 return true;
         }
     return false;
 }
 
 /* The text of a block up to its barrier; NULL if its variables cannot outlive it. */
-static const char *text_before(const Cut *cut, const Node *barrier)
+static const char *text_before(const Cut *cut, const AstNode *barrier)
 {
-    const Node *block = barrier->parent;
+    const AstNode *block = barrier->parent;
     const char *text = "";
     size_t done = block->start + 1;
     for (guint i = 0; node_child(block, i) != barrier; i++) {
-        const Node *statement = node_child(block, i);
+        const AstNode *statement = node_child(block, i);
         if (statement->kind != NODE_DECLARATION || !is_needed_after(statement, barrier, cut->arena))
             continue;
         const size_t rest = lift(cut, statement);
         if (!rest)
             return NULL;
         text = arena_printf(cut->arena, "%s%s", text,
-                            page_text(block->page, done, statement->start, cut->arena));
+                            file_text(block->file, done, statement->start, cut->arena));
         done = rest;
     }
     return arena_printf(cut->arena, "%s%s", text,
-                        page_text(block->page, done, barrier->start, cut->arena));
+                        file_text(block->file, done, barrier->start, cut->arena));
 }
 
 /* `text` in the braces of `block`; NULL if it is blank. */
-static const char *braced(const Node *block, const char *text, Arena *arena)
+static const char *braced(const AstNode *block, const char *text, Arena *arena)
 {
     g_autofree char *inner = g_strchomp(g_strdup(text));
     size_t close = block->end - 1;
-    while (g_ascii_isspace(block->page->text[close - 1]))
+    while (g_ascii_isspace(block->file->text[close - 1]))
         close--;
-    const bool is_inline = !page_matches(block->page, block->start, block->end, "[\r\n]");
+    const bool is_inline = !file_matches(block->file, block->start, block->end, "[\r\n]");
     return *inner ? arena_printf(arena, "{%s%s}", inner,
-                                 is_inline ? page_text(block->page, close, block->end - 1, arena)
-                                           : page_break(block->page, block->end - 1, arena))
+                                 is_inline ? file_text(block->file, close, block->end - 1, arena)
+                                           : file_line_break(block->file, block->end - 1, arena))
                   : NULL;
 }
 
-static const Node *twin_in(const Node *branch, const Node *barrier, Arena *arena)
+static const AstNode *twin_in(const AstNode *branch, const AstNode *barrier, Arena *arena)
 {
     if (node_holds(branch, barrier))
         return barrier;
     const GPtrArray *statements = branch->kind == NODE_BLOCK ? branch->children : NULL;
     for (guint i = 0; i < (statements ? statements->len : 1); i++) {
-        const Node *statement = statements ? statements->pdata[i] : branch;
+        const AstNode *statement = statements ? statements->pdata[i] : branch;
         if (strcmp(node_text(statement, arena), node_text(barrier, arena)) == 0)
             return statement;
     }
     return NULL;
 }
 
-static bool cut_branch(Cut *cut, guint side, const Node *barrier)
+static bool cut_branch(Cut *cut, guint side, const AstNode *barrier)
 {
-    const Node *branch = node_child(cut->test, side + 1);
-    const Node *twin = branch ? twin_in(branch, barrier, cut->arena) : NULL;
+    const AstNode *branch = node_child(cut->test, side + 1);
+    const AstNode *twin = branch ? twin_in(branch, barrier, cut->arena) : NULL;
     if (branch && !twin)
         cut->halves[0][side] = node_text(branch, cut->arena);
     if (!twin || twin == branch)
@@ -138,45 +139,45 @@ static bool cut_branch(Cut *cut, guint side, const Node *barrier)
         return false;
     cut->halves[0][side] = braced(branch, before, cut->arena);
     cut->halves[1][side] =
-        braced(branch, page_text(branch->page, twin->end, branch->end - 1, cut->arena), cut->arena);
+        braced(branch, file_text(branch->file, twin->end, branch->end - 1, cut->arena), cut->arena);
     return true;
 }
 
 static void add_half(const Cut *cut, const char *const bodies[2], const char *condition)
 {
-    const Node *test = cut->test, *first = node_child(test, 1), *second = node_child(test, 2);
+    const AstNode *test = cut->test, *first = node_child(test, 1), *second = node_child(test, 2);
     Arena *arena = cut->arena;
-    const char *open = page_text(test->page, test->start, node_child(test, 0)->start, arena);
-    const char *close = page_text(test->page, node_child(test, 0)->end, first->start, arena);
+    const char *open = file_text(test->file, test->start, node_child(test, 0)->start, arena);
+    const char *close = file_text(test->file, node_child(test, 0)->end, first->start, arena);
     if (bodies[0])
         g_ptr_array_add(
             cut->texts,
             arena_printf(arena, "%s%s%s%s%s%s", open, condition, close, bodies[0],
-                         bodies[1] ? page_text(test->page, first->end, second->start, arena) : "",
+                         bodies[1] ? file_text(test->file, first->end, second->start, arena) : "",
                          bodies[1] ? bodies[1] : ""));
     else if (bodies[1])
         g_ptr_array_add(cut->texts,
                         arena_printf(arena, "%s!(%s)%s%s", open, condition, close, bodies[1]));
 }
 
-static bool can_cut(const Node *test, Arena *arena)
+static bool can_cut(const AstNode *test, Arena *arena)
 {
     if (test->kind != NODE_IF || !test->is_statement || !statement_has_room(test) ||
-        !page_matches(test->page, test->start, node_child(test, 0)->start, "^if\\s*\\(\\s*$") ||
+        !file_matches(test->file, test->start, node_child(test, 0)->start, "^if\\s*\\(\\s*$") ||
         node_child(test, 0)->kind == NODE_VARIABLE ||
-        page_matches(test->page, test->start, test->end, "#(?!\\s*pragma)"))
+        file_matches(test->file, test->start, test->end, "#(?!\\s*pragma)"))
         return false;
     const GPtrArray *all = node_all(test, arena);
     for (guint i = 0; i < all->len; i++)
-        if (((const Node *)all->pdata[i])->kind == NODE_LABEL)
+        if (((const AstNode *)all->pdata[i])->kind == NODE_LABEL)
             return false;
     return true;
 }
 
-void propose_hoist(const Node *barrier, Finding *finding)
+void propose_hoist(const AstNode *barrier, Finding *finding)
 {
     Arena *arena = finding->arena;
-    const Node *parent = barrier->parent;
+    const AstNode *parent = barrier->parent;
     Cut cut = {
         arena, parent->kind == NODE_BLOCK ? parent->parent : parent, arena_list(arena), {{0}}};
     if (!can_cut(cut.test, arena) || !cut_branch(&cut, 0, barrier) || !cut_branch(&cut, 1, barrier))
@@ -192,6 +193,6 @@ void propose_hoist(const Node *barrier, Finding *finding)
     add_half(&cut, cut.halves[0], condition);
     g_ptr_array_add(cut.texts, (void *)node_text(barrier, arena));
     add_half(&cut, cut.halves[1], condition);
-    patch_replace(patch_new(finding, barrier->page, "Move the barrier out of the test"), cut.test,
+    patch_replace(patch_new(finding, barrier->file, "Move the barrier out of the test"), cut.test,
                   cut.texts);
 }

@@ -8,18 +8,18 @@
 
 typedef struct {
     const Syntax *syntax;
-    const Page *page;
-    CXFile file;
+    const SourceFile *file;
+    CXFile clang_file;
     size_t first, last; /* the function's range in clang's text */
-    size_t start;       /* and where it starts on the page */
-    Node *parent;
+    size_t start;       /* and where it starts in the file */
+    AstNode *parent;
 } Copy;
 
 typedef struct {
     CXFile file;
     const char *text;
     size_t start, end;
-} Stretch;
+} TextRange;
 
 /* The end of `NAME(...)`. */
 static size_t macro_end(const char *text, size_t size, size_t at)
@@ -32,7 +32,7 @@ static size_t macro_end(const char *text, size_t size, size_t at)
     return size;
 }
 
-static Stretch stretch_of(const Syntax *syntax, CXCursor cursor)
+static TextRange range_of(const Syntax *syntax, CXCursor cursor)
 {
     const CXSourceRange range = clang_getCursorExtent(cursor);
     CXFile file = NULL, end_file = NULL;
@@ -43,10 +43,10 @@ static Stretch stretch_of(const Syntax *syntax, CXCursor cursor)
     clang_getFileLocation(clang_getRangeEnd(range), NULL, NULL, NULL, &written_end);
     const char *text = file ? clang_getFileContents(syntax->unit, file, &size) : NULL;
     if (!text || !clang_File_isEqual(file, end_file) || end < start)
-        return (Stretch){0};
+        return (TextRange){0};
     /* A range that ends in a macro's argument is reported to end at the macro's name. */
-    return (Stretch){file, text, start,
-                     written_end == end && end > start ? end : macro_end(text, size, end)};
+    return (TextRange){file, text, start,
+                       written_end == end && end > start ? end : macro_end(text, size, end)};
 }
 
 static NodeKind kind_of(CXCursor cursor)
@@ -99,10 +99,10 @@ static bool is_pure_builtin(CXCursor call, const char *name)
            (builtin_is_pure(builtin) || builtin->kind == BUILTIN_QUERY);
 }
 
-static void describe_name(const Syntax *syntax, CXCursor cursor, Node *node)
+static void describe_name(const Syntax *syntax, CXCursor cursor, AstNode *node)
 {
     const CXCursor declaration = clang_getCursorReferenced(cursor);
-    const Stretch text = stretch_of(syntax, declaration);
+    const TextRange text = range_of(syntax, declaration);
     if (text.text)
         node->declaration = arena_printf(syntax->arena, "%.*s", (int)(text.end - text.start),
                                          text.text + text.start);
@@ -112,7 +112,7 @@ static void describe_name(const Syntax *syntax, CXCursor cursor, Node *node)
                              syntax_string(syntax, clang_getTypeSpelling(type)), G_REGEX_RAW, 0);
 }
 
-static void describe(const Syntax *syntax, CXCursor cursor, Node *node)
+static void describe(const Syntax *syntax, CXCursor cursor, AstNode *node)
 {
     const enum CXUnaryOperatorKind unary = clang_getCursorUnaryOperatorKind(cursor);
     const bool is_binary = node->kind == NODE_BINARY || node->kind == NODE_ASSIGNMENT;
@@ -127,22 +127,22 @@ static void describe(const Syntax *syntax, CXCursor cursor, Node *node)
         describe_name(syntax, cursor, node);
 }
 
-static void mark_statement(Node *node)
+static void mark_statement(AstNode *node)
 {
-    const Page *page = node->page;
+    const SourceFile *file = node->file;
     node->is_statement = true;
     size_t next = node->end;
-    while (next < page->size && g_ascii_isspace(page->text[next]))
+    while (next < file->size && g_ascii_isspace(file->text[next]))
         next++;
-    if (next < page->size && page->text[next] == ';' && page->text[node->end - 1] != ';')
+    if (next < file->size && file->text[next] == ';' && file->text[node->end - 1] != ';')
         node->end = next + 1;
 }
 
-static void mark_statements(Node *node, enum CXCursorKind kind)
+static void mark_statements(AstNode *node, enum CXCursorKind kind)
 {
     const guint count = node->children->len;
     for (guint i = 0; i < count; i++) {
-        Node *child = node->children->pdata[i];
+        AstNode *child = node->children->pdata[i];
         if (node->kind == NODE_BLOCK || (node->kind == NODE_IF && i) ||
             (node->kind == NODE_LOOP && i == (kind == CXCursor_DoStmt ? 0 : count - 1)))
             mark_statement(child);
@@ -151,17 +151,17 @@ static void mark_statements(Node *node, enum CXCursorKind kind)
 }
 
 /* libclang exposes neither conversions nor swizzles, and in a macro their ranges are alike. */
-static bool is_conversion(const Node *node, CXCursor cursor)
+static bool is_conversion(const AstNode *node, CXCursor cursor)
 {
-    const Node *only = node->children->len == 1 ? node_child(node, 0) : NULL;
+    const AstNode *only = node->children->len == 1 ? node_child(node, 0) : NULL;
     return clang_getCursorKind(cursor) == CXCursor_UnexposedExpr && only &&
            only->start == node->start && only->end == node->end &&
            (only->kind != NODE_NAME ||
             (node->end - node->start == strlen(only->name) &&
-             g_str_has_prefix(node->page->text + node->start, only->name)));
+             g_str_has_prefix(node->file->text + node->start, only->name)));
 }
 
-static Node *copy_node(const Copy *copy, CXCursor cursor);
+static AstNode *copy_node(const Copy *copy, CXCursor cursor);
 
 static enum CXChildVisitResult copy_child(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
                                           void *data)
@@ -171,18 +171,18 @@ static enum CXChildVisitResult copy_child(CXCursor cursor, G_GNUC_UNUSED CXCurso
     return CXChildVisit_Continue;
 }
 
-static Node *copy_node(const Copy *copy, CXCursor cursor)
+static AstNode *copy_node(const Copy *copy, CXCursor cursor)
 {
     Arena *arena = copy->syntax->arena;
-    Node *node = ARENA_NEW(arena, Node, 1);
-    *node = (Node){.kind = kind_of(cursor),
-                   .page = copy->page,
-                   .start = copy->start,
-                   .end = copy->start + 1,
-                   .parent = copy->parent,
-                   .children = arena_list(arena)};
-    const Stretch own = stretch_of(copy->syntax, cursor);
-    if (clang_File_isEqual(own.file, copy->file) && own.start >= copy->first &&
+    AstNode *node = ARENA_NEW(arena, AstNode, 1);
+    *node = (AstNode){.kind = kind_of(cursor),
+                      .file = copy->file,
+                      .start = copy->start,
+                      .end = copy->start + 1,
+                      .parent = copy->parent,
+                      .children = arena_list(arena)};
+    const TextRange own = range_of(copy->syntax, cursor);
+    if (clang_File_isEqual(own.file, copy->clang_file) && own.start >= copy->first &&
         own.end <= copy->last) {
         node->start = copy->start + (own.start - copy->first);
         node->end = copy->start + (own.end - copy->first);
@@ -194,7 +194,7 @@ static Node *copy_node(const Copy *copy, CXCursor cursor)
     mark_statements(node, clang_getCursorKind(cursor));
     if (!is_conversion(node, cursor))
         return node;
-    Node *operand = node->children->pdata[0];
+    AstNode *operand = node->children->pdata[0];
     operand->parent = node->parent;
     operand->is_converted = true;
     return operand;
@@ -212,26 +212,26 @@ static const char *line_end_in(const char *text, size_t size)
 static void add_function(Outline *outline, const Syntax *syntax, const Declaration *function,
                          bool is_template)
 {
-    const Stretch own = stretch_of(syntax, function->cursor);
+    const TextRange own = range_of(syntax, function->cursor);
     const CXSourceLocation first = clang_getRangeStart(clang_getCursorExtent(function->cursor));
     const Position at = syntax_position(syntax, first);
     GBytes *bytes = sources_read(syntax->sources, at.file, NULL);
     if (!own.text || !bytes || clang_Location_isInSystemHeader(first))
         return;
-    Page *page = ARENA_NEW(syntax->arena, Page, 1);
-    page->path = at.file;
-    page->text = g_bytes_get_data(bytes, &page->size);
+    SourceFile *file = ARENA_NEW(syntax->arena, SourceFile, 1);
+    file->path = at.file;
+    file->text = g_bytes_get_data(bytes, &file->size);
     const size_t start = sources_offset(syntax->sources, at), size = own.end - own.start;
-    if (start + size > page->size || memcmp(page->text + start, own.text + own.start, size) != 0)
+    if (start + size > file->size || memcmp(file->text + start, own.text + own.start, size) != 0)
         return;
-    page->line_end = line_end_in(page->text + start, size);
-    page->is_embedded = start != own.start;
+    file->line_end = line_end_in(file->text + start, size);
+    file->is_embedded = start != own.start;
     /* The call that formats a string with doubled braces may be in another file. */
-    g_autofree char *text = g_strndup(page->text + start, size);
-    page->is_template = is_template || g_regex_match_simple("^[^{]*\\{\\{", text, G_REGEX_RAW, 0);
-    page->is_continued = page->is_embedded && g_regex_match_simple("\\\\\\R", text, G_REGEX_RAW, 0);
-    Node *node = copy_node(&(const Copy){syntax, page, own.file, own.start, own.end, start, NULL},
-                           function->cursor);
+    g_autofree char *text = g_strndup(file->text + start, size);
+    file->is_template = is_template || g_regex_match_simple("^[^{]*\\{\\{", text, G_REGEX_RAW, 0);
+    file->is_continued = file->is_embedded && g_regex_match_simple("\\\\\\R", text, G_REGEX_RAW, 0);
+    AstNode *node = copy_node(
+        &(const Copy){syntax, file, own.file, own.start, own.end, start, NULL}, function->cursor);
     node->kind = NODE_FUNCTION;
     g_ptr_array_add(outline->functions, node);
 }
@@ -256,58 +256,58 @@ Outline *outline_new(Sources *sources, const char *path, const BuildOptions *bui
     return outline;
 }
 
-static const Node *innermost(const GPtrArray *nodes, const char *path, size_t offset)
+static const AstNode *innermost(const GPtrArray *nodes, const char *path, size_t offset)
 {
-    FOR_EACH_POINTER (const Node, node, nodes) {
-        if (node->start <= offset && offset < node->end && strcmp(node->page->path, path) == 0) {
-            const Node *inner = innermost(node->children, path, offset);
+    FOR_EACH_POINTER (const AstNode, node, nodes) {
+        if (node->start <= offset && offset < node->end && strcmp(node->file->path, path) == 0) {
+            const AstNode *inner = innermost(node->children, path, offset);
             return inner ? inner : node;
         }
     }
     return NULL;
 }
 
-const Node *outline_at(const Outline *outline, Position at)
+const AstNode *outline_at(const Outline *outline, Position at)
 {
     return at.file ? innermost(outline->functions, at.file, sources_offset(outline->sources, at))
                    : NULL;
 }
 
-const Node *node_above(const Node *node, NodeKind kind)
+const AstNode *node_above(const AstNode *node, NodeKind kind)
 {
     while (node && node->kind != kind)
         node = node->parent;
     return node;
 }
 
-const Node *node_statement(const Node *node)
+const AstNode *node_statement(const AstNode *node)
 {
     while (node && !node->is_statement)
         node = node->parent;
     return node;
 }
 
-bool node_holds(const Node *outer, const Node *inner)
+bool node_holds(const AstNode *outer, const AstNode *inner)
 {
     while (inner && inner != outer)
         inner = inner->parent;
     return inner;
 }
 
-GPtrArray *node_all(const Node *node, Arena *arena)
+GPtrArray *node_all(const AstNode *node, Arena *arena)
 {
     GPtrArray *all = arena_list(arena);
     g_ptr_array_add(all, (void *)node);
     for (guint i = 0; i < all->len; i++)
-        g_ptr_array_extend(all, ((const Node *)all->pdata[i])->children, NULL, NULL);
+        g_ptr_array_extend(all, ((const AstNode *)all->pdata[i])->children, NULL, NULL);
     return all;
 }
 
-bool node_is_pure(const Node *node, Arena *arena)
+bool node_is_pure(const AstNode *node, Arena *arena)
 {
     const GPtrArray *all = node_all(node, arena);
     for (guint i = 0; i < all->len; i++)
-        if (((const Node *)all->pdata[i])->has_effect)
+        if (((const AstNode *)all->pdata[i])->has_effect)
             return false;
     return true;
 }

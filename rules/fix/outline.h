@@ -32,13 +32,13 @@ typedef struct {
     bool is_embedded;
     bool is_template;  /* a host fills it in, and so may give braces, '%' and '$' a meaning */
     bool is_continued; /* a host's macro holds it, so each of its lines ends in a backslash */
-} Page;
+} SourceFile;
 
-typedef struct Node {
+typedef struct AstNode {
     NodeKind kind;
-    const Page *page;
+    const SourceFile *file;
     size_t start, end; /* a statement includes its semicolon */
-    struct Node *parent;
+    struct AstNode *parent;
     GPtrArray *children;
     const char *name;        /* of a function, variable or callee, or an operator's spelling */
     const char *declaration; /* the text that declares a name or member, or NULL */
@@ -46,7 +46,7 @@ typedef struct Node {
     bool is_converted; /* an implicit conversion takes its value, so it is only read here */
     bool has_effect;   /* it may itself change something */
     bool is_shared;    /* a name whose variable may change without being named */
-} Node;
+} AstNode;
 
 typedef struct {
     Sources *sources;
@@ -58,24 +58,24 @@ typedef struct {
 Outline *outline_new(Sources *sources, const char *path, const BuildOptions *build, Arena *arena);
 
 /* The innermost node at a place, or NULL. */
-const Node *outline_at(const Outline *outline, Position at);
+const AstNode *outline_at(const Outline *outline, Position at);
 
-static inline const Node *node_child(const Node *node, guint index)
+static inline const AstNode *node_child(const AstNode *node, guint index)
 {
     return index < node->children->len ? node->children->pdata[index] : NULL;
 }
 
 /* The node itself or its nearest ancestor of a kind; NULL if there is none, or no node. */
-const Node *node_above(const Node *node, NodeKind kind);
+const AstNode *node_above(const AstNode *node, NodeKind kind);
 
 /* The innermost statement that holds a node, likewise. */
-const Node *node_statement(const Node *node);
+const AstNode *node_statement(const AstNode *node);
 
-bool node_holds(const Node *outer, const Node *inner);
+bool node_holds(const AstNode *outer, const AstNode *inner);
 
 /* The node and all that are under it. */
-GPtrArray *node_all(const Node *node, Arena *arena);
+GPtrArray *node_all(const AstNode *node, Arena *arena);
 
-bool node_is_pure(const Node *node, Arena *arena);
+bool node_is_pure(const AstNode *node, Arena *arena);
 
 #endif

@@ -7,10 +7,10 @@
 
 #include <string.h>
 
-Patch *patch_new(Finding *finding, const Page *page, const char *title)
+Patch *patch_new(Finding *finding, const SourceFile *file, const char *title)
 {
     Patch *patch = ARENA_NEW(finding->arena, Patch, 1);
-    *patch = (Patch){finding->arena, page, title, arena_array(finding->arena, sizeof(Edit))};
+    *patch = (Patch){finding->arena, file, title, arena_array(finding->arena, sizeof(Edit))};
     g_ptr_array_add(finding->proposals, patch);
     return patch;
 }
@@ -22,12 +22,12 @@ void patch_edit(Patch *patch, size_t start, size_t end, const char *text)
 
 bool patch_suits_host(const Patch *patch)
 {
-    const Page *page = patch->page;
+    const SourceFile *file = patch->file;
     FOR_EACH (Edit, edit, patch->edits) {
         const char *touched = arena_printf(patch->arena, "%s%s", edit->text,
-                                           page_text(page, edit->start, edit->end, patch->arena));
-        if ((page->is_template && strpbrk(touched, "{}%$@")) ||
-            (page->is_continued && strpbrk(touched, "\r\n")))
+                                           file_text(file, edit->start, edit->end, patch->arena));
+        if ((file->is_template && strpbrk(touched, "{}%$@")) ||
+            (file->is_continued && strpbrk(touched, "\r\n")))
             return false;
     }
     return true;
@@ -38,29 +38,29 @@ GBytes *patch_apply(const Patch *patch)
     GString *text = g_string_new(NULL);
     size_t done = 0;
     FOR_EACH (Edit, edit, patch->edits) {
-        g_string_append_len(text, patch->page->text + done, (gssize)(edit->start - done));
+        g_string_append_len(text, patch->file->text + done, (gssize)(edit->start - done));
         g_string_append(text, edit->text);
         done = edit->end;
     }
-    g_string_append_len(text, patch->page->text + done, (gssize)(patch->page->size - done));
+    g_string_append_len(text, patch->file->text + done, (gssize)(patch->file->size - done));
     return g_string_free_to_bytes(text);
 }
 
-const char *page_text(const Page *page, size_t start, size_t end, Arena *arena)
+const char *file_text(const SourceFile *file, size_t start, size_t end, Arena *arena)
 {
-    return arena_adopt(arena, g_strndup(page->text + start, end - MIN(start, end)), g_free);
+    return arena_adopt(arena, g_strndup(file->text + start, end - MIN(start, end)), g_free);
 }
 
-const char *node_text(const Node *node, Arena *arena)
+const char *node_text(const AstNode *node, Arena *arena)
 {
-    return page_text(node->page, node->start, node->end, arena);
+    return file_text(node->file, node->start, node->end, arena);
 }
 
-bool page_matches(const Page *page, size_t start, size_t end, const char *pattern)
+bool file_matches(const SourceFile *file, size_t start, size_t end, const char *pattern)
 {
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
     return start <= end &&
-           g_regex_match_full(regex, page->text + start, (gssize)(end - start), 0, 0, NULL, NULL);
+           g_regex_match_full(regex, file->text + start, (gssize)(end - start), 0, 0, NULL, NULL);
 }
 
 static bool ends_line(char byte)
@@ -68,57 +68,57 @@ static bool ends_line(char byte)
     return byte == '\n' || byte == '\r';
 }
 
-static size_t line_start(const Page *page, size_t at)
+static size_t line_start(const SourceFile *file, size_t at)
 {
-    while (at && !ends_line(page->text[at - 1]))
+    while (at && !ends_line(file->text[at - 1]))
         at--;
-    return at ? at : byte_order_mark_length(page->text, page->size);
+    return at ? at : byte_order_mark_length(file->text, file->size);
 }
 
-static size_t blanks_end(const Page *page, size_t at)
+static size_t blanks_end(const SourceFile *file, size_t at)
 {
-    while (at < page->size && (page->text[at] == ' ' || page->text[at] == '\t'))
+    while (at < file->size && (file->text[at] == ' ' || file->text[at] == '\t'))
         at++;
     return at;
 }
 
-static bool has_lines(const Page *page)
+static bool has_lines(const SourceFile *file)
 {
-    return ends_line(page->line_end[0]);
+    return ends_line(file->line_end[0]);
 }
 
-static const char *indentation(const Page *page, size_t offset, Arena *arena)
+static const char *indentation(const SourceFile *file, size_t offset, Arena *arena)
 {
-    const size_t start = line_start(page, offset);
-    return has_lines(page) ? page_text(page, start, blanks_end(page, start), arena) : "";
+    const size_t start = line_start(file, offset);
+    return has_lines(file) ? file_text(file, start, blanks_end(file, start), arena) : "";
 }
 
-const char *page_break(const Page *page, size_t offset, Arena *arena)
+const char *file_line_break(const SourceFile *file, size_t offset, Arena *arena)
 {
-    return arena_printf(arena, "%s%s", page->line_end, indentation(page, offset, arena));
+    return arena_printf(arena, "%s%s", file->line_end, indentation(file, offset, arena));
 }
 
-static bool starts_line(const Node *node)
+static bool starts_line(const AstNode *node)
 {
-    return has_lines(node->page) && page_matches(node->page, line_start(node->page, node->start),
+    return has_lines(node->file) && file_matches(node->file, line_start(node->file, node->start),
                                                  node->start, "^\\s*(/\\*((?!\\*/).)*\\*/\\s*)?$");
 }
 
 /* What goes between a statement and one beside it. */
-static const char *separator(const Node *statement, Arena *arena)
+static const char *separator(const AstNode *statement, Arena *arena)
 {
-    return starts_line(statement) ? page_break(statement->page, statement->start, arena) : " ";
+    return starts_line(statement) ? file_line_break(statement->file, statement->start, arena) : " ";
 }
 
 /* The start of the comment lines right above a statement, or else its own. */
-static size_t lead_of(const Node *statement)
+static size_t lead_of(const AstNode *statement)
 {
-    const Page *page = statement->page;
+    const SourceFile *file = statement->file;
     size_t lead = statement->start;
-    while (starts_line(statement) && line_start(page, lead) > statement->parent->start) {
-        const size_t end = line_start(page, lead) - strlen(page->line_end);
-        const size_t start = blanks_end(page, line_start(page, end));
-        if (!page_matches(page, start, end, "^(//(?!.*\\*/)|/\\*((?!\\*/).)*\\*/\\s*$)"))
+    while (starts_line(statement) && line_start(file, lead) > statement->parent->start) {
+        const size_t end = line_start(file, lead) - strlen(file->line_end);
+        const size_t start = blanks_end(file, line_start(file, end));
+        if (!file_matches(file, start, end, "^(//(?!.*\\*/)|/\\*((?!\\*/).)*\\*/\\s*$)"))
             break;
         lead = start;
     }
@@ -126,46 +126,46 @@ static size_t lead_of(const Node *statement)
 }
 
 /* The end of a statement's line, if at most a comment follows there; else the statement's end. */
-static size_t tail_of(const Node *statement)
+static size_t tail_of(const AstNode *statement)
 {
-    const Page *page = statement->page;
+    const SourceFile *file = statement->file;
     size_t end = statement->end;
-    while (end < page->size && !ends_line(page->text[end]))
+    while (end < file->size && !ends_line(file->text[end]))
         end++;
     return starts_line(statement) &&
-                   page_matches(page, statement->end, end, "^\\s*(//.*|/\\*((?!\\*/).)*\\*/\\s*)?$")
+                   file_matches(file, statement->end, end, "^\\s*(//.*|/\\*((?!\\*/).)*\\*/\\s*)?$")
                ? end
                : statement->end;
 }
 
-static bool needs_braces(const Node *statement)
+static bool needs_braces(const AstNode *statement)
 {
     return statement->parent->kind != NODE_BLOCK;
 }
 
 /* Whether a macro at the end of a statement goes on with more statements. */
-static bool spills_over(const Node *statement)
+static bool spills_over(const AstNode *statement)
 {
-    const Node *outer = statement;
+    const AstNode *outer = statement;
     while (outer->parent && needs_braces(outer))
         outer = outer->parent;
     guint index = 0;
-    const Node *next = outer->parent && g_ptr_array_find(outer->parent->children, outer, &index)
-                           ? node_child(outer->parent, index + 1)
-                           : NULL;
-    return next && next->start < statement->end && next->page->text[next->start] != ';';
+    const AstNode *next = outer->parent && g_ptr_array_find(outer->parent->children, outer, &index)
+                              ? node_child(outer->parent, index + 1)
+                              : NULL;
+    return next && next->start < statement->end && next->file->text[next->start] != ';';
 }
 
 /* Whether another build may have the start of a statement in front of this one: an `if (a)` in a
  * skipped branch, or a macro that is empty here. */
-static bool may_have_prefix(const Node *statement)
+static bool may_have_prefix(const AstNode *statement)
 {
-    const Node *block = statement->parent;
+    const AstNode *block = statement->parent;
     guint index = 0;
     g_ptr_array_find(block->children, statement, &index);
     const size_t start =
         MIN(index ? node_child(block, index - 1)->end : block->start + 1, statement->start);
-    HostReader gap = {block->page->text, statement->start, start, host_language_c()};
+    HostReader gap = {block->file->text, statement->start, start, host_language_c()};
     char last = ';';
     for (host_skip_blanks(&gap, NULL); gap.at < gap.size; host_skip_blanks(&gap, NULL))
         if (host_peek(&gap, 0) != '#')
@@ -177,9 +177,9 @@ static bool may_have_prefix(const Node *statement)
     return !strchr(";{}", last);
 }
 
-bool statement_has_room(const Node *statement)
+bool statement_has_room(const AstNode *statement)
 {
-    const Node *parent = statement->parent;
+    const AstNode *parent = statement->parent;
     if (statement->kind == NODE_LABEL || statement->start <= parent->start ||
         spills_over(statement))
         return false;
@@ -187,37 +187,37 @@ bool statement_has_room(const Node *statement)
         return statement->end < parent->end && !may_have_prefix(statement);
     /* Braces could end up on different sides of an #if. */
     return statement->kind != NODE_BLOCK &&
-           !page_matches(parent->page, parent->start, parent->end, "#(?!\\s*pragma)");
+           !file_matches(parent->file, parent->start, parent->end, "#(?!\\s*pragma)");
 }
 
-static void open_brace(Patch *patch, const Node *statement)
+static void open_brace(Patch *patch, const AstNode *statement)
 {
     if (!needs_braces(statement))
         return;
-    const Page *page = patch->page;
+    const SourceFile *file = patch->file;
     const size_t lead = lead_of(statement);
     size_t head = lead;
-    while (g_ascii_isspace(page->text[head - 1]))
+    while (g_ascii_isspace(file->text[head - 1]))
         head--;
-    if (page_matches(page, MAX(line_start(page, head), statement->parent->start), head, "//"))
+    if (file_matches(file, MAX(line_start(file, head), statement->parent->start), head, "//"))
         patch_edit(patch, head, head,
                    arena_printf(patch->arena, "%s{",
-                                page_break(page, statement->parent->start, patch->arena)));
+                                file_line_break(file, statement->parent->start, patch->arena)));
     else
         patch_edit(patch, head, head, " {");
 }
 
-static void close_brace(Patch *patch, const Node *statement)
+static void close_brace(Patch *patch, const AstNode *statement)
 {
     const char *before = starts_line(statement)
-                             ? page_break(patch->page, statement->parent->start, patch->arena)
+                             ? file_line_break(patch->file, statement->parent->start, patch->arena)
                              : " ";
     if (needs_braces(statement))
         patch_edit(patch, tail_of(statement), tail_of(statement),
                    arena_printf(patch->arena, "%s}", before));
 }
 
-void patch_before(Patch *patch, const Node *statement, const char *text)
+void patch_before(Patch *patch, const AstNode *statement, const char *text)
 {
     open_brace(patch, statement);
     patch_edit(patch, lead_of(statement), lead_of(statement),
@@ -225,7 +225,7 @@ void patch_before(Patch *patch, const Node *statement, const char *text)
     close_brace(patch, statement);
 }
 
-void patch_after(Patch *patch, const Node *statement, const char *text)
+void patch_after(Patch *patch, const AstNode *statement, const char *text)
 {
     open_brace(patch, statement);
     patch_edit(patch, tail_of(statement), tail_of(statement),
@@ -233,7 +233,7 @@ void patch_after(Patch *patch, const Node *statement, const char *text)
     close_brace(patch, statement);
 }
 
-void patch_replace(Patch *patch, const Node *statement, const GPtrArray *texts)
+void patch_replace(Patch *patch, const AstNode *statement, const GPtrArray *texts)
 {
     const char *joined = texts->pdata[0];
     for (guint i = 1; i < texts->len; i++)
@@ -244,28 +244,28 @@ void patch_replace(Patch *patch, const Node *statement, const GPtrArray *texts)
     close_brace(patch, statement);
 }
 
-void propose_comment(Finding *finding, const Page *page, size_t offset, const char *title,
+void propose_comment(Finding *finding, const SourceFile *file, size_t offset, const char *title,
                      const char *comment)
 {
-    const size_t start = blanks_end(page, line_start(page, offset));
-    if (has_lines(page))
-        patch_edit(patch_new(finding, page, title), start, start,
+    const size_t start = blanks_end(file, line_start(file, offset));
+    if (has_lines(file))
+        patch_edit(patch_new(finding, file, title), start, start,
                    arena_printf(finding->arena, "// %s%s", comment,
-                                page_break(page, offset, finding->arena)));
+                                file_line_break(file, offset, finding->arena)));
     else
-        patch_edit(patch_new(finding, page, title), offset, offset,
+        patch_edit(patch_new(finding, file, title), offset, offset,
                    arena_printf(finding->arena, "/* %s */ ", comment));
 }
 
-const char *node_fresh_name(const Node *node, const char *stem, Arena *arena)
+const char *node_fresh_name(const AstNode *node, const char *stem, Arena *arena)
 {
     const GPtrArray *all = node_all(node_above(node, NODE_FUNCTION), arena);
     for (unsigned number = 1;; number++) {
         const char *name = number == 1 ? stem : arena_printf(arena, "%s%u", stem, number);
         bool is_taken =
-            page_matches(node->page, 0, node->page->size, arena_printf(arena, "\\b%s\\b", name));
+            file_matches(node->file, 0, node->file->size, arena_printf(arena, "\\b%s\\b", name));
         for (guint i = 0; i < all->len; i++)
-            is_taken |= strcmp(((const Node *)all->pdata[i])->name, name) == 0;
+            is_taken |= strcmp(((const AstNode *)all->pdata[i])->name, name) == 0;
         if (!is_taken)
             return name;
     }

@@ -14,46 +14,46 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
-    const Page *page;
+    const SourceFile *file;
     const char *title;
     GArray *edits; /* in the order of the text */
 } Patch;
 
 /* Appends an empty patch to the finding's proposals. */
-Patch *patch_new(Finding *finding, const Page *page, const char *title);
+Patch *patch_new(Finding *finding, const SourceFile *file, const char *title);
 
 void patch_edit(Patch *patch, size_t start, size_t end, const char *text);
 
-/* Whether a host that holds the page's function in a string will pass the patch on as it is. */
+/* Whether a host that holds the file's function in a string will pass the patch on as it is. */
 bool patch_suits_host(const Patch *patch);
 
 /* The whole patched text. */
 GBytes *patch_apply(const Patch *patch);
 
 /* Whether statements can be put beside this one: it is not from the inside of a macro. */
-bool statement_has_room(const Node *statement);
+bool statement_has_room(const AstNode *statement);
 
 /* Puts one statement before another, or after it. These three add braces where they are needed. */
-void patch_before(Patch *patch, const Node *statement, const char *text);
-void patch_after(Patch *patch, const Node *statement, const char *text);
+void patch_before(Patch *patch, const AstNode *statement, const char *text);
+void patch_after(Patch *patch, const AstNode *statement, const char *text);
 
 /* Replaces a statement with a list of them, each on a line of its own. */
-void patch_replace(Patch *patch, const Node *statement, const GPtrArray *texts);
+void patch_replace(Patch *patch, const AstNode *statement, const GPtrArray *texts);
 
 /* Proposes a comment on a line of its own, above the line that holds an offset. */
-void propose_comment(Finding *finding, const Page *page, size_t offset, const char *title,
+void propose_comment(Finding *finding, const SourceFile *file, size_t offset, const char *title,
                      const char *comment);
 
-const char *page_text(const Page *page, size_t start, size_t end, Arena *arena);
-const char *node_text(const Node *node, Arena *arena);
+const char *file_text(const SourceFile *file, size_t start, size_t end, Arena *arena);
+const char *node_text(const AstNode *node, Arena *arena);
 
-/* Whether a stretch of the page matches a regular expression. */
-bool page_matches(const Page *page, size_t start, size_t end, const char *pattern);
+/* Whether a range of the file matches a regular expression. */
+bool file_matches(const SourceFile *file, size_t start, size_t end, const char *pattern);
 
 /* A line end, and the indentation of the line that holds an offset. */
-const char *page_break(const Page *page, size_t offset, Arena *arena);
+const char *file_line_break(const SourceFile *file, size_t offset, Arena *arena);
 
 /* `stem`, with a number if the file already has that word or the function uses it. */
-const char *node_fresh_name(const Node *node, const char *stem, Arena *arena);
+const char *node_fresh_name(const AstNode *node, const char *stem, Arena *arena);
 
 #endif

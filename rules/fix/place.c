@@ -17,23 +17,23 @@ static GPtrArray *statements_around(const Event *event, const Outline *outline, 
     GPtrArray *chain = arena_list(arena);
     for (guint i = 0; i <= event->calls->len; i++) {
         const Position at = i ? g_array_index(event->calls, Remark, i - 1).at : event->at;
-        for (const Node *node = outline_at(outline, at); node; node = node->parent)
+        for (const AstNode *node = outline_at(outline, at); node; node = node->parent)
             if (node->is_statement)
                 g_ptr_array_insert(chain, 0, (void *)node);
     }
     return chain;
 }
 
-static void place(const Places *places, const Node *statement, bool is_after)
+static void place(const Places *places, const AstNode *statement, bool is_after)
 {
     if (!statement || !statement_has_room(statement) ||
         !g_hash_table_add(places->tried[is_after], (void *)statement))
         return;
-    Patch *patch = patch_new(places->finding, statement->page, places->title);
+    Patch *patch = patch_new(places->finding, statement->file, places->title);
     (is_after ? patch_after : patch_before)(patch, statement, places->barrier);
 }
 
-static const Node *link_at(const GPtrArray *chain, guint depth)
+static const AstNode *link_at(const GPtrArray *chain, guint depth)
 {
     return depth < chain->len ? chain->pdata[depth] : NULL;
 }
@@ -42,7 +42,7 @@ static const Node *link_at(const GPtrArray *chain, guint depth)
 static void place_between_trips(const Places *places, const GPtrArray *chain, guint shared)
 {
     for (guint depth = shared; depth-- > 0;) {
-        const Node *body = chain->pdata[depth];
+        const AstNode *body = chain->pdata[depth];
         if (body->parent->kind != NODE_LOOP)
             continue;
         const bool is_block = body->kind == NODE_BLOCK;
@@ -67,12 +67,12 @@ typedef enum {
     USE_WRITE
 } Use;
 
-static Use use_of(const Node *statement, const char *array, Arena *arena)
+static Use use_of(const AstNode *statement, const char *array, Arena *arena)
 {
     const GPtrArray *all = node_all(statement, arena);
     Use use = USE_NONE;
     for (guint i = 0; i < all->len; i++) {
-        const Node *node = all->pdata[i], *assignment = node_above(node, NODE_ASSIGNMENT);
+        const AstNode *node = all->pdata[i], *assignment = node_above(node, NODE_ASSIGNMENT);
         if (use != USE_WRITE && node->kind == NODE_NAME && g_str_equal(node->name, array))
             use = assignment && node_holds(node_child(assignment, 0), node) ? USE_WRITE : USE_READ;
     }
@@ -81,12 +81,13 @@ static Use use_of(const Node *statement, const char *array, Arena *arena)
 
 /* The last of the statements from `first` up to `end` that go on using an array as `first` does. A
  * barrier belongs after them all, even those that no witness has shown in a conflict. */
-static const Node *end_of_phase(const Node *first, const Node *end, const char *array, Arena *arena)
+static const AstNode *end_of_phase(const AstNode *first, const AstNode *end, const char *array,
+                                   Arena *arena)
 {
     const Use phase = use_of(first, array, arena);
-    const Node *last = first;
+    const AstNode *last = first;
     for (guint i = 0; i < first->parent->children->len; i++) {
-        const Node *next = node_child(first->parent, i);
+        const AstNode *next = node_child(first->parent, i);
         if (next->start < first->end || next->end > end->start)
             continue;
         const Use use = use_of(next, array, arena);
@@ -112,7 +113,7 @@ void propose_barriers(const Observation *seen, const Outline *outline, Finding *
     guint shared = 0;
     while (link_at(chains[0], shared) && link_at(chains[0], shared) == link_at(chains[1], shared))
         shared++;
-    const Node *write = link_at(chains[0], shared), *other = link_at(chains[1], shared);
+    const AstNode *write = link_at(chains[0], shared), *other = link_at(chains[1], shared);
     /* A statement's calls come before its own write, and after its own reads. */
     const bool is_write_first = write && (!other || write->start < other->start);
     const GPtrArray *earlier = chains[!is_write_first], *later = chains[is_write_first];

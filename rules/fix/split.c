@@ -9,14 +9,14 @@
 #define TYPE "(?:\\s*\\b(?:unsigned|signed|char|short|int|long)\\b)+|(?:struct\\s+)?\\w+"
 
 /* The name or member that an element belongs to; NULL if a cast or arithmetic is in the way. */
-static const Node *array_of(const Node *node)
+static const AstNode *array_of(const AstNode *node)
 {
     while (node->kind == NODE_ELEMENT)
         node = node_child(node, 0);
     return node->declaration ? node : NULL;
 }
 
-static const char *element_type(const Node *array, Arena *arena)
+static const char *element_type(const AstNode *array, Arena *arena)
 {
     g_autoptr(GRegex) regex =
         g_regex_new("^(?:" QUALIFIER "\\s+)*(" TYPE ")", G_REGEX_RAW, 0, NULL);
@@ -26,22 +26,22 @@ static const char *element_type(const Node *array, Arena *arena)
                : NULL;
 }
 
-static bool is_written_out(const Node *assignment)
+static bool is_written_out(const AstNode *assignment)
 {
-    const Node *left = node_child(assignment, 0), *right = node_child(assignment, 1);
-    return page_matches(left->page, left->end, right->start, "^\\s*[-+*/%&|^<>]*=\\s*$") &&
-           page_matches(left->page, right->end, assignment->end, "^\\s*;$") &&
-           !page_matches(left->page, left->start, right->end, "#");
+    const AstNode *left = node_child(assignment, 0), *right = node_child(assignment, 1);
+    return file_matches(left->file, left->end, right->start, "^\\s*[-+*/%&|^<>]*=\\s*$") &&
+           file_matches(left->file, right->end, assignment->end, "^\\s*;$") &&
+           !file_matches(left->file, left->start, right->end, "#");
 }
 
-void propose_split(const Node *assignment, const char *barrier, Finding *finding)
+void propose_split(const AstNode *assignment, const char *barrier, Finding *finding)
 {
     Arena *arena = finding->arena;
     if (assignment->kind != NODE_ASSIGNMENT || !statement_has_room(assignment) ||
         !is_written_out(assignment))
         return;
-    const Node *left = node_child(assignment, 0), *right = node_child(assignment, 1);
-    const Node *array = array_of(left), *source = array_of(right);
+    const AstNode *left = node_child(assignment, 0), *right = node_child(assignment, 1);
+    const AstNode *array = array_of(left), *source = array_of(right);
     const char *type = array ? element_type(array, arena) : NULL;
     if (!type || !node_is_pure(left, arena))
         return;
@@ -59,6 +59,6 @@ void propose_split(const Node *assignment, const char *barrier, Finding *finding
     g_ptr_array_add(texts, arena_printf(arena, "%s %s = %s;", type, name, value));
     g_ptr_array_add(texts, (void *)barrier);
     g_ptr_array_add(texts, arena_printf(arena, "%s %s %s;", target, operation, name));
-    patch_replace(patch_new(finding, left->page, "Read first, and write after a barrier"),
+    patch_replace(patch_new(finding, left->file, "Read first, and write after a barrier"),
                   assignment, texts);
 }
