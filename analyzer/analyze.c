@@ -109,12 +109,11 @@ static const char *id_of(const Observation *seen, guint index, Arena *arena)
 {
     const Launch *launch = seen->witness.launch;
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    const uint64_t *const triples[] = {launch->global_size,           launch->local_size,
-                                       launch->global_offset,         seen->events[0].item.local_id,
-                                       seen->events[0].item.group_id, seen->events[1].item.local_id,
-                                       seen->events[1].item.group_id};
-    for (size_t i = 0; i < G_N_ELEMENTS(triples); i++)
-        g_checksum_update(sum, (const guchar *)triples[i], sizeof(uint64_t[3]));
+    g_checksum_update(sum, (const guchar *)launch->global_size, sizeof launch->global_size);
+    g_checksum_update(sum, (const guchar *)launch->local_size, sizeof launch->local_size);
+    g_checksum_update(sum, (const guchar *)launch->global_offset, sizeof launch->global_offset);
+    for (unsigned e = 0; e < 2; e++)
+        g_checksum_update(sum, (const guchar *)&seen->events[e].item, sizeof(WorkItem));
     for (uint32_t i = 0; i < seen->kernel->input_count; i++)
         g_checksum_update(sum, (const guchar *)&launch->inputs[i], sizeof(int64_t));
     return arena_printf(arena, "%s %u %d %s:%u:%u %s %" PRId64 " %u %.16s", seen->function, index,

@@ -1,11 +1,6 @@
 /* `a < b < c`, which compares a truth value with c. */
 #include "rules/rule.h"
 
-typedef struct {
-    const Inspection *inspection;
-    const Syntax *syntax;
-} Walk;
-
 static bool is_ordering_operator(const char *spelling)
 {
     return g_strv_contains((const char *const[]){"<", "<=", ">", ">=", NULL}, spelling);
@@ -32,17 +27,17 @@ static enum CXChildVisitResult take_left_operand(CXCursor cursor, G_GNUC_UNUSED 
 
 static enum CXChildVisitResult visit(CXCursor cursor, G_GNUC_UNUSED CXCursor parent, void *data)
 {
-    const Walk *walk = data;
-    const char *second = ordering_of(walk->syntax, cursor);
+    const Inspection *inspection = data;
+    const char *second = ordering_of(inspection->syntax, cursor);
     CXCursor left = clang_getNullCursor();
     if (second)
         clang_visitChildren(cursor, take_left_operand, &left);
-    const char *first = ordering_of(walk->syntax, left);
+    const char *first = ordering_of(inspection->syntax, left);
     if (first) {
         const Position at =
-            syntax_position(walk->syntax, clang_getRangeStart(clang_getCursorExtent(cursor)));
-        const Position macro = syntax_macro_at(walk->syntax, at);
-        Finding *finding = inspection_add(walk->inspection, at);
+            syntax_position(inspection->syntax, clang_getRangeStart(clang_getCursorExtent(cursor)));
+        const Position macro = syntax_macro_at(inspection->syntax, at);
+        Finding *finding = inspection_add(inspection, at);
         finding_say(finding, "'a %s b %s c' compares the 0 or 1 from 'a %s b' with c", first,
                     second, first);
         finding_blame(finding, "chain", macro.file ? macro : at, "");
@@ -51,10 +46,9 @@ static enum CXChildVisitResult visit(CXCursor cursor, G_GNUC_UNUSED CXCursor par
     return CXChildVisit_Recurse;
 }
 
-static void check_syntax(const Inspection *inspection, const Syntax *syntax,
-                         const Declaration *function)
+static void check_syntax(const Inspection *inspection, const Declaration *function)
 {
-    clang_visitChildren(function->cursor, visit, &(Walk){inspection, syntax});
+    clang_visitChildren(function->cursor, visit, (void *)inspection);
 }
 
 static bool is_ordering(const AstNode *node)

@@ -26,15 +26,6 @@ static KernelReport *kernel_named(const Check *check, const char *name)
     return NULL;
 }
 
-/* Two strings of one host file may use the same name, so this goes by the name's address. */
-static KernelReport *kernel_of(const Check *check, const Finding *finding)
-{
-    for (guint i = check->first_kernel; i < check->report->kernels->len; i++)
-        if (((KernelReport *)check->report->kernels->pdata[i])->name == finding->kernel)
-            return check->report->kernels->pdata[i];
-    return NULL;
-}
-
 static void accept_finding(const Check *check, Finding *finding, const KernelReport *kernel,
                            const Observation *seen)
 {
@@ -89,6 +80,7 @@ static void inspect(const Check *check, const KernelOutcome *outcome, const Synt
         g_autoptr(Arena) arena = arena_new();
         const Inspection inspection = {rule,
                                        check->request,
+                                       syntax,
                                        arena,
                                        check->report->arena,
                                        arena_list(arena),
@@ -96,7 +88,7 @@ static void inspect(const Check *check, const KernelOutcome *outcome, const Synt
         if (outcome)
             rule->check_model(&inspection, outcome);
         else
-            rule->check_syntax(&inspection, syntax, function);
+            rule->check_syntax(&inspection, function);
         for (guint i = 0; i < inspection.findings->len; i++)
             accept_finding(check, inspection.findings->pdata[i], kernel_named(check, name), NULL);
     }
@@ -166,7 +158,7 @@ static void on_kernel(const KernelOutcome *outcome, void *context)
     const guint first = check->findings->len;
     on_observations(outcome->observations, context);
     if (outcome->flow)
-        inspect(check, outcome, NULL, NULL);
+        inspect(check, outcome, outcome->syntax, NULL);
     circumstances_add(outcome, kernel, check->findings, first);
 }
 
@@ -194,10 +186,11 @@ void report_check(Report *report, const Request *request, const Selection *selec
     analyze_file(&complete,
                  &(const Listener){on_kernel, on_observations, on_problem, &check, on_function});
     suppress_apply(check.ignores, selection, check.findings, report);
-    FOR_EACH_POINTER (Finding, finding, check.findings) {
-        KernelReport *kernel = kernel_of(&check, finding);
-        g_ptr_array_add(report->findings, finding);
-        if (kernel && finding->rule != &rule_analysis_incomplete && finding->rule != &rule_unproved)
-            kernel->verdict = VERDICT_FAULTY;
-    }
+    g_ptr_array_extend(report->findings, check.findings, NULL, NULL);
+    /* Two strings of one host file may use the same name, so this goes by the name's address. */
+    FOR_EACH_POINTER (const Finding, finding, check.findings)
+        FOR_EACH_POINTER (KernelReport, kernel, report->kernels)
+            if (kernel->name == finding->kernel && finding->rule != &rule_analysis_incomplete &&
+                finding->rule != &rule_unproved)
+                kernel->verdict = VERDICT_FAULTY;
 }

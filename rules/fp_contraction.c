@@ -41,7 +41,7 @@ static void check_model(const Inspection *inspection, const KernelOutcome *outco
 {
     const Flow *flow = outcome->flow;
     const GPtrArray *operations = floating_operations(flow, inspection->arena);
-    PragmaSearch pragma = {outcome->syntax->unit, false};
+    PragmaSearch pragma = {inspection->syntax->unit, false};
     if (operations->len)
         clang_getInclusions(pragma.unit, find_pragma, &pragma);
     FOR_EACH_POINTER (const Instr, instr, operations) {

@@ -10,6 +10,7 @@
 typedef struct {
     const Rule *rule;
     const Request *request;
+    const Syntax *syntax;
     Arena *arena;        /* for the hook's own use; freed after the call */
     Arena *report_arena; /* owns the findings */
     GPtrArray *findings;
@@ -36,8 +37,7 @@ struct Rule {
     bool (*claims)(const Observation *seen);
     void (*describe)(const Observation *seen, Finding *finding);
     /* To look for itself: at each function's syntax tree, or at each kernel that has a model. */
-    void (*check_syntax)(const Inspection *inspection, const Syntax *syntax,
-                         const Declaration *function);
+    void (*check_syntax)(const Inspection *inspection, const Declaration *function);
     void (*check_model)(const Inspection *inspection, const KernelOutcome *outcome);
     /* Optional: adds to the finding's proposals, in order of preference. `seen` is NULL if the rule
      * found it by itself. */

@@ -51,41 +51,26 @@ static TextRange range_of(const Syntax *syntax, CXCursor cursor)
 
 static NodeKind kind_of(CXCursor cursor)
 {
-    switch (clang_getCursorKind(cursor)) {
-    case CXCursor_CompoundStmt:
-        return NODE_BLOCK;
-    case CXCursor_IfStmt:
-        return NODE_IF;
-    case CXCursor_ForStmt:
-    case CXCursor_WhileStmt:
-    case CXCursor_DoStmt:
-        return NODE_LOOP;
-    case CXCursor_LabelStmt:
-    case CXCursor_CaseStmt:
-    case CXCursor_DefaultStmt:
-        return NODE_LABEL;
-    case CXCursor_DeclStmt:
-        return NODE_DECLARATION;
-    case CXCursor_VarDecl:
-    case CXCursor_ParmDecl:
-        return NODE_VARIABLE;
-    case CXCursor_DeclRefExpr:
-        return NODE_NAME;
-    case CXCursor_MemberRefExpr:
-        return NODE_MEMBER;
-    case CXCursor_ArraySubscriptExpr:
-        return NODE_ELEMENT;
-    case CXCursor_CallExpr:
-        return NODE_CALL;
-    case CXCursor_CompoundAssignOperator:
+    static const struct {
+        enum CXCursorKind cursor;
+        NodeKind node;
+    } kinds[] = {
+        {CXCursor_CompoundStmt, NODE_BLOCK},   {CXCursor_IfStmt, NODE_IF},
+        {CXCursor_ForStmt, NODE_LOOP},         {CXCursor_WhileStmt, NODE_LOOP},
+        {CXCursor_DoStmt, NODE_LOOP},          {CXCursor_LabelStmt, NODE_LABEL},
+        {CXCursor_CaseStmt, NODE_LABEL},       {CXCursor_DefaultStmt, NODE_LABEL},
+        {CXCursor_DeclStmt, NODE_DECLARATION}, {CXCursor_VarDecl, NODE_VARIABLE},
+        {CXCursor_ParmDecl, NODE_VARIABLE},    {CXCursor_DeclRefExpr, NODE_NAME},
+        {CXCursor_MemberRefExpr, NODE_MEMBER}, {CXCursor_ArraySubscriptExpr, NODE_ELEMENT},
+        {CXCursor_CallExpr, NODE_CALL},        {CXCursor_CompoundAssignOperator, NODE_ASSIGNMENT},
+        {CXCursor_BinaryOperator, NODE_BINARY}};
+    const enum CXCursorKind kind = clang_getCursorKind(cursor);
+    if (kind == CXCursor_BinaryOperator &&
+        clang_getCursorBinaryOperatorKind(cursor) == CXBinaryOperator_Assign)
         return NODE_ASSIGNMENT;
-    case CXCursor_BinaryOperator:
-        return clang_getCursorBinaryOperatorKind(cursor) == CXBinaryOperator_Assign
-                   ? NODE_ASSIGNMENT
-                   : NODE_BINARY;
-    default:
-        break;
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (kinds[i].cursor == kind)
+            return kinds[i].node;
     const enum CXUnaryOperatorKind unary = clang_getCursorUnaryOperatorKind(cursor);
     if (unary == CXUnaryOperator_Deref)
         return NODE_ELEMENT;
