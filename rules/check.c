@@ -1,10 +1,10 @@
-/* Listens to the analyzer, gives each observation to its rule, and settles each kernel's verdict.
- */
+/* Listens to the analyzer, runs the rules, and settles each kernel's verdict. */
 #include "rules/report.h"
 
 #include "rules/circumstances.h"
 #include "rules/launch_json.h"
 #include "rules/suppress.h"
+
 #include <string.h>
 
 typedef struct {
@@ -61,11 +61,10 @@ Finding *inspection_add(const Inspection *inspection, Position at)
 
 Finding *inspection_add_once(const Inspection *inspection, Position at, const char *what)
 {
-    return at.file &&
-                   g_hash_table_add(inspection->lines, arena_printf(inspection->arena, "%s:%u %s",
-                                                                    at.file, at.line, what))
-               ? inspection_add(inspection, at)
-               : NULL;
+    char *line =
+        at.file ? arena_printf(inspection->arena, "%s:%u %s", at.file, at.line, what) : NULL;
+    return line && g_hash_table_add(inspection->lines, line) ? inspection_add(inspection, at)
+                                                             : NULL;
 }
 
 /* Has the selected rules look at a kernel's model or, with no outcome, at a function's syntax. */
@@ -83,8 +82,8 @@ static void inspect(const Check *check, const KernelOutcome *outcome, const Synt
                                        syntax,
                                        arena,
                                        check->report->arena,
-                                       arena_list(arena),
-                                       arena_table(arena, g_str_hash, g_str_equal)};
+                                       .findings = arena_list(arena),
+                                       .lines = arena_table(arena, g_str_hash, g_str_equal)};
         if (outcome)
             rule->check_model(&inspection, outcome);
         else
@@ -149,9 +148,8 @@ static void on_kernel(const KernelOutcome *outcome, void *context)
                   "launch",
                   outcome->launch ? launch_to_json(outcome->kernel, outcome->launch) : NULL,
                   "unreached_lines", unreached));
-    for (guint i = 0; i < outcome->unmatched->len; i++)
-        g_ptr_array_add(kernel->unmatched,
-                        arena_strdup(check->report->arena, outcome->unmatched->pdata[i]));
+    FOR_EACH_POINTER (const char, name, outcome->unmatched)
+        g_ptr_array_add(kernel->unmatched, arena_strdup(check->report->arena, name));
     kernel->verdict = outcome->is_proved ? VERDICT_PROVED
                       : outcome->launch  ? VERDICT_CHECKED
                                          : VERDICT_INCOMPLETE;

@@ -203,9 +203,9 @@ static bool owns_every_unawaited_copy(const Draft *draft, const GPtrArray *fault
 {
     const GPtrArray *all = draft->subject->outcome->observations;
     bool owns = ((const Observation *)faults->pdata[0])->kind == OBSERVED_UNAWAITED;
-    for (guint i = 0; i < all->len; i++)
-        owns &= ((const Observation *)all->pdata[i])->kind != OBSERVED_UNAWAITED ||
-                g_ptr_array_find((GPtrArray *)faults, all->pdata[i], NULL);
+    FOR_EACH_POINTER (const Observation, seen, all)
+        owns &=
+            seen->kind != OBSERVED_UNAWAITED || g_ptr_array_find((GPtrArray *)faults, seen, NULL);
     return owns;
 }
 

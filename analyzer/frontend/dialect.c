@@ -7,9 +7,8 @@
 /* Whether an error is about a vendor's builtin that only the full header declares. */
 static bool needs_full_header(const GPtrArray *errors)
 {
-    for (guint i = 0; i < errors->len; i++) {
-        g_auto(GStrv) parts =
-            g_strsplit(((const Observation *)errors->pdata[i])->error.message, "'", 3);
+    FOR_EACH_POINTER (const Observation, seen, errors) {
+        g_auto(GStrv) parts = g_strsplit(seen->error.message, "'", 3);
         if (g_str_has_prefix(parts[0], "use of undeclared") && parts[1] &&
             g_str_has_prefix(parts[1], "intel_") && builtin_find(parts[1]))
             return true;

@@ -27,11 +27,10 @@ static const char *function_text(const Outline *outline, const char *name, Arena
 static GPtrArray *changed_functions(const Outline *before, const Outline *after, Arena *arena)
 {
     GPtrArray *names = arena_list(arena);
-    for (guint i = 0; i < before->functions->len; i++) {
-        const char *name = ((const AstNode *)before->functions->pdata[i])->name;
-        if (strcmp(function_text(before, name, arena), function_text(after, name, arena)) != 0)
-            g_ptr_array_add(names, (void *)name);
-    }
+    FOR_EACH_POINTER (const AstNode, function, before->functions)
+        if (strcmp(function_text(before, function->name, arena),
+                   function_text(after, function->name, arena)) != 0)
+            g_ptr_array_add(names, (void *)function->name);
     return names;
 }
 
@@ -47,11 +46,9 @@ static guint count_word(const char *text, const char *word, Arena *arena)
 static bool repeats_any(const GPtrArray *macros, const char *before, const char *after,
                         Arena *arena)
 {
-    for (guint i = 0; i < macros->len; i++) {
-        const guint count = count_word(before, macros->pdata[i], arena);
-        if (count_word(after, macros->pdata[i], arena) > count)
+    FOR_EACH_POINTER (const char, macro, macros)
+        if (count_word(after, macro, arena) > count_word(before, macro, arena))
             return true;
-    }
     return false;
 }
 

@@ -94,9 +94,8 @@ Revision *revision_new(const GArray *jobs, const Sources *base, const Patch *pat
 
 bool revision_adds_findings(const Revision *base, const Revision *revision)
 {
-    for (guint i = 0; i < revision->report->observed->len; i++) {
-        const char *key =
-            finding_key(revision->report->observed->pdata[i], revision->sources, revision->arena);
+    FOR_EACH_POINTER (const Finding, finding, revision->report->observed) {
+        const char *key = finding_key(finding, revision->sources, revision->arena);
         if (tally_count(revision->observed, key) > tally_count(base->observed, key))
             return true;
     }

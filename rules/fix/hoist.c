@@ -67,14 +67,12 @@ static size_t lift(const Cut *cut, const AstNode *declaration)
 static bool is_needed_after(const AstNode *declaration, const AstNode *barrier, Arena *arena)
 {
     const GPtrArray *all = node_all(barrier->parent, arena);
-    for (guint v = 0; v < declaration->children->len; v++)
-        for (guint i = 0; i < all->len; i++) {
-            const AstNode *use = all->pdata[i], *variable = node_child(declaration, v);
+    FOR_EACH_POINTER (const AstNode, variable, declaration->children)
+        FOR_EACH_POINTER (const AstNode, use, all)
             if (use->kind == NODE_NAME && strcmp(use->name, variable->name) == 0 &&
                 (use->start >= barrier->end || !use->is_converted ||
                  file_matches(use->file, variable->start, variable->end, "^[^=]*\\[")))
                 return true;
-        }
     return false;
 }
 

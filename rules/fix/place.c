@@ -86,8 +86,7 @@ static const AstNode *end_of_phase(const AstNode *first, const AstNode *end, con
 {
     const Use phase = use_of(first, array, arena);
     const AstNode *last = first;
-    for (guint i = 0; i < first->parent->children->len; i++) {
-        const AstNode *next = node_child(first->parent, i);
+    FOR_EACH_POINTER (const AstNode, next, first->parent->children) {
         if (next->start < first->end || next->end > end->start)
             continue;
         const Use use = use_of(next, array, arena);
