@@ -1,4 +1,4 @@
-/* A attempt is settled by compiling it and taking the likeliest remedy for the first thing that is
+/* An attempt is settled by compiling it and taking the likeliest remedy for the first thing that is
  * missing, until nothing is. If errors remain, it climbs: it swaps one remedy for its next
  * alternative or turns on one switch, settles again, and keeps the result if it has fewer errors.
  * The budget counts compilations, so the result is the same on every machine. */
