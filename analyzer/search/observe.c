@@ -342,7 +342,8 @@ static void observe_limits(const Search *search, GPtrArray *observations)
         if (!(flow_writes(search->flow, instr) & search->flow->shared))
             continue;
         wrote |= search->uses[i] != 0;
-        missed = missed || !search_misses(search, i) ? missed : instr;
+        if (!missed && search_misses(search, i))
+            missed = instr;
         if (!cut_off && search_misses(search, i) &&
             awaits_later_trip(search, instr->block, visited))
             cut_off = instr;
