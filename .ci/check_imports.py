@@ -9,8 +9,6 @@ import sys
 from pathlib import Path
 
 PAGE = "docs/architecture.md"
-# Pairs of importer and imported that go against the order. One that is no longer needed must go.
-EXCEPTIONS = {("analyzer/solver", "analyzer/search")}
 
 
 def read_order() -> list[str]:
@@ -26,7 +24,7 @@ def row_of(path: str, order: list[str]) -> str:
 
 def main(paths: list[str]) -> int:
     order = read_order()
-    faults, unused = [], set(EXCEPTIONS)
+    faults = []
     for path in paths:
         own = row_of(path, order)
         if own not in order:
@@ -37,10 +35,8 @@ def main(paths: list[str]) -> int:
             if not match or not Path(match[1]).exists() and not match[1].startswith("../"):
                 continue
             other = row_of(match[1], order)
-            unused.discard((own, other))
-            if other not in order[:order.index(own) + 1] and (own, other) not in EXCEPTIONS:
+            if other not in order[:order.index(own) + 1]:
                 faults.append(f"{path}:{number}: '{own}' may not import '{other}'; see {PAGE}")
-    faults += [f"{__file__}: the exception {pair} is no longer needed" for pair in unused]
     for fault in faults:
         print(fault, file=sys.stderr)
     return 1 if faults else 0

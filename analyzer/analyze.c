@@ -75,7 +75,7 @@ static void note_sampling(const Search *search, const Trial *best, GPtrArray *as
     if (best->run.cut)
         g_ptr_array_add(assumes,
                         arena_printf(search->arena, "the first %u trips of a loop stand for all",
-                                     search->trip_limit));
+                                     best->effort.trip_limit));
 }
 
 /* Whether what was seen leaves room for a proof. */
@@ -90,10 +90,13 @@ static bool is_provable(const GPtrArray *observations)
 
 static void prove(const Search *search, KernelOutcome *outcome)
 {
-    const Proof proof = solver_prove(search);
+    const Trial *first = search_first(search);
+    const Proof proof =
+        solver_prove(search->contract, &first->launch, first->plan.shape.has_evidence);
     outcome->is_proved = proof.holds;
     if (proof.holds) {
         g_ptr_array_extend(outcome->assumes, proof.assumes, NULL, NULL);
+        outcome->requirements = search_requirements(search, proof.requirements, proof.needs_shape);
         return;
     }
     Observation *seen =
@@ -125,20 +128,25 @@ static const char *id_of(const Observation *seen, guint index, Arena *arena)
 static void search_kernel(const Analysis *analysis, const Stated *stated, KernelOutcome *outcome,
                           Arena *arena)
 {
-    Search *search = search_run(flow_analyze(outcome->kernel, arena), stated,
-                                analysis->request->same_values, arena);
-    solver_extend(search);
-    const Trial *best = search_best(search);
-    observe_search(search, outcome->observations);
-    outcome->launches = search->evidence.trials->len;
-    outcome->unreached = observe_unreached(search);
-    if (best) {
-        outcome->launch = &best->launch;
-        if (analysis->request->proves && is_provable(outcome->observations))
-            prove(search, outcome);
-        if (!outcome->is_proved)
-            note_sampling(search, best, outcome->assumes);
+    Search *search = search_run(flow_analyze(outcome->kernel, arena), stated, arena);
+    const Trial *best = search_first(search);
+    if (!best) {
+        complain(analysis, outcome->kernel->at,
+                 arena_printf(arena,
+                              "kernel '%s': found no argument values that meet the assumptions",
+                              outcome->kernel->name));
+        return;
     }
+    observe_search(search, analysis->request->same_values, outcome->observations);
+    outcome->launches = search->trials->len;
+    outcome->unreached = observe_unreached(search);
+    outcome->launch = &best->launch;
+    if (analysis->request->proves && is_provable(outcome->observations))
+        prove(search, outcome);
+    if (!outcome->is_proved)
+        note_sampling(search, best, outcome->assumes);
+    if (!outcome->is_proved && analysis->request->proves)
+        outcome->requirements = search_requirements(search, NULL, false);
     for (guint i = 0; i < outcome->observations->len; i++) {
         Observation *seen = outcome->observations->pdata[i];
         if (!(seen->kind & OBSERVED_IN_LAUNCH))
@@ -149,7 +157,7 @@ static void search_kernel(const Analysis *analysis, const Stated *stated, Kernel
     }
     outcome->flow = search->flow;
     outcome->stated = stated;
-    if (analysis->host && best) {
+    if (analysis->host) {
         host_observe(analysis->host, search->flow, stated, &best->launch, outcome->observations,
                      arena);
         analysis->host->has_choice &=
@@ -168,6 +176,7 @@ static void analyze_kernel(const Analysis *analysis, const Declaration *declarat
                              .program = analysis->dialect.program,
                              .standard = analysis->dialect.standard,
                              .assumes = arena_list(arena),
+                             .requirements = arena_array(arena, sizeof(Requirement)),
                              .unmatched = arena_list(arena),
                              .unreached = arena_array(arena, sizeof(Position)),
                              .observations = arena_list(arena),

@@ -6,6 +6,7 @@
 #include "analyzer/frontend/syntax.h"
 #include "analyzer/host/host.h"
 #include "analyzer/model/flow.h"
+#include "analyzer/model/requirement.h"
 #include "analyzer/model/stated.h"
 #include "analyzer/observation.h"
 #include "analyzer/source/build_options.h"
@@ -42,6 +43,7 @@ typedef struct {
     uint32_t launches;    /* how many were tried */
     bool is_proved;
     GPtrArray *assumes;   /* strings: what the verdict rests on */
+    GArray *requirements; /* Requirement; only if the request proves */
     GArray *unreached;    /* Position: shared work that no launch reached */
     GPtrArray *unmatched; /* strings: what the request's facts name that the kernel lacks */
     GPtrArray *observations;

@@ -79,6 +79,12 @@ typedef struct {
     bool on_data;       /* it reads buffers */
 } Guard;
 
+/* What a fault rests on that a host may well avoid. */
+typedef struct {
+    const char *condition; /* to end a message: "unless n % 16 == 0"; NULL if there is none */
+    const char *directive; /* the comment that rules it out: "assume n % 16 == 0"; may be NULL */
+} Caveat;
+
 /* A launch that shows a fault. */
 typedef struct {
     const Launch *launch;
@@ -86,7 +92,8 @@ typedef struct {
     bool sees_groups, sees_sub_groups; /* the kernel can tell how they are laid out */
     bool needs_special_data;           /* branches on the buffers' contents had to be forced */
     bool needs_large_launch;           /* small ones do not have the fault */
-    bool groups_stated;                /* the user said how many groups there are */
+    Caveat caveat;
+    bool groups_stated; /* the user said how many groups there are */
 } Witness;
 
 /* The bytes that a fault touches. */
@@ -112,6 +119,7 @@ typedef struct {
 
 typedef struct {
     uint64_t limit, element_size; /* in bytes; the limit is 0 if it is unknown */
+    bool is_implied;              /* the limit is what the kernel's own guards suggest */
     bool grows_with_launch;       /* the first group stays in bounds */
 } Overrun;
 

@@ -113,11 +113,15 @@ static void append_kernel(GString *out, const Presentation *how, const KernelRep
     g_autoptr(GString) text = g_string_new(NULL);
     const json_int_t launches =
         json_integer_value(json_object_get(kernel->details, "launches_tried"));
-    g_string_printf(text, "kernel '%s' is %s (%" JSON_INTEGER_FORMAT " launch%s tried)",
-                    kernel->name, verdict_name(kernel->verdict), launches,
+    g_string_printf(text, "kernel '%s' is %s%s (%" JSON_INTEGER_FORMAT " launch%s tried)",
+                    kernel->name, verdict_name(kernel->verdict),
+                    kernel->verdict == VERDICT_PROVED ? " " PROVED_OF : "", launches,
                     launches == 1 ? "" : "es");
     size_t index = 0;
     const json_t *item = NULL;
+    json_array_foreach(json_object_get(kernel->details, "requires"), index, item)
+        g_string_append_printf(text, "; %s%s", index ? "" : "requires ",
+                               json_string_value(json_object_get(item, "condition")));
     json_array_foreach(json_object_get(kernel->details, "assumes"), index, item)
         g_string_append_printf(text, "%s%s", index ? ", " : "; assumes ", json_string_value(item));
     json_array_foreach(json_object_get(kernel->details, "unreached_lines"), index, item)

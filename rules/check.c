@@ -136,7 +136,11 @@ static void on_kernel(const KernelOutcome *outcome, void *context)
     const Check *check = context;
     KernelReport *kernel = report_add_kernel(check->report, outcome->kernel->name,
                                              check->request->path, outcome->kernel->at);
-    json_t *assumes = json_array(), *unreached = json_array();
+    json_t *assumes = json_array(), *unreached = json_array(), *requirements = json_array();
+    FOR_EACH (Requirement, requirement, outcome->requirements)
+        json_array_append_new(requirements,
+                              json_pack("{ss ss}", "kind", requirement_kind_name(requirement->kind),
+                                        "condition", requirement->condition));
     for (guint i = 0; i < outcome->assumes->len; i++)
         json_array_append_new(assumes, json_string(outcome->assumes->pdata[i]));
     FOR_EACH (Position, at, outcome->unreached)
@@ -144,8 +148,8 @@ static void on_kernel(const KernelOutcome *outcome, void *context)
             json_array_append_new(unreached, json_integer(at->line));
     json_object_update_new(
         kernel->details,
-        json_pack("{so si so* so}", "assumes", assumes, "launches_tried", (int)outcome->launches,
-                  "launch",
+        json_pack("{so so si so* so}", "requires", requirements, "assumes", assumes,
+                  "launches_tried", (int)outcome->launches, "launch",
                   outcome->launch ? launch_to_json(outcome->kernel, outcome->launch) : NULL,
                   "unreached_lines", unreached));
     FOR_EACH_POINTER (const char, name, outcome->unmatched)

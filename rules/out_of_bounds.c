@@ -16,7 +16,10 @@ static void describe(const Observation *seen, Finding *finding)
     else
         finding_say(finding, "'%s' is %s past its %" PRIu64 " bytes", seen->memory.array, done,
                     seen->overrun.limit);
-    if (seen->memory.offset >= 0 && seen->overrun.grows_with_launch && !seen->witness.groups_stated)
+    if (seen->memory.offset >= 0 && seen->overrun.is_implied)
+        finding_condition(finding, "if it is only as large as the kernel's guards suggest");
+    else if (seen->memory.offset >= 0 && seen->overrun.grows_with_launch &&
+             !seen->witness.groups_stated)
         finding_condition(finding, "in a launch with more work-items than that");
     finding_relate(finding, seen->at, "%s %s %s here", witness_actor(seen, 0, finding->arena),
                    witness_verb(event), seen->memory.element);

@@ -42,6 +42,9 @@ void report_add_problem(Report *report, Position at, const char *message);
 /* Whether something could not be checked: there is a problem or a compile error. */
 bool report_failed(const Report *report);
 
+/* What the verdict `proved` is about, wherever it is shown. */
+#define PROVED_OF "free of races and divergence"
+
 const char *verdict_name(Verdict verdict);
 
 /* check.c: analyses one file in this process, and adds what the selected rules find. */

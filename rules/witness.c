@@ -119,6 +119,9 @@ void witness_attach(const Observation *seen, Finding *finding)
         finding_condition(finding, "if the data lead several work-items here");
     if (seen->witness.needs_large_launch && finding->severity == SEVERITY_ERROR)
         finding_condition(finding, "in a launch as large as the one shown");
+    const Caveat *caveat = &seen->witness.caveat;
+    if (caveat->condition && finding->severity == SEVERITY_ERROR)
+        finding_condition(finding, "%s", caveat->condition);
     finding->entry = place_at_depth(first, 0);
     /* A fault that lies wholly in a macro is the macro's, wherever that is expanded. */
     const Position other = seen->kind == OBSERVED_DIVERGENCE ? seen->guard.at
@@ -134,6 +137,9 @@ void witness_attach(const Observation *seen, Finding *finding)
                                                       sizeof first->item.group_id) != 0;
     add_paths(seen, finding);
     note_launch(seen, finding);
+    if (caveat->directive)
+        finding_note(finding, "if the host rules this out, put '// clvet: %s' above the kernel",
+                     caveat->directive);
     witness_to_json(seen, finding->witness);
 }
 
@@ -242,7 +248,8 @@ void witness_blame_array(const Observation *seen, Finding *finding)
 
 void witness_note_single_group(const Observation *seen, Finding *finding)
 {
-    if (!seen->witness.groups_stated && seen->witness.sees_groups)
+    if (!seen->witness.groups_stated && seen->witness.sees_groups &&
+        !seen->witness.caveat.directive)
         finding_note(finding, "this happens with more than one work-group; if the kernel only ever "
                               "runs as one, put '// clvet: launch groups=1' above it");
 }

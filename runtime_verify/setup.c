@@ -6,6 +6,7 @@
 #include "analyzer/support/index_map.h"
 
 #include "analyzer/search/trust.h"
+#include "analyzer/solver/assume.h"
 
 #include <math.h>
 
@@ -88,7 +89,7 @@ static void add_noise(const Subject *subject, Setup *setup)
         if (setup->noisy[i] && type && type->scalar.is_float)
             setup->launch.inputs[i] = float_encode(0.25 + noise(i, 0) / 2, type->scalar.bits);
     }
-    stated_satisfy(stated, setup->launch.inputs, NONE);
+    assumptions_meet(assumptions_new(stated, subject->arena), &setup->launch, false);
 }
 
 double noise(uint64_t seed, uint64_t index)
@@ -182,7 +183,10 @@ static Setup *grow(const Subject *subject, const Setup *base, double items, uint
                 input_bits(input, (long double)launch->inputs[i] * factor * widening);
     }
     setup->noisy = base->noisy;
-    return stated_satisfy(stated, launch->inputs, NONE) && measure(subject, setup) ? setup : NULL;
+    return assumptions_meet(assumptions_new(stated, subject->arena), launch, false) &&
+                   measure(subject, setup)
+               ? setup
+               : NULL;
 }
 
 static bool is_fit(const Setup *setup, const Setup *base)

@@ -55,7 +55,7 @@ typedef enum {
     FAULT_UNAWAITED,
     FAULT_UNEQUAL,
     FAULT_PARTIAL,  /* a block access by a sub-group that is not full */
-    FAULT_DIVISION, /* by zero; a gap in the analysis, unless another launch excuses it */
+    FAULT_DIVISION, /* by zero; a gap in the analysis, unless another launch avoids it */
     FAULT_WILD,     /* a write through a pointer that came from a buffer */
 } FaultKind;
 

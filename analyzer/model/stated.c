@@ -28,26 +28,6 @@ int64_t input_bits(const Input *input, long double value)
     return sign_extend(value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value, type.bits);
 }
 
-/* The scalar inputs that `name` covers: one, or all of a vector or a struct. */
-static Range inputs_named(const Kernel *kernel, const char *name)
-{
-    g_autofree char *spelled = g_strdup(name);
-    const size_t length = strlen(spelled);
-    Range found = {0};
-    for (int attempt = 0; attempt < 2 && !found.count; attempt++) {
-        for (uint32_t i = 0; i < kernel->input_count; i++)
-            if (kernel->inputs[i].type && g_str_has_prefix(kernel->inputs[i].name, spelled) &&
-                strchr(".[", kernel->inputs[i].name[strlen(spelled)]))
-                found = (Range){found.count ? found.first : i, found.count + 1};
-        if (attempt == 0 &&
-            g_regex_match_simple("\\.s[0-3]$", name, G_REGEX_RAW, 0)) { /* v.s1 is v.y */
-            spelled[length - 2] = "xyzw"[(name[length - 1] - '0') & 3];
-            spelled[length - 1] = '\0';
-        }
-    }
-    return found;
-}
-
 static bool has_names(const Expression *expression)
 {
     bool found = expression->kind == EXPR_NAME;
@@ -106,20 +86,6 @@ static void bind_buffer(Stated *stated, const Binding *binding, bool *is_sized, 
                     arena_printf(arena, "a pointer argument '%s'", binding->name));
 }
 
-/* Returns a name that is no scalar input, or NULL. */
-static const char *bind_names(const Kernel *kernel, Expression *expression)
-{
-    if (expression->kind == EXPR_NAME) {
-        const Range inputs = inputs_named(kernel, expression->name);
-        expression->slot = inputs.first;
-        return inputs.count == 1 ? NULL : expression->name;
-    }
-    const char *missing = NULL;
-    for (unsigned i = 0; i < 3 && expression->operands[i] && !missing; i++)
-        missing = bind_names(kernel, expression->operands[i]);
-    return missing;
-}
-
 static bool is_truth(const Expression *expression)
 {
     if (expression->kind == EXPR_BIT_AND || expression->kind == EXPR_BIT_OR)
@@ -128,14 +94,38 @@ static bool is_truth(const Expression *expression)
            expression_is_comparison(expression);
 }
 
-static void add_conjuncts(GPtrArray *conditions, Expression *expression)
+/* `n == 512` states an argument, and `bytes(x) >= 4 * n` a size. Returns whether that is all. */
+static bool settles_name(Stated *stated, const Expression *condition)
+{
+    const Kernel *kernel = stated->kernel;
+    const Expression *name = condition->operands[0], *value = condition->operands[1];
+    if ((condition->kind != EXPR_EQ && condition->kind != EXPR_GE) || name->kind != EXPR_NAME)
+        return false;
+    if (name->slot < kernel->input_count) {
+        if (condition->kind == EXPR_EQ && !has_names(value) && !stated->fixed[name->slot]) {
+            stated->fixed[name->slot] = true;
+            stated->values[name->slot] =
+                input_bits(&kernel->inputs[name->slot], expression_evaluate(value, NULL).value);
+        }
+        return false;
+    }
+    const SizeSlot size = size_of_slot(kernel, name->slot);
+    const uint32_t object = size.kind == SIZE_BYTES ? kernel->params[size.index].object : NONE;
+    if (object == NONE || stated->sizes[object])
+        return false;
+    (condition->kind == EXPR_EQ ? stated->exact_sizes : stated->least_sizes)[object] = value;
+    stated->any_size |= condition->kind == EXPR_EQ;
+    return true;
+}
+
+static void add_conjuncts(Stated *stated, Expression *expression)
 {
     if (expression->kind == EXPR_AND ||
         (expression->kind == EXPR_BIT_AND && is_truth(expression))) {
-        add_conjuncts(conditions, expression->operands[0]);
-        add_conjuncts(conditions, expression->operands[1]);
-    } else {
-        g_ptr_array_add(conditions, expression);
+        add_conjuncts(stated, expression->operands[0]);
+        add_conjuncts(stated, expression->operands[1]);
+    } else if (!settles_name(stated, expression)) {
+        g_ptr_array_add(stated->conditions, expression);
     }
 }
 
@@ -162,37 +152,16 @@ static bool bind_all(Stated *stated, const LaunchFacts *facts, Arena *arena, GEr
         Expression *expression = expression_parse(binding->value, arena, error);
         if (!expression)
             return false;
-        if (bind_names(stated->kernel, expression)) {
+        if (expression_bind(stated->kernel, expression)) {
             g_ptr_array_add(
                 stated->unmatched,
                 arena_printf(arena, "every scalar argument that '%s' names", binding->value));
             continue;
         }
-        add_conjuncts(stated->conditions, expression);
+        add_conjuncts(stated, expression);
         g_ptr_array_add(stated->described, (void *)binding->value);
     }
     return true;
-}
-
-/* Finds the inputs that comparisons with constants bound from both sides. */
-static void find_ranges(const Stated *stated, Arena *arena)
-{
-    unsigned *sides = ARENA_NEW(arena, unsigned, stated->kernel->input_count);
-    for (guint c = 0; c < stated->conditions->len; c++) {
-        const Expression *condition = stated->conditions->pdata[c];
-        if (!expression_is_comparison(condition) || condition->kind == EXPR_EQ ||
-            condition->kind == EXPR_NE)
-            continue;
-        const bool is_left = condition->operands[0]->kind == EXPR_NAME;
-        const Expression *name = condition->operands[!is_left],
-                         *bound = condition->operands[is_left];
-        if (name->kind != EXPR_NAME || has_names(bound) ||
-            fabsl(expression_evaluate(bound, NULL).value) >= INT32_MAX)
-            continue;
-        sides[name->slot] |=
-            (condition->kind == EXPR_LT || condition->kind == EXPR_LE) == is_left ? 1 : 2;
-        stated->ranged[name->slot] = sides[name->slot] == 3;
-    }
 }
 
 static const char *spell(Extent extent, Arena *arena)
@@ -274,7 +243,8 @@ bool stated_resolve(Stated *stated, const Kernel *kernel, const LaunchFacts *fac
                        .sub_group_size = facts->sub_group_size,
                        .lockstep = facts->lockstep,
                        .fixed = ARENA_NEW(arena, bool, kernel->input_count),
-                       .ranged = ARENA_NEW(arena, bool, kernel->input_count),
+                       .exact_sizes = ARENA_NEW(arena, const Expression *, kernel->object_count),
+                       .least_sizes = ARENA_NEW(arena, const Expression *, kernel->object_count),
                        .values = ARENA_NEW(arena, int64_t, kernel->input_count),
                        .sizes = ARENA_NEW(arena, uint64_t, kernel->object_count),
                        .conditions = arena_list(arena),
@@ -285,11 +255,5 @@ bool stated_resolve(Stated *stated, const Kernel *kernel, const LaunchFacts *fac
     if (!apply_attributes(stated, arena, error) || !check_sizes(stated, arena, error))
         return false;
     describe_sizes(stated, arena);
-    if (!bind_all(stated, facts, arena, error))
-        return false;
-    if (stated->global_size.count && stated->local_size.count)
-        find_ranges(stated, arena);
-    int64_t *inputs = arena_copy(arena, stated->values, kernel->input_count, sizeof(int64_t));
-    return stated_satisfy(stated, inputs, NONE) ||
-           FAIL(error, "found no argument values that meet the assumptions");
+    return bind_all(stated, facts, arena, error);
 }

@@ -1,220 +1,272 @@
-/* Each way in which a trial falls short counts 1, so that the search has a slope to follow. */
+/* A fault that a launch of the contract has is always reported. It is an error if all the launches
+ * that reach its code have it, and otherwise comes with the condition that tells them apart. */
 #include "analyzer/search/judge.h"
-
-#include "analyzer/search/degenerate.h"
 
 #include <string.h>
 
-static bool shows(const Trial *trial, FaultKey key)
+static Depends influences(const Search *search, uint32_t site)
 {
-    return trial_fault(trial, key, key.kind) ||
-           (key.kind == FAULT_SAME_VALUE && trial_fault(trial, key, FAULT_RACE));
+    if (site == NONE)
+        return 0;
+    const Instr *instr = search_instr(search, site);
+    Depends depends = search->flow->guards[instr->block];
+    for (uint32_t i = 0;
+         i < (instr->op == OP_STORE || instr->op == OP_ATOMIC ? 1 : instr->operands.count); i++)
+        depends |= flow_operand(search->flow, instr, i).depends;
+    return depends;
 }
 
-bool guard_is_evidence(const Flow *flow, uint32_t block)
+Depends search_influences(const Search *search, const Fault *fault)
 {
-    const Depends depends = block == NONE ? 0 : flow_condition(flow, block);
-    return (depends & ON_VARYING) || ((depends & ON_ITEM) && (depends & ON_INPUTS));
+    const Flow *flow = search->flow;
+    const Term *size = fault->key.kind == FAULT_OVERRUN
+                           ? search->contract->implied_sizes[fault->example.object]
+                           : NULL;
+    Depends depends = influences(search, fault->key.sites[0]) |
+                      influences(search, fault->key.sites[1]) | (size ? size->depends : 0);
+    for (const Instr *instr = flow->kernel->instrs;
+         fault->key.kind == FAULT_UNDEFINED &&
+         instr < flow->kernel->instrs + flow->kernel->instr_count;
+         instr++)
+        if (flow_writes(flow, instr) & flow->object_bits[fault->example.object])
+            depends |= flow->guards[instr->block] | flow_operand(flow, instr, 0).depends |
+                       (instr->op == OP_ASYNC_COPY ? flow_operand(flow, instr, 2).depends : 0);
+    return depends;
 }
 
-static bool same_contents(const Kernel *kernel, const Trial *a, const Trial *b)
+static bool same_contents(const Search *search, const Trial *a, const Trial *b)
 {
+    for (uint32_t i = 0; i < search->flow->kernel->input_count; i++)
+        if (!search->flow->kernel->inputs[i].type && a->launch.inputs[i] != b->launch.inputs[i])
+            return false;
+    return a->run.has_forced_ways == b->run.has_forced_ways;
+}
+
+/* Two trials of one launch differ only in the groups that were sampled. */
+static bool same_launch(const Search *search, const Launch *a, const Launch *b)
+{
+    for (uint32_t i = 0; i < search->flow->kernel->input_count; i++)
+        if (a->inputs[i] != b->inputs[i])
+            return false;
+    return !memcmp(a->global_size, b->global_size, sizeof a->global_size) &&
+           !memcmp(a->local_size, b->local_size, sizeof a->local_size);
+}
+
+/* Whether a trial uses the fault's sites in the ways of `uses` that the witness does, without it.
+ */
+static bool avoids(const Judgement *judged, const Trial *trial, unsigned uses)
+{
+    const FaultKey key = judged->fault->key;
+    for (unsigned s = 0; s < 2; s++)
+        if (run_use(&judged->witness->run, key.sites[s]) & uses &
+            ~run_use(&trial->run, key.sites[s]))
+            return false;
+    return !trial->run.exhausted && !trial_fault(trial, key, key.kind) &&
+           !trial_fault(trial, key, FAULT_RACE) &&
+           !(key.kind == FAULT_UNDEFINED && trial->run.forced);
+}
+
+/* The dimensions in which the kernel's text suggests a single group: a plain store's address leaves
+ * the group out, or a loop strides the global id by the size of a group. Where the address leaves
+ * the local id out too, the dimension is in `flat`. */
+static unsigned suggested_single(const Search *search, const Fault *fault, unsigned *flat)
+{
+    const Contract *contract = search->contract;
+    const Encoder *encoder = contract->summary.encoder;
+    const Instr *write = search_instr(search, fault->example.sites[0]);
+    const bool updates = fault->traits & TRAIT_UPDATE;
+    unsigned single = contract->strides_by_group;
+    Depends ids[3] = {0}, all = 0;
+    bool is_known = false;
+    FOR_EACH (Reference, reference, contract->summary.references)
+        for (unsigned d = 0; d < 3 && reference->instr == write; d++) {
+            all |= ids[d] |= term_parts_with(encoder->terms, reference->offset, ON_X << d)->depends;
+            is_known = true;
+        }
+    for (unsigned d = 0;
+         d < 3 && is_known && (fault->traits & TRAIT_BOTH_WRITE) && write->op != OP_ATOMIC; d++) {
+        single |= (unsigned)(!(ids[d] & ON_GROUP) && (!updates || (ids[d] & ON_ITEM))) << d;
+        *flat |= (unsigned)(!ids[d] && all && !updates && !(contract->local_apart >> d & 1)) << d;
+    }
+    return single;
+}
+
+static Caveat caveat_if_single(Search *search, const Judgement *judged, unsigned single,
+                               unsigned flat)
+{
+    const Launch *launch = &judged->witness->launch;
+    Plan plan = judged->witness->plan;
+    const char *groups = "", *sizes = "";
+    for (unsigned d = 0; d < 3; d++) {
+        if (extent_of(&search->stated->global_size, d) || extent_of(&search->stated->groups, d) ||
+            launch_groups(launch, d) == 1)
+            single &= ~(1U << d);
+        flat &= single >> d & 1 && !extent_of(&search->stated->local_size, d) ? 7 : ~(1U << d);
+        plan.groups[d] = single >> d & 1 ? 1 : plan.groups[d];
+        plan.shape.local_size[d] = flat >> d & 1 ? 1 : plan.shape.local_size[d];
+        if (d < launch->dimensions) {
+            groups = arena_printf(search->arena, "%s%s%s", groups, d ? "," : "",
+                                  single >> d & 1 ? "1" : "*");
+            sizes = arena_printf(search->arena, "%s%s%s", sizes, d ? "," : "",
+                                 flat >> d & 1 ? "1" : "*");
+        }
+    }
+    const Trial *trial = single ? search_rerun(search, judged->witness, &plan) : NULL;
+    if (!trial || !avoids(judged, trial, USED_ONCE))
+        return (Caveat){0};
+    const char axis = "xyz"[__builtin_ctz(flat ? flat : single)];
+    if (flat)
+        return (Caveat){
+            arena_printf(search->arena, "if the launch is more than one work-item thick in %c",
+                         axis),
+            arena_printf(search->arena, "launch groups=%s local-size=%s", groups, sizes)};
+    return (Caveat){
+        strchr(groups, '*')
+            ? arena_printf(search->arena, "if there is more than one work-group in %c", axis)
+            : "if there is more than one work-group",
+        arena_printf(search->arena, "launch groups=%s", groups)};
+}
+
+/* In three dimensions, one is often a batch that hosts leave at 1. That is a requirement if only
+ * the group id is read there. */
+static Caveat single_group_caveat(Search *search, Judgement *judged)
+{
+    unsigned flat = 0;
+    const unsigned single = suggested_single(search, judged->fault, &flat);
+    Caveat caveat = caveat_if_single(search, judged, single, flat);
+    const bool may_batch = judged->witness->launch.dimensions == 3 &&
+                           (judged->fault->traits & TRAIT_BOTH_WRITE) &&
+                           !(judged->fault->traits & TRAIT_UPDATE);
+    for (unsigned d = 1; d < 3 && may_batch && !caveat.condition; d++) {
+        caveat = caveat_if_single(search, judged, 1U << d, 1U << d);
+        if (caveat.condition && !((search->flow->global_ids | search->flow->local_ids) >> d & 1))
+            judged->ruled_out_by = (Requirement){
+                REQUIRES_SHAPE, arena_printf(search->arena, "get_num_groups(%u) == 1", d)};
+    }
+    return caveat;
+}
+
+/* Tries values that the contract has no reason to try. A margin of 0 does away with a negative
+ * index or an early return, and a filter's width may be odd. */
+const Trial *by_other_values(Search *search, const Judgement *judged, Depends inputs, int64_t value)
+{
+    const Kernel *kernel = search->flow->kernel;
+    Plan plan = judged->witness->plan;
     for (uint32_t i = 0; i < kernel->input_count; i++)
-        if (!kernel->inputs[i].type && a->launch.inputs[i] != b->launch.inputs[i])
-            return false;
-    return true;
+        if ((inputs & flow_input(i)) && !search->stated->fixed[i])
+            plan = plan_pinned(
+                plan, i, kernel->inputs[i].type ? input_bits(&kernel->inputs[i], value) : value);
+    const Trial *trial = plan.pin_count > judged->witness->plan.pin_count
+                             ? search_rerun(search, judged->witness, &plan)
+                             : NULL;
+    return trial && avoids(judged, trial, USED_ONCE | USED_BY_NEIGHBOURS) ? trial : NULL;
 }
 
-/* Whether the arguments that only bear on the values stored are the same. */
-static bool same_operands(const Evidence *evidence, const Suspect *suspect, const Trial *trial)
+static Caveat caveat_of(Search *search, Judgement *judged)
 {
-    const Flow *flow = evidence->flow;
-    Depends depends = 0;
-    for (unsigned s = 0; s < 2; s++) {
-        const Instr *store =
-            &flow->kernel->instrs[machine_site(evidence->machine, suspect->key.sites[s]).instr];
-        for (uint32_t i = 1; store->op == OP_STORE && i < store->operands.count; i++)
-            depends |= flow_operand(flow, store, i).depends & ~evidence->planner->in_addresses;
+    const Contract *contract = search->contract;
+    const FaultKind kind = judged->fault->key.kind;
+    const unsigned uses =
+        kind == FAULT_RACE ? USED_ONCE | USED_BY_NEIGHBOURS | USED_BY_GROUPS : USED_ONCE;
+    g_autoptr(GPtrArray) clean = g_ptr_array_new();
+    g_autoptr(GPtrArray) faulty = g_ptr_array_new();
+    for (guint t = 0; t < search->trials->len; t++) {
+        Trial *trial = search->trials->pdata[t];
+        if (trial_fault(trial, judged->fault->key, kind))
+            g_ptr_array_add(faulty, trial);
+        else if (same_contents(search, trial, judged->witness) &&
+                 !same_launch(search, &trial->launch, &judged->witness->launch) &&
+                 (judged->witness->is_steered || !trial->is_steered) &&
+                 (kind != FAULT_RACE || trial->plan.variation != VARY_LAST_GROUP) &&
+                 avoids(judged, trial, uses))
+            g_ptr_array_add(clean, trial);
     }
-    for (uint32_t i = 0; i < flow->kernel->input_count; i++)
-        if ((depends & flow_input(i)) &&
-            trial->launch.inputs[i] != suspect->witness->launch.inputs[i])
-            return false;
-    return true;
+    const Depends influences = search_influences(search, judged->fault),
+                  free = influences & contract->summary.encoder->scalars & ~contract->id_extents &
+                         ~contract->loop_extents & ~contract->divisors & ~contract->strides;
+    const Trial *other = clean->len || kind == FAULT_RACE || kind == FAULT_SAME_VALUE
+                             ? NULL
+                             : by_other_values(search, judged, free, 0);
+    for (uint32_t i = 0;
+         !clean->len && !other && kind == FAULT_UNDEFINED && i < search->flow->kernel->input_count;
+         i++)
+        other = by_other_values(search, judged,
+                                influences & flow_input(i) & contract->summary.encoder->scalars,
+                                judged->witness->launch.inputs[i] - 1);
+    if (other)
+        g_ptr_array_add(clean, (void *)other);
+    if (clean->len)
+        return caveat_between(search, judged, clean, faulty);
+    return kind == FAULT_RACE ? single_group_caveat(search, judged) : (Caveat){0};
 }
 
-static bool touch_alike(const Run *run, const uint32_t sites[2])
+static bool needs_fences(Search *search, const Judgement *judged)
 {
-    return sites[1] < run->site_count && run->footprints[sites[0]] == run->footprints[sites[1]];
-}
-
-/* Whether `site` writes the ragged edge of a buffer whose bulk another statement writes. In a good
- * launch a single work-item may do that; only a bad one sends several there. */
-static bool is_edge_case(const Evidence *evidence, const Suspect *suspect, const Trial *trial,
-                         uint32_t site)
-{
-    const Flow *flow = evidence->flow;
-    const uint32_t object = suspect->fault->example.object;
-    if (suspect->key.kind != FAULT_RACE || !suspect->fault->example.writes[1] ||
-        (suspect->fault->traits & TRAIT_UPDATE) ||
-        flow->kernel->objects[object].space == SPACE_LOCAL)
+    bool tests_atomics = false;
+    for (uint32_t b = 0; b < search->flow->kernel->block_count; b++)
+        tests_atomics |= (flow_condition(search->flow, b) & ON_POLL) != 0;
+    if (!tests_atomics || !(search->flow->atomic & ~search->flow->local) ||
+        judged->fault->key.kind != FAULT_RACE || !(judged->fault->traits & TRAIT_ACROSS_GROUPS))
         return false;
-    for (uint32_t other = 0; other < trial->run.site_count; other++)
-        if (other != site && (trial->run.uses[other] & USED_BY_NEIGHBOURS) &&
-            (trial->run.uses[other] & USED_BY_GROUPS) &&
-            (flow_writes(flow,
-                         &flow->kernel->instrs[machine_site(evidence->machine, other).instr]) &
-             flow->object_bits[object]))
-            return true;
-    return false;
+    Trial fenced = *judged->witness;
+    fenced.is_probe = fenced.effort.atomics_order = true;
+    fenced.effort.groups = fenced.run.affordable;
+    fenced.effort.max_steps *= 2;
+    trial_run(search, &fenced);
+    return avoids(judged, &fenced, 0);
 }
 
-/* Whether the trial's group is smaller than the witness's, against the kernel's own constants. With
- * part of a tile left out, a read and a write can miss each other. A group that is too large shows
- * otherwise: it overruns an array, or its writes collide. */
-static bool is_shrunken(const Evidence *evidence, const Suspect *suspect, const Trial *trial)
+/* Whether a race is just the read of a read-modify-write whose writes collide. */
+static bool is_part_of_update(const Trial *trial, const Fault *fault)
 {
-    const Trial *witness = suspect->likeliest;
-    const Shape *small = &g_array_index(evidence->planner->shapes, Shape, trial->plan.shape);
-    const Shape *large = &g_array_index(evidence->planner->shapes, Shape, witness->plan.shape);
-    bool against_hints = small->hints[3] < large->hints[3];
-    for (unsigned d = 0; d < 3; d++)
-        against_hints |=
-            small->local_size[d] < large->local_size[d] && small->hints[d] < large->hints[d];
-    if (!against_hints || witness->rank ||
-        launch_group_size(&trial->launch) >= launch_group_size(&witness->launch) ||
-        evidence->flow->kernel->objects[suspect->fault->example.object].space != SPACE_LOCAL)
+    const uint32_t *sites = fault->example.sites;
+    if (fault->key.kind != FAULT_RACE || fault->example.writes[1] || sites[0] == sites[1])
         return false;
-    for (const Fault *fault = witness->run.faults;
-         fault < witness->run.faults + witness->run.fault_count; fault++)
-        if (fault->key.kind == FAULT_RACE && fault->key.sites[0] == fault->key.sites[1] &&
-            fault->example.object == suspect->fault->example.object)
-            return false;
-    return !(suspect->fault->traits & TRAIT_BOTH_WRITE);
-}
-
-static bool arguments_guard(const Evidence *evidence, uint32_t site)
-{
-    const Flow *flow = evidence->flow;
-    return flow->guards[flow->kernel->instrs[machine_site(evidence->machine, site).instr].block] &
-           ON_INPUTS;
-}
-
-unsigned evidence_shortfall(const Evidence *evidence, const Suspect *suspect, const Trial *trial)
-{
-    const FaultKey key = suspect->key;
-    const Run *run = &trial->run;
-    unsigned shortfall = run->exhausted + (run->cut && !suspect->witness->run.cut);
-    for (unsigned s = 0; s < 2; s++) {
-        unsigned lacking = suspect->needs[s] & ~run_use(run, key.sites[s]);
-        /* A larger group may leave most of itself idle, but arguments must not be what idles it. */
-        if ((lacking & USED_WIDELY) &&
-            launch_group_size(&trial->launch) > launch_group_size(&suspect->likeliest->launch) &&
-            !arguments_guard(evidence, key.sites[s]))
-            lacking &= ~(unsigned)USED_WIDELY;
-        if (lacking && !(lacking & USED_ONCE) &&
-            is_edge_case(evidence, suspect, trial, key.sites[s]))
-            lacking = 0;
-        shortfall += (unsigned)__builtin_popcount(lacking);
-    }
-    /* With the sizes stated, a stated range is taken whole: no value in it excuses another. */
-    for (uint32_t i = 0; i < evidence->flow->kernel->input_count; i++)
-        shortfall += evidence->planner->stated->ranged[i] &&
-                     trial->launch.inputs[i] != suspect->witness->launch.inputs[i] &&
-                     !shows(trial, key);
-    FOR_EACH (uint32_t, header, suspect->loops)
-        shortfall += !(run->ways[*header] & WAY_REPEATED);
-    /* Unjudged reads of unwritten memory may mean that the group has the wrong shape. */
-    shortfall += run->forced && run->reads_undefined && !suspect->witness->run.reads_undefined;
-    if (guard_is_evidence(evidence->flow, key.guard))
-        shortfall += !(run->ways[key.guard] & WAY_SPLIT);
-    if (key.kind == FAULT_SPIN) /* a counter that starts full is no way to wait */
-        shortfall += !same_contents(evidence->flow->kernel, trial, suspect->witness);
-    if (key.kind != FAULT_RACE || shows(trial, key))
-        return shortfall;
-    shortfall +=
-        is_shrunken(evidence, suspect, trial) + degenerate_values(evidence, suspect, trial);
-    shortfall += degenerate_breadth(evidence, suspect, trial) &&
-                 !is_edge_case(evidence, suspect, trial, suspect->fault->example.sites[0]);
-    /* Only a launch that goes as far can speak for a fault that was found far out. */
-    shortfall += suspect->is_far && memcmp(trial->plan.focus, suspect->witness->plan.focus,
-                                           sizeof trial->plan.focus) != 0;
-    /* Degenerate arguments excuse nothing: with k = 0, `a[i + k]` is no longer a neighbour. */
-    shortfall += touch_alike(run, key.sites) && !touch_alike(&suspect->witness->run, key.sites);
-    /* Nor do those that send every work-item to one element, where they only agree. */
-    const uint32_t write = suspect->fault->example.sites[0];
-    const FaultKey merged = {FAULT_SAME_VALUE, {write, write}, NONE};
-    shortfall += !(suspect->fault->traits & TRAIT_BOTH_WRITE) && shows(trial, merged) &&
-                 !shows(suspect->witness, merged);
-    /* Nor do lucky contents, for indices that they decide or values that they make equal. */
-    const bool is_harmless = trial_fault(trial, key, FAULT_SAME_VALUE);
-    shortfall += (suspect->fault->traits & TRAIT_DATA_INDEX) &&
-                 (suspect->fault->traits & TRAIT_ONE_ATOMIC) &&
-                 !(suspect->fault->traits & TRAIT_ACROSS_GROUPS);
-    shortfall += is_harmless && !(suspect->fault->traits & TRAIT_BOTH_WRITE);
-    shortfall += is_harmless && !same_operands(evidence, suspect, trial);
-    if ((suspect->fault->traits & TRAIT_DATA_INDEX) || is_harmless)
-        shortfall += !same_contents(evidence->flow->kernel, trial, suspect->witness);
-    return shortfall;
-}
-
-/* Whether the trial has a fault, new to the witness, that may be the suspect in another form. */
-static bool shifts(const Suspect *suspect, const Trial *trial)
-{
-    const uint32_t object = suspect->fault->example.object;
-    for (const Fault *other = trial->run.faults; other < trial->run.faults + trial->run.fault_count;
-         other++)
-        if (other->key.kind != FAULT_SAME_VALUE && other->key.kind != FAULT_WILD &&
-            (other->example.object == object || other->example.object == NONE) &&
-            !shows(suspect->witness, other->key))
-            return true;
-    return false;
-}
-
-static bool is_clear_of(const Suspect *suspect, const Trial *trial)
-{
-    const uint64_t rank = suspect->witness->rank;
-    return trial->rank <= rank && !shows(trial, suspect->key) &&
-           (trial->rank < rank || !shifts(suspect, trial));
-}
-
-bool evidence_excuses(const Evidence *evidence, const Suspect *suspect, const Trial *trial)
-{
-    return evidence_shortfall(evidence, suspect, trial) == 0 && is_clear_of(suspect, trial);
-}
-
-static bool is_excused(const Evidence *evidence, const Suspect *suspect)
-{
-    for (guint t = evidence->trials->len; t-- > 0;)
-        if (evidence_excuses(evidence, suspect, evidence->trials->pdata[t]))
-            return true;
-    return false;
-}
-
-bool evidence_stands(const Evidence *evidence, const Suspect *suspect)
-{
-    const Run *run = &suspect->witness->run;
-    if (is_excused(evidence, suspect) || (suspect->key.kind == FAULT_SAME_VALUE &&
-                                          trial_fault(suspect->witness, suspect->key, FAULT_RACE)))
-        return false;
-    /* A fault that only implausible launches show is not one, if there are plausible launches. */
-    for (const Fault *other = run->faults; other < run->faults + run->fault_count; other++)
-        if (other != suspect->fault && fault_rank(other->key.kind) == RANK_IMPLAUSIBLE &&
-            fault_rank(suspect->key.kind) < RANK_IMPLAUSIBLE &&
-            is_excused(evidence, evidence_exact_suspect(evidence, other->key)))
-            return false;
-    return true;
-}
-
-bool evidence_is_part_of_update(const Suspect *suspect)
-{
-    const Example *example = &suspect->fault->example;
-    if (suspect->key.kind != FAULT_RACE || example->writes[1] ||
-        example->sites[0] == example->sites[1])
-        return false;
-    const Fault *writes = trial_fault(
-        suspect->witness, (FaultKey){.sites = {example->sites[0], example->sites[0]}}, FAULT_RACE);
+    const Fault *writes = trial_fault(trial, (FaultKey){.sites = {sites[0], sites[0]}}, FAULT_RACE);
     return writes && (writes->traits & TRAIT_UPDATE) &&
            (writes->traits & (TRAIT_SAME_TRIP | TRAIT_ACROSS_GROUPS)) &&
-           touch_alike(&suspect->witness->run, suspect->key.sites);
+           trial->run.footprints[sites[0]] == trial->run.footprints[sites[1]];
+}
+
+/* The first trial with a fault is the simplest to show. But where a race can cross groups, a
+ * barrier would be the wrong advice. */
+static void add_witness(GArray *all, IndexMap *places, const Trial *trial, const Fault *fault)
+{
+    const Judgement judged = {.witness = trial, .fault = fault};
+    uint32_t *place = index_map_slot(places, fault_key_hash(fault->key));
+    Judgement *known = *place ? &g_array_index(all, Judgement, *place - 1) : NULL;
+    if (!known)
+        *place = g_array_append_val(all, judged)->len;
+    else if ((fault->traits & ~known->fault->traits & TRAIT_ACROSS_GROUPS) && !trial->is_steered &&
+             !trial->run.has_forced_ways)
+        *known = judged;
+}
+
+GArray *search_judge(Search *search, bool same_values)
+{
+    GArray *all = arena_array(search->arena, sizeof(Judgement)),
+           *kept = arena_array(search->arena, sizeof(Judgement));
+    IndexMap *places = index_map_new(search->arena);
+    for (guint t = 0; t < search->trials->len; t++) {
+        const Trial *trial = search->trials->pdata[t];
+        for (const Fault *fault = trial->run.faults;
+             fault < trial->run.faults + trial->run.fault_count; fault++)
+            if (fault->key.kind == FAULT_SAME_VALUE
+                    ? same_values && !trial_fault(trial, fault->key, FAULT_RACE)
+                    : !is_part_of_update(trial, fault))
+                add_witness(all, places, trial, fault);
+    }
+    search->last_step = search->steps + 16 * search->effort.max_steps;
+    FOR_EACH (Judgement, judged, all) {
+        judged->caveat = caveat_of(search, judged);
+        if (!judged->ruled_out_by.condition)
+            judged->ruled_out_by = (Requirement){REQUIRES_DATA, trust_arguments(search, judged)};
+        if (judged->ruled_out_by.condition) {
+            g_array_append_val(search->requirements, judged->ruled_out_by);
+            continue;
+        }
+        judged->needs_fences = search->steps < search->last_step && needs_fences(search, judged);
+        g_array_append_vals(kept, judged, 1);
+    }
+    return kept;
 }

@@ -1,23 +1,33 @@
-/* The excuse rule: which of the faults that trials showed stand.
- *
- * A fault is excused by a plausible launch that exercises its sites as much as its weakest witness
- * does, and has neither that fault nor a new one in its place. */
+/* Which faults to report, and what each rests on. */
 #ifndef CLVET_JUDGE_H
 #define CLVET_JUDGE_H
 
-#include "analyzer/search/evidence.h"
+#include "analyzer/search/search.h"
 
-/* How many things keep a trial from exercising a suspect enough to speak for it. */
-unsigned evidence_shortfall(const Evidence *evidence, const Suspect *suspect, const Trial *trial);
+typedef struct {
+    const Trial *witness;
+    const Fault *fault;
+    Caveat caveat;            /* empty if every launch that gets there has the fault */
+    Requirement ruled_out_by; /* only while it is judged */
+    bool is_arbitrary; /* no condition but single values tells its launches from the others */
+    bool needs_fences; /* it would be gone if the kernel's atomics ordered other memory */
+} Judgement;
 
-bool evidence_excuses(const Evidence *evidence, const Suspect *suspect, const Trial *trial);
-bool evidence_stands(const Evidence *evidence, const Suspect *suspect);
+/* An array of Judgement. Same-value writes are among them only if asked for. */
+GArray *search_judge(Search *search, bool same_values);
 
-/* Whether the suspect is just the read of a read-modify-write whose writes collide. */
-bool evidence_is_part_of_update(const Suspect *suspect);
+/* What can move the accesses of a fault, or decide whether they happen. */
+Depends search_influences(const Search *search, const Fault *fault);
 
-/* Whether a branch compares an id with an argument, or tests data: a kernel that does so expects
- * the test to split a group. */
-bool guard_is_evidence(const Flow *flow, uint32_t block);
+/* The witness with all of `inputs` set to one value, if that does not have the fault; else NULL. */
+const Trial *by_other_values(Search *search, const Judgement *judged, Depends inputs,
+                             int64_t value);
+
+/* arguments.c: what the host is trusted with, if the fault is only one of made-up values. */
+const char *trust_arguments(Search *search, const Judgement *judged);
+
+/* caveat.c: a condition that holds in `clean` trials and in no `faulty` one. */
+Caveat caveat_between(const Search *search, Judgement *judged, const GPtrArray *clean,
+                      const GPtrArray *faulty);
 
 #endif

@@ -4,9 +4,30 @@
 
 #include <inttypes.h>
 
-static const Instr *instr_at(const Search *search, uint32_t site)
+/* Appends the headers of the loops that hold both sites, innermost first. `lifted` receives, for
+ * the innermost, the two sites or the calls in its function that lead to them. */
+static void sites_common_loops(const Search *search, const uint32_t sites[2], GArray *headers,
+                               uint32_t lifted[2])
 {
-    return &search->flow->kernel->instrs[machine_site(search->machine, site).instr];
+    const Kernel *kernel = search->flow->kernel;
+    const Machine *machine = search->machine;
+    for (uint32_t a = sites[0]; a != NONE; a = machine_site(machine, a).caller) {
+        uint32_t b = sites[1];
+        while (b != NONE && machine_site(machine, b).caller != machine_site(machine, a).caller)
+            b = machine_site(machine, b).caller;
+        const uint32_t block = kernel->instrs[machine_site(machine, a).instr].block;
+        for (uint32_t loop = kernel->blocks[block].loop; b != NONE && loop != NONE;
+             loop = kernel->loops[loop].parent) {
+            if (!kernel_loop_holds(kernel, loop,
+                                   kernel->instrs[machine_site(machine, b).instr].block))
+                continue;
+            if (!headers->len) {
+                lifted[0] = a;
+                lifted[1] = b;
+            }
+            g_array_append_val(headers, kernel->loops[loop].header);
+        }
+    }
 }
 
 static Event event_of(const Search *search, const Example *example, unsigned index)
@@ -17,7 +38,7 @@ static Event event_of(const Search *search, const Example *example, unsigned ind
                    .calls = arena_array(search->arena, sizeof(Remark))};
     if (site == NONE)
         return event;
-    const Instr *instr = instr_at(search, site);
+    const Instr *instr = search_instr(search, site);
     event.at = instr->at;
     event.op = instr->op;
     event.builtin = instr->builtin ? instr->name : NULL;
@@ -27,7 +48,7 @@ static Event event_of(const Search *search, const Example *example, unsigned ind
     event.of_sub_group = instr->flags & INSTR_SUB_GROUP;
     for (uint32_t call = machine_site(search->machine, site).caller; call != NONE;
          call = machine_site(search->machine, call).caller) {
-        const Remark remark = {instr_at(search, call)->at, instr_at(search, call)->name};
+        const Remark remark = {search_instr(search, call)->at, search_instr(search, call)->name};
         g_array_append_val(event.calls, remark);
     }
     return event;
@@ -40,10 +61,10 @@ static void find_loop(const Search *search, const Fault *fault, Conflict *confli
     const Kernel *kernel = search->flow->kernel;
     GArray *headers = arena_array(search->arena, sizeof(uint32_t));
     uint32_t lifted[2] = {0};
-    sites_common_loops(&search->evidence, fault->example.sites, headers, lifted);
+    sites_common_loops(search, fault->example.sites, headers, lifted);
     if (!headers->len)
         return;
-    const Instr *a = instr_at(search, lifted[0]), *b = instr_at(search, lifted[1]);
+    const Instr *a = search_instr(search, lifted[0]), *b = search_instr(search, lifted[1]);
     conflict->loop =
         kernel->instrs[kernel_terminator(kernel, g_array_index(headers, uint32_t, 0))].at;
     conflict->next_trip = kernel->blocks[a->block].loop == kernel->blocks[b->block].loop &&
@@ -53,7 +74,7 @@ static void find_loop(const Search *search, const Fault *fault, Conflict *confli
         if (machine_site(search->machine, site).caller ==
             machine_site(search->machine, lifted[0]).caller)
             conflict->next_trip |=
-                instr_at(search, site) > MIN(a, b) && instr_at(search, site) < MAX(a, b);
+                search_instr(search, site) > MIN(a, b) && search_instr(search, site) < MAX(a, b);
 }
 
 static void name_pixel(GString *name, int64_t offset)
@@ -68,11 +89,12 @@ static void name_pixel(GString *name, int64_t offset)
     g_string_append_c(name, ')');
 }
 
-static void name_element(const Search *search, const Example *example, Observation *seen)
+static void name_element(const Search *search, const Trial *witness, const Example *example,
+                         Observation *seen)
 {
     const Kernel *kernel = search->flow->kernel;
     const Object *object = &kernel->objects[example->object];
-    const Instr *instr = instr_at(search, example->sites[0]);
+    const Instr *instr = search_instr(search, example->sites[0]);
     const Type *type = object->type;
     const uint64_t *group = example->items[0].group_id;
     Footprint *memory = &seen->memory;
@@ -84,7 +106,9 @@ static void name_element(const Search *search, const Example *example, Observati
     memory->offset = example->offset;
     memory->bytes = example->bytes;
     memory->array = object->name;
-    bounds.limit = search->stated->sizes[example->object];
+    bounds.limit = witness->sizes[example->object];
+    bounds.is_implied = search->contract->implied_sizes[example->object] &&
+                        !search->stated->exact_sizes[example->object];
     bounds.element_size = type->kind == TYPE_ARRAY ? type->element->size : type->size;
     Type member = {.kind = TYPE_ARRAY, .element = &(Type){.size = 1}};
     if (instr->op == OP_CHECK) {
@@ -115,10 +139,10 @@ static void name_element(const Search *search, const Example *example, Observati
         seen->overrun = bounds;
 }
 
-static Guard guard_of(const Search *search, const Suspect *suspect)
+static Guard guard_of(const Search *search, const Judgement *judged)
 {
     const Kernel *kernel = search->flow->kernel;
-    const uint32_t block = suspect->key.guard;
+    const uint32_t block = judged->fault->key.guard;
     if (block == NONE)
         return (Guard){0};
     const Instr *branch = &kernel->instrs[kernel_terminator(kernel, block)];
@@ -127,7 +151,8 @@ static Guard guard_of(const Search *search, const Suspect *suspect)
     Guard guard = {test && test->op != OP_PHI && test->block == block ? test->at : branch->at, NULL,
                    depends & ON_DATA};
     for (uint32_t i = 0; i < kernel->input_count; i++)
-        if (kernel->inputs[i].type && (depends & flow_input(i)) && !search->stated->fixed[i])
+        if (kernel->inputs[i].type && (depends & flow_input(i)) && judged->caveat.condition &&
+            !search->stated->fixed[i])
             guard.inputs = arena_printf(search->arena, "%s%s'%s'", guard.inputs ? guard.inputs : "",
                                         guard.inputs ? ", " : "", kernel->inputs[i].name);
     return guard;
@@ -162,28 +187,28 @@ Observation *observe_gap(const Kernel *kernel, Position at, const char *reason,
     return seen;
 }
 
-static Conflict conflict_of(const Search *search, const Suspect *suspect)
+static Conflict conflict_of(const Search *search, const Judgement *judged)
 {
-    const Fault *fault = suspect->fault;
+    const Fault *fault = judged->fault;
     const Example *example = &fault->example;
     Conflict conflict = {.traits = fault->traits,
                          .same_value = fault->key.kind == FAULT_SAME_VALUE,
                          .same_statement = example->sites[0] == example->sites[1],
                          .width = fault->width,
                          .lockstep = search->stated->lockstep};
-    if (search_needs_fences(search, suspect))
+    if (judged->needs_fences)
         conflict.traits |= TRAIT_HANDED_OVER;
     if (fault->key.kind == FAULT_RACE && is_scratch(search->flow, example->object))
         conflict.traits |= TRAIT_SCRATCH;
     find_loop(search, fault, &conflict);
     if (example->barrier != NONE) {
-        conflict.barrier = instr_at(search, example->barrier)->at;
-        conflict.barrier_is_narrow = instr_at(search, example->barrier)->flags & INSTR_NARROW;
+        conflict.barrier = search_instr(search, example->barrier)->at;
+        conflict.barrier_is_narrow = search_instr(search, example->barrier)->flags & INSTR_NARROW;
     }
     return conflict;
 }
 
-static void observe_fault(const Search *search, const Suspect *suspect, GPtrArray *observations)
+static void observe_fault(const Search *search, const Judgement *judged, GPtrArray *observations)
 {
     static const ObservationKind kinds[] = {[FAULT_RACE] = OBSERVED_CONFLICT,
                                             [FAULT_SAME_VALUE] = OBSERVED_CONFLICT,
@@ -197,11 +222,11 @@ static void observe_fault(const Search *search, const Suspect *suspect, GPtrArra
                                             [FAULT_PARTIAL] = OBSERVED_PARTIAL,
                                             [FAULT_DIVISION] = OBSERVED_GAP,
                                             [FAULT_WILD] = OBSERVED_GAP};
-    const Fault *fault = suspect->fault;
+    const Fault *fault = judged->fault;
     const Example *example = &fault->example;
     const FaultKind kind = fault->key.kind;
     Observation *seen = observation_add(observations, kinds[kind], search->flow->kernel,
-                                        instr_at(search, example->sites[0])->at, search->arena);
+                                        search_instr(search, example->sites[0])->at, search->arena);
     if (seen->kind == OBSERVED_GAP) {
         seen->gap.reason = kind == FAULT_WILD
                                ? "this writes through a pointer that is stored in a "
@@ -214,23 +239,22 @@ static void observe_fault(const Search *search, const Suspect *suspect, GPtrArra
     for (uint32_t i = 0; i < seen->kernel->input_count; i++)
         relevant[i] = influences & flow_input(i);
     seen->witness.relevant = relevant;
-    seen->witness.needs_large_launch =
-        suspect->is_far &&
-        launch_groups(&suspect->witness->launch, 0) >
-            launch_groups(&((const Trial *)search->evidence.trials->pdata[0])->launch, 0);
-    seen->witness.needs_special_data = suspect->witness->run.has_forced_ways;
+    seen->witness.needs_large_launch = launch_groups(&judged->witness->launch, 0) >
+                                       launch_groups(&search_first(search)->launch, 0);
+    seen->witness.caveat = judged->caveat;
+    seen->witness.needs_special_data = judged->witness->run.has_forced_ways;
     seen->witness.sees_groups = search->flow->sees_groups;
     seen->witness.sees_sub_groups = search->flow->sees_sub_groups;
-    seen->witness.launch = &suspect->witness->launch;
+    seen->witness.launch = &judged->witness->launch;
     seen->witness.groups_stated = search->stated->global_size.count || search->stated->groups.count;
     seen->events[0] = event_of(search, example, 0);
     seen->events[1] = event_of(search, example, 1);
-    seen->guard = guard_of(search, suspect);
+    seen->guard = guard_of(search, judged);
     seen->memory.object = NONE;
     if (seen->kind & (OBSERVED_CONFLICT | OBSERVED_SPIN))
-        seen->conflict = conflict_of(search, suspect);
+        seen->conflict = conflict_of(search, judged);
     if (example->object != NONE)
-        name_element(search, example, seen);
+        name_element(search, judged->witness, example, seen);
 }
 
 GArray *observe_unreached(const Search *search)
@@ -333,7 +357,7 @@ static bool awaits_later_trip(const Search *search, uint32_t block, bool *visite
 static void observe_limits(const Search *search, GPtrArray *observations)
 {
     const Kernel *kernel = search->flow->kernel;
-    const Trial *best = search_best(search);
+    const Trial *best = search_first(search);
     const Instr *missed = NULL, *cut_off = NULL;
     g_autofree bool *visited = g_new0(bool, kernel->block_count);
     bool wrote = false, can_steer = false;
@@ -351,10 +375,7 @@ static void observe_limits(const Search *search, GPtrArray *observations)
             can_steer |= (search->flow->guards[instr->block] & flow_input(input)) &&
                          !search->stated->fixed[input];
     }
-    if (!best)
-        observe_gap(kernel, kernel->at, "no launch was found that meets the assumptions",
-                    observations, search->arena);
-    else if (machine_is_too_small(search->machine))
+    if (machine_is_too_small(search->machine))
         observe_gap(kernel, kernel->at,
                     arena_printf(search->arena, "its private variables pass the limit of %d MiB",
                                  MAX_PRIVATE_MIB),
@@ -371,18 +392,13 @@ static void observe_limits(const Search *search, GPtrArray *observations)
                     observations, search->arena);
 }
 
-void observe_search(const Search *search, GPtrArray *observations)
+void observe_search(Search *search, bool same_values, GPtrArray *observations)
 {
-    const GPtrArray *suspects = search->evidence.suspects;
-    for (guint s = 0; s < suspects->len; s++) {
-        const Suspect *suspect = suspects->pdata[s];
-        if (suspect->key.kind == FAULT_UNDEFINED &&
-            is_given_away(search->flow, suspect->fault->example.object))
-            continue;
-        if ((suspect->key.kind != FAULT_SAME_VALUE || search->same_values) &&
-            !evidence_is_part_of_update(suspect) && evidence_stands(&search->evidence, suspect))
-            observe_fault(search, suspect, observations);
-    }
+    const GArray *judgements = search_judge(search, same_values);
+    FOR_EACH (Judgement, judged, judgements)
+        if (judged->fault->key.kind != FAULT_UNDEFINED ||
+            !is_given_away(search->flow, judged->fault->example.object))
+            observe_fault(search, judged, observations);
     observe_unknowns(search, observations);
     observe_limits(search, observations);
 }

@@ -2,10 +2,10 @@
 #ifndef CLVET_OBSERVE_H
 #define CLVET_OBSERVE_H
 
-#include "analyzer/search/search.h"
+#include "analyzer/search/judge.h"
 
 /* Appends an Observation for each fault that stands, and for each gap in the analysis. */
-void observe_search(const Search *search, GPtrArray *observations);
+void observe_search(Search *search, bool same_values, GPtrArray *observations);
 
 /* The Positions of the accesses to shared memory, and the barriers, that no launch reached. */
 GArray *observe_unreached(const Search *search);

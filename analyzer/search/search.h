@@ -1,74 +1,81 @@
-/* The launch search. It assumes the best about the launch: it looks for launches that reach all of
- * the kernel, and for each fault that shows, for a plausible launch that avoids it. Budgets count
- * launches and steps, never time, so results are the same on every machine. */
+/* Runs launches that meet a kernel's contract. A fault in any of them is reported; further launches
+ * only decide whether it is an error or rests on a condition. Budgets count launches and steps,
+ * never time, so results are the same on every machine. */
 #ifndef CLVET_SEARCH_H
 #define CLVET_SEARCH_H
 
-#include "analyzer/search/judge.h"
+#include "analyzer/contract/contract.h"
+#include "analyzer/engine/run.h"
+#include "analyzer/solver/assume.h"
+
+typedef struct {
+    Plan plan;
+    Launch launch;
+    const uint64_t *sizes; /* for each object, as in Device */
+    Effort effort;
+    Run run;
+    bool is_probe;   /* only the ways that it takes are of interest */
+    bool is_steered; /* it has values that were chosen to reach some code */
+} Trial;
 
 typedef struct {
     const Flow *flow;
     const Stated *stated;
     Arena *arena;
-    bool same_values; /* same-value writes are to be reported, and so searched for excuses */
     Machine *machine;
-    const Planner *planner;
-    Evidence evidence;
-    IndexMap *tried, *probed;
+    const Contract *contract;
+    Assumptions *assumptions;
     Effort effort;
-    uint32_t trip_limit;   /* for a launch that does not end otherwise; 0 if the first one did */
-    const Suspect *target; /* for which an excuse is being sought, or NULL */
-    bool precision_fails;  /* the precise slice is too slow */
+    uint64_t *sizes;      /* the machine's */
+    bool precision_fails; /* the precise slice is too slow */
     uint64_t steps;
-    uint8_t *uses;   /* for each instruction, in any launch */
-    uint8_t *ways;   /* for each block, in any launch */
-    uint64_t gains;  /* how often those two have grown */
-    uint64_t random; /* the state of a fixed sequence */
+    uint64_t last_step; /* after which no more is rerun */
+    GHashTable *reruns;
+    GPtrArray *trials; /* the first is the likeliest launch */
+    IndexMap *tried;
+    IndexMap *races;      /* those that a precise run has shown */
+    uint8_t *uses;        /* for each instruction, in any trial */
+    uint8_t *ways;        /* for each block, in any trial */
+    bool *binding;        /* for each condition, as in plan_launch() */
+    bool shape_matters;   /* another shape with evidence has faults that the chosen one lacks */
+    GArray *requirements; /* Requirement: what faults were ruled out by, beyond the conditions */
 } Search;
 
-Search *search_run(const Flow *flow, const Stated *stated, bool same_values, Arena *arena);
+/* search.c. There are no trials if no launch meets the assumptions. */
+Search *search_run(const Flow *flow, const Stated *stated, Arena *arena);
 
-/* The launch with the fewest faults, and among those the one that reaches most. */
-Trial *search_best(const Search *search);
+static inline Trial *search_first(const Search *search)
+{
+    return search->trials->len ? search->trials->pdata[0] : NULL;
+}
 
-/* A measure of how much of the kernel a trial exercised. */
-uint32_t search_reach_of(const Search *search, const Trial *trial);
+static inline const Instr *search_instr(const Search *search, uint32_t site)
+{
+    return &search->flow->kernel->instrs[machine_site(search->machine, site).instr];
+}
 
 /* Whether an instruction is shared work that no launch has reached. */
 bool search_misses(const Search *search, uint32_t index);
 
-/* Runs a plan, unless it has been run. NULL if it breaks an assumption. `keep` is as for
- * plan_resolve(). */
-Trial *search_try(Search *search, Plan plan, uint32_t keep);
+/* trial.c. NULL if the plan breaks an assumption, or the contract unless `is_forgiving`. */
+Trial *trial_new(Search *search, const Plan *plan, bool is_forgiving);
+void trial_run(Search *search, Trial *trial);
+void search_keep(Search *search, Trial *trial);
 
-/* The same, if the fewest groups of the plan reach new code or show a new fault; otherwise NULL. */
-Trial *search_probe(Search *search, Plan plan, uint32_t keep);
+/* Makes, runs and keeps a trial. NULL if it is no new launch, or did not end. */
+Trial *search_try(Search *search, const Plan *plan);
 
-void search_rerun_precisely(Search *search, Trial *trial);
+/* Runs a plan as `like` was run, without keeping it. NULL once the budget is spent. */
+const Trial *search_rerun(Search *search, const Trial *like, const Plan *plan);
 
-/* Whether a race between groups would be gone if the kernel's atomics ordered other memory. */
-bool search_needs_fences(const Search *search, const Suspect *suspect);
+/* The trial's fault of this kind at the key's sites, or NULL. */
+const Fault *trial_fault(const Trial *trial, FaultKey key, FaultKind kind);
 
-/* moves.c: the neighbours of a plan, the most promising first. */
-typedef struct {
-    Search *search;
-    GArray *inputs; /* uint32_t: those worth changing */
-    bool reshapes, shapes_first, allows_small, allows_zero, allows_flat, probes;
-    uint64_t most_items;  /* in a group that the kernel does not hint at; 0 for no limit */
-    uint32_t fault_limit; /* as in Effort */
-    unsigned round, position;
-} Moves;
+/* steer.c: tries to take the ways of branches that no launch took. */
+void search_steer(Search *search);
+void search_force(Search *search);
 
-Moves moves_new(Search *search, Depends depends);
-/* Makes the next move from `from` and runs it. Returns false when there are no more. */
-bool moves_next(Moves *moves, const Trial *from, Trial **to);
-
-/* What can move the accesses of a fault, or decide whether they happen. */
-Depends search_influences(const Search *search, const Fault *fault);
-
-/* excuse.c and reach.c */
-void search_for_excuses(Search *search);
-void search_for_reach(Search *search);
-void search_for_splits(Search *search);
+/* requirements.c: an array of Requirement. `proved` are those that a proof rests on, or NULL. */
+GArray *search_requirements(const Search *search, const GArray *proved, bool needs_shape);
 
 #endif

@@ -16,6 +16,28 @@ static bool counts(const Kernel *kernel, const Instr *store)
            kernel->registers[kernel_operand(kernel, sum, 1)].is_constant;
 }
 
+static bool is_in_data_loop(const Flow *flow, const Instr *instr)
+{
+    const Kernel *kernel = flow->kernel;
+    for (uint32_t loop = kernel->blocks[instr->block].loop; loop != NONE;
+         loop = kernel->loops[loop].parent)
+        if (flow_condition(flow, kernel->loops[loop].header) & ON_DATA)
+            return true;
+    return false;
+}
+
+/* Whether a value comes from an element that a loop over data loads. */
+static bool is_from_list(const Flow *flow, Reg value, unsigned depth)
+{
+    const Instr *instr = depth ? kernel_definition(flow->kernel, value) : NULL;
+    if (!instr || instr->op == OP_PHI || instr->op == OP_LOAD)
+        return instr && instr->op == OP_LOAD && is_in_data_loop(flow, instr);
+    FOR_RANGE (o, instr->operands)
+        if (is_from_list(flow, flow->kernel->operands[o], depth - 1))
+            return true;
+    return false;
+}
+
 /* Two addresses that were made from different buffer elements meet only by the luck of made-up
  * contents: real ones may be a permutation, or the offsets of rows. Returns whether the meeting
  * is to be expected all the same. */
@@ -32,6 +54,10 @@ static bool indices_will_meet(const Machine *machine, const Fault *fault)
     const Depends depends = flow_operand(flow, instr, is_source).depends;
     if (!(depends & ON_VARYING))
         return gathers;
+    /* The lists of neighbours that work-items walk, as in `y[column[j]] += ...`, share entries. */
+    if ((traits & TRAIT_UPDATE) && example->sites[0] == example->sites[1] && !(depends & ON_IDS) &&
+        is_from_list(flow, kernel_operand(flow->kernel, instr, 0), 6))
+        return true;
     /* An id beside the data gives each work-item or group a range that valid data stays in. That is
      * not so where the kernel masks the data, or uses an atomic. */
     const bool is_meant_for_all = gathers && (traits & TRAIT_WITHIN_GROUP) &&
@@ -50,16 +76,6 @@ static bool has_one_writer(const Machine *machine, const Run *run, const Fault *
     const Depends guard = machine_slice(machine)->flow->guards[instr_at(machine, sites[0])->block];
     return sites[0] == sites[1] && !(fault->traits & TRAIT_UPDATE) &&
            (run->has_forced_ways || ((fault->tags & TAG_MATCHED) && (guard & ON_MATCH)));
-}
-
-static bool is_in_data_loop(const Flow *flow, const Instr *instr)
-{
-    const Kernel *kernel = flow->kernel;
-    for (uint32_t loop = kernel->blocks[instr->block].loop; loop != NONE;
-         loop = kernel->loops[loop].parent)
-        if (flow_condition(flow, kernel->loops[loop].header) & ON_DATA)
-            return true;
-    return false;
 }
 
 static bool is_avoided(const Machine *machine, const Run *run, const Fault *fault)

@@ -2,7 +2,6 @@
  * kernels never start Z3. */
 #include "analyzer/solver/solver.h"
 
-#include "analyzer/solver/conditions.h"
 #include "analyzer/solver/pairs.h"
 
 enum {
@@ -13,10 +12,11 @@ enum {
 };
 
 typedef struct {
-    Search *search;
-    const Trial *from;
+    const Contract *contract;
+    const Plan *plan;
+    const Launch *launch;
     Prover prover;
-    unsigned answers;
+    GArray *plans;
 } Extension;
 
 /* Whether a value is a function of ids that changes its behaviour only far from the origin: it
@@ -44,14 +44,14 @@ static bool changes_far_away(const Flow *flow, const Instr *instr, Depends *divi
                                                instr->op == OP_UREM || op_is_comparison(instr->op));
 }
 
-static bool has_blind_spot(const Search *search)
+bool solver_sees_blind_spot(const Contract *contract)
 {
-    const Kernel *kernel = search->flow->kernel;
+    const Kernel *kernel = contract->flow->kernel;
     Depends divided = 0;
     bool found = false;
     for (uint32_t i = 0; i < kernel->instr_count; i++)
-        found |= search->planner->slice->instrs[i] &&
-                 changes_far_away(search->flow, &kernel->instrs[i], &divided);
+        found |= contract->slice->instrs[i] &&
+                 changes_far_away(contract->flow, &kernel->instrs[i], &divided);
     return found && !divided;
 }
 
@@ -64,16 +64,10 @@ static bool is_affine(const Term *term)
     return affine;
 }
 
-static bool is_hidden(const Search *search, uint32_t instr)
-{
-    return search_misses(search, instr) &&
-           !(search->flow->guards[search->flow->kernel->instrs[instr].block] & ON_DATA);
-}
-
 static Plan plan_from_example(const Extension *extension)
 {
     const Encoder *encoder = extension->prover.encoder;
-    Plan plan = plan_copy(extension->search->planner, extension->from->plan);
+    Plan plan = *extension->plan;
     for (unsigned item = 0; item < 2; item++)
         for (unsigned d = 0; d < 3; d++)
             plan.focus[item][d] =
@@ -91,28 +85,14 @@ static void limit(const Prover *prover, unsigned item, const Term *term, int64_t
                                         term_at_most(terms, term, term_number(terms, most)))));
 }
 
-/* Keeps an input at its plan's choice, in terms of the launch's open size. */
-static const Term *keeps_choice(const Extension *extension, uint32_t input)
-{
-    const Encoder *encoder = extension->prover.encoder;
-    const Choice choice = extension->from->plan.choices[input];
-    const Term *value = term_number(encoder->terms, extension->from->launch.inputs[input]);
-    const unsigned d =
-        choice.basis >= OF_GLOBAL_X && choice.basis <= OF_GLOBAL_Z ? choice.basis - OF_GLOBAL_X : 0;
-    if (choice.basis >= OF_GLOBAL_X && choice.times >= 1 &&
-        (choice.basis < OF_WIDEST || encoder->geometry.dimensions == 1))
-        value = term_add(encoder->terms, term_number(encoder->terms, (int64_t)choice.plus),
-                         (int64_t)choice.times, encoder->global_size[d]);
-    return term_equal(encoder->terms, encoder->inputs[input], value);
-}
-
-/* Asks for two work-items that enter a piece of work, changing only the arguments that decide it.
- */
+/* Asks for two work-items that enter a piece of work, changing only the arguments that decide it
+ * and that the contract does not set. */
 static void enter(Extension *extension, const SharedOp *work)
 {
     const Prover *prover = &extension->prover;
     const Encoder *encoder = prover->encoder;
-    const Depends guard = encoder->flow->guards[work->instr->block];
+    const Depends guard =
+        encoder->flow->guards[work->instr->block] & ~extension->contract->id_extents;
     for (int64_t most = 1 << 10; most <= FARTHEST_ID; most <<= 7) {
         question_begin(prover->smt);
         for (unsigned item = 0; item < 2; item++) {
@@ -128,75 +108,65 @@ static void enter(Extension *extension, const SharedOp *work)
                 limit(prover, 0, encoder->inputs[i], 0, 2 * most);
         if (question_ask(prover->smt, NULL, NULL, 0) != ANSWER_POSSIBLE)
             continue;
-        const Plan plan = plan_from_example(extension);
+        Plan plan = plan_from_example(extension);
         for (uint32_t i = 0; i < encoder->kernel->input_count; i++)
             if (encoder->inputs[i] && (guard & flow_input(i)))
-                plan.choices[i] = (Choice){
-                    OF_ONE, 0, (double)question_example(prover->smt, 0, encoder->inputs[i])};
-        extension->answers++;
-        search_try(extension->search, plan, NONE);
+                plan = plan_pinned(plan, i, question_example(prover->smt, 0, encoder->inputs[i]));
+        g_array_append_val(extension->plans, plan);
         return;
     }
 }
 
-/* Asks for a conflict between two work-items, with the arguments that the search found clean. */
-static void collide(Extension *extension, const SharedOp *a, const SharedOp *b, bool is_stated)
+/* Asks for a conflict between two work-items. Extents may grow with the launch; the other arguments
+ * keep their values. */
+static void collide(Extension *extension, const SharedOp *a, const SharedOp *b)
 {
     const Prover *prover = &extension->prover;
     const Encoder *encoder = prover->encoder;
+    const bool is_stated =
+        extension->contract->stated->global_size.count || extension->contract->stated->groups.count;
     if (pair_safe_size(prover, a, b) == UINT64_MAX ||
         ((a->place[0]->flags | b->place[0]->flags) & TERM_DATA) ||
         (!is_stated && is_affine(a->place[0]) && is_affine(b->place[0])))
         return;
     pair_pose_conflict(prover, a, b);
-    for (uint32_t i = 0; i < encoder->kernel->input_count; i++)
+    for (uint32_t i = 0; i < encoder->kernel->input_count; i++) {
+        const int64_t value = extension->launch->inputs[i];
+        const bool grows = !is_stated && encoder->geometry.dimensions == 1 &&
+                           (extension->contract->id_extents & flow_input(i));
         if (encoder->inputs[i] && !term_is_number(encoder->inputs[i]))
-            question_assert(prover->smt, formula_of(prover->smt, 0, keeps_choice(extension, i)));
+            limit(prover, 0, encoder->inputs[i], value, grows ? INT32_MAX : value);
+    }
     /* Rows that run into each other are the sign of a launch too wide for its constants. */
     for (unsigned d = 0; d < 3 && !is_stated; d++)
         if (d == 0)
             limit(prover, 0, encoder->global_size[d], 1, FARTHEST_ID);
         else
             question_assert(prover->smt, pair_same(prover, encoder->global_id[d]));
-    if (question_ask(prover->smt, NULL, NULL, 0) == ANSWER_POSSIBLE) {
-        extension->answers++;
-        search_try(extension->search, plan_from_example(extension), NONE);
-    }
+    if (question_ask(prover->smt, NULL, NULL, 0) != ANSWER_POSSIBLE)
+        return;
+    const Plan plan = plan_from_example(extension);
+    g_array_append_val(extension->plans, plan);
 }
 
-void solver_extend(Search *search)
+GArray *solver_extend(const Contract *contract, const Plan *plan, const Launch *launch,
+                      const bool *hidden, bool is_sampled)
 {
-    const Kernel *kernel = search->flow->kernel;
-    const Trial *best = search_best(search);
-    if (!best || best->run.exhausted || best->cost >= 1)
-        return;
-    const Launch *launch = &best->launch;
-    const bool is_stated = search->stated->global_size.count || search->stated->groups.count;
-    const bool is_sampled =
-        is_stated ? best->run.cut || (double)best->run.groups < launch_group_count(launch)
-                  : has_blind_spot(search);
-    bool hides = false;
-    for (uint32_t i = 0; i < kernel->instr_count; i++)
-        hides |= is_hidden(search, i);
-    if (!is_sampled && !hides)
-        return;
-
     g_autoptr(Arena) arena = arena_new();
-    const Geometry geometry = conditions_geometry(search, launch, true, arena_list(arena));
-    Extension extension = {
-        search, best,
-        prover_new(search->planner->slice, search->stated, geometry, EXTEND_BUDGET, arena), 0};
+    Extension extension = {contract, plan, launch,
+                           prover_new(contract, launch, true, EXTEND_BUDGET, arena),
+                           arena_array(contract->arena, sizeof(Plan))};
     const Intervals *intervals = extension.prover.intervals;
     const GArray *lists[] = {intervals->accesses, intervals->meetings};
     for (unsigned l = 0; l < 2 && !intervals->obstacle; l++)
         FOR_EACH (SharedOp, work, lists[l])
-            if (extension.answers < MOST_ANSWERS && smt_has_budget(extension.prover.smt) &&
-                is_hidden(search, (uint32_t)(work->instr - kernel->instrs)))
+            if (extension.plans->len < MOST_ANSWERS && smt_has_budget(extension.prover.smt) &&
+                hidden[work->instr - contract->flow->kernel->instrs])
                 enter(&extension, work);
     FOR_EACH (SharedOp, b, intervals->accesses)
         for (const SharedOp *a = &g_array_index(intervals->accesses, SharedOp, 0);
              a <= b && is_sampled && !intervals->obstacle; a++)
-            if (extension.answers < 2 * MOST_ANSWERS && smt_has_budget(extension.prover.smt))
-                collide(&extension, a, b, is_stated);
-    search_for_excuses(search);
+            if (extension.plans->len < 2 * MOST_ANSWERS && smt_has_budget(extension.prover.smt))
+                collide(&extension, a, b);
+    return extension.plans;
 }

@@ -1,9 +1,27 @@
 /* The two-work-item encoding. Any race is a race between some two, so two suffice. */
 #include "analyzer/solver/pairs.h"
 
-Prover prover_new(const Slice *slice, const Stated *stated, Geometry geometry, unsigned budget,
+Prover prover_new(const Contract *contract, const Launch *launch, bool fixes_shape, unsigned budget,
                   Arena *arena)
 {
+    const Stated *stated = contract->stated;
+    const Slice *slice = contract->slice;
+    const unsigned across = contract_across(contract);
+    Geometry geometry = {.dimensions = launch->dimensions,
+                         .sub_group_size =
+                             fixes_shape ? launch->sub_group_size : stated->sub_group_size};
+    for (unsigned d = 0; d < 3; d++) {
+        const bool has_local = fixes_shape || extent_of(&stated->local_size, d) ||
+                               launch->local_size[d] == 1,
+                   has_global = extent_of(&stated->global_size, d);
+        geometry.local_size[d] = has_local ? launch->local_size[d] : 0;
+        geometry.global_size[d] = has_global ? launch->global_size[d] : 0;
+        geometry.groups[d] =
+            extent_of(&stated->groups, d) || (has_global ? has_local : !(across >> d & 1))
+                ? launch_groups(launch, d)
+                : 0;
+        geometry.global_offset[d] = launch->global_offset[d];
+    }
     Encoder *encoder = encoder_new(slice->flow, stated, geometry, arena);
     return (Prover){encoder, intervals_find(encoder, slice),
                     smt_new(encoder->terms, budget, arena)};

@@ -2,6 +2,7 @@
 #ifndef CLVET_PAIRS_H
 #define CLVET_PAIRS_H
 
+#include "analyzer/contract/contract.h"
 #include "analyzer/solver/question.h"
 #include "analyzer/symbolic/intervals.h"
 
@@ -11,7 +12,9 @@ typedef struct {
     Smt *smt;
 } Prover;
 
-Prover prover_new(const Slice *slice, const Stated *stated, Geometry geometry, unsigned budget,
+/* For the launches that have `launch`'s stated sizes, its dimensions and its sizes of 1; and with
+ * `fixes_shape`, its local size. */
+Prover prover_new(const Contract *contract, const Launch *launch, bool fixes_shape, unsigned budget,
                   Arena *arena);
 
 /* affine.c: the tests that need no solver. Returns the largest global size in x at which the

@@ -3,32 +3,31 @@
  * arguments are taken on only where a question cannot be answered without them. */
 #include "analyzer/solver/solver.h"
 
-#include "analyzer/solver/conditions.h"
 #include "analyzer/solver/pairs.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 enum {
-    PROOF_BUDGET = 6 * 1000 * 1000,
-    LEAST_SIZE_BOUND = 64
+    PROOF_BUDGET = 6 * 1000 * 1000
 };
 
 typedef struct {
     Prover prover;
-    Conditions conditions;
+    GPtrArray *truths;       /* the contract's conditions, the least restrictive first */
+    GArray *offered;         /* Requirement, for each */
     bool *accepted, *trying; /* for each condition */
-    uint64_t largest_size;   /* in x, at which accesses with constant offsets stay apart */
-    const Launch *launch;
-    GHashTable *settled; /* pairs and branches */
+    guint size_limit;        /* the condition `get_global_size(0) <= most_size`, if that is not 0 */
+    uint64_t most_size;
+    guint small_unsigned; /* so many conditions come first, and only keep the sign bit clear */
+    GHashTable *settled;  /* pairs and branches */
     Proof proof;
 } Attempt;
 
 /* Whether the question that was posed is impossible, perhaps under more conditions. */
 static Answer refute(Attempt *attempt)
 {
-    const unsigned count = attempt->conditions.truths->len;
-    const Term *const *truths = (const Term *const *)attempt->conditions.truths->pdata;
+    const unsigned count = attempt->truths->len;
+    const Term *const *truths = (const Term *const *)attempt->truths->pdata;
     Smt *smt = attempt->prover.smt;
     bool *trying = attempt->trying, *fewer = trying + count;
     memcpy(trying, attempt->accepted, count);
@@ -131,11 +130,11 @@ static uint64_t fingerprint(const SharedOp *access)
 
 static bool stay_apart(Attempt *attempt, const SharedOp *a, const SharedOp *b)
 {
-    const uint64_t size = pair_safe_size(&attempt->prover, a, b);
-    if (size >= MAX(attempt->launch->global_size[0], LEAST_SIZE_BOUND)) {
-        attempt->largest_size = MIN(attempt->largest_size, size);
+    const uint64_t safe_size = pair_safe_size(&attempt->prover, a, b);
+    if (safe_size == UINT64_MAX)
         return true;
-    }
+    if (attempt->most_size && safe_size >= attempt->most_size)
+        return attempt->accepted[attempt->size_limit] = true;
     const uint64_t x = fingerprint(a), y = fingerprint(b);
     if (!is_new(attempt, hash_mix(MIN(x, y), MAX(x, y))))
         return true;
@@ -164,66 +163,131 @@ static bool everything_holds(Attempt *attempt)
     return true;
 }
 
-static void list_assumptions(const Search *search, const Attempt *attempt, GPtrArray *assumes)
+static void list_assumptions(const Contract *contract, const Attempt *attempt, GPtrArray *assumes)
 {
-    const Kernel *kernel = search->flow->kernel;
+    const Kernel *kernel = contract->flow->kernel;
+    const Stated *stated = contract->stated;
     unsigned buffers = 0;
     for (uint32_t p = 0; p < kernel->param_count; p++)
         buffers += kernel->params[p].kind != PARAM_VALUE && kernel->params[p].object != NONE &&
                    kernel->objects[kernel->params[p].object].space != SPACE_LOCAL &&
                    kernel->objects[kernel->params[p].object].param == p;
-    if (attempt->largest_size != UINT64_MAX)
-        g_ptr_array_add(assumes, arena_printf(search->arena, "global size x <= %" PRIu64,
-                                              attempt->largest_size));
-    for (guint c = 0; c < attempt->conditions.words->len; c++)
-        if (attempt->accepted[c])
-            g_ptr_array_add(assumes,
-                            arena_strdup(search->arena, attempt->conditions.words->pdata[c]));
-    if (!search->stated->global_size.count && !search->stated->global_offset.count &&
-        search->flow->global_ids)
+    if (!stated->global_size.count && !stated->groups.count)
+        g_ptr_array_add(assumes,
+                        arena_printf(contract->arena, "%u-D launch", contract->dimensions));
+    if (!stated->global_size.count && !stated->global_offset.count && contract->flow->global_ids)
         g_ptr_array_add(assumes, "no global offset");
-    if (!search->stated->global_size.count && search->flow->sees_groups)
+    if (!stated->global_size.count && contract->flow->sees_groups)
         g_ptr_array_add(assumes, "all groups have the same size");
     if (attempt->prover.encoder->assumes_no_overflow)
         g_ptr_array_add(assumes, "index arithmetic does not overflow");
+    if (memchr(attempt->accepted, true, attempt->small_unsigned))
+        g_ptr_array_add(assumes, "unsigned sizes are below 2^31");
     if (buffers > 1)
         g_ptr_array_add(assumes, "buffers do not overlap");
 }
 
-static Proof attempt_proof(const Search *search, const Launch *launch, bool fixes_local_size)
+/* A condition reaches the prover as the text that the user is shown. */
+static void offer(Attempt *attempt, const Contract *contract, const Launch *launch,
+                  const Condition *condition)
+{
+    const Requirement requirement = {condition->kind, condition_holds(condition, launch)
+                                                          ? condition_text(contract, condition)
+                                                          : NULL};
+    Encoder *encoder = attempt->prover.encoder;
+    Expression *parsed = requirement.condition
+                             ? expression_parse(requirement.condition, encoder->arena, NULL)
+                             : NULL;
+    const Term *truth = parsed && !expression_bind(encoder->kernel, parsed)
+                            ? encode_assumption(encoder, parsed)
+                            : NULL;
+    if (!truth || truth->kind == TERM_TRUTH || g_ptr_array_find(attempt->truths, truth, NULL))
+        return;
+    const Term *limit = term_add(contract_terms(contract), condition->slack, 1,
+                                 contract->summary.encoder->global_size[0]);
+    if (term_is_number(limit) && !condition->otherwise) {
+        attempt->size_limit = attempt->truths->len;
+        attempt->most_size = (uint64_t)limit->value;
+    }
+    g_ptr_array_add(attempt->truths, (void *)truth);
+    g_array_append_val(attempt->offered, requirement);
+}
+
+/* No launch of the contract has a negative integer, or an extent or a stride of 0. */
+static void offer_contract(Attempt *attempt, const Contract *contract, const Launch *launch)
+{
+    Depends positive = contract->id_extents | contract->loop_extents;
+    FOR_EACH (Condition, condition, contract->conditions)
+        positive |=
+            condition->kind == REQUIRES_LAYOUT ? term_inputs_signed(condition->slack, 1) : 0;
+    for (uint32_t i = 0; i < contract->flow->kernel->input_count; i++) {
+        const Term *input = contract->summary.encoder->inputs[i];
+        if (input && contract->flow->kernel->inputs[i].type->is_unsigned &&
+            (flow_input(i) & (contract->in_addresses | positive)))
+            offer(attempt, contract, launch,
+                  &(Condition){.slack = term_plus(contract_terms(contract),
+                                                  term_scale(contract_terms(contract), -1, input),
+                                                  INT32_MAX)});
+    }
+    attempt->small_unsigned = attempt->truths->len;
+    for (int least = 0; least <= 1; least++)
+        for (uint32_t i = 0; i < contract->flow->kernel->input_count; i++) {
+            const Term *input = contract->summary.encoder->inputs[i];
+            if (input &&
+                (flow_input(i) & (least ? positive : contract->in_terms | contract->in_addresses)))
+                offer(attempt, contract, launch,
+                      &(Condition){positive & flow_input(i) & ~contract->id_extents &
+                                           ~contract->loop_extents
+                                       ? REQUIRES_LAYOUT
+                                   : positive & flow_input(i) ? REQUIRES_EXTENT
+                                                              : REQUIRES_MODE,
+                                   .slack = term_plus(contract_terms(contract), input, -least)});
+        }
+    FOR_EACH (Condition, condition, contract->conditions)
+        offer(attempt, contract, launch, condition);
+}
+
+static Proof attempt_proof(const Contract *contract, const Launch *launch, bool fixes_shape)
 {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GHashTable) settled =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    GPtrArray *assumes = arena_list(search->arena);
-    const Geometry geometry = conditions_geometry(search, launch, fixes_local_size, assumes);
-    Attempt attempt = {
-        .prover = prover_new(search->planner->slice, search->stated, geometry, PROOF_BUDGET, arena),
-        .largest_size = UINT64_MAX,
-        .launch = launch,
-        .settled = settled,
-        .proof.assumes = assumes};
-    attempt.conditions = conditions_propose(search, launch, attempt.prover.encoder);
-    attempt.accepted = ARENA_NEW(arena, bool, attempt.conditions.truths->len);
-    attempt.trying = ARENA_NEW(arena, bool, 2 * (size_t)attempt.conditions.truths->len);
+    Attempt attempt = {.prover = prover_new(contract, launch, fixes_shape, PROOF_BUDGET, arena),
+                       .truths = arena_list(arena),
+                       .offered = arena_array(arena, sizeof(Requirement)),
+                       .settled = settled,
+                       .proof = {.assumes = arena_list(contract->arena),
+                                 .requirements = arena_array(contract->arena, sizeof(Requirement)),
+                                 .needs_shape = fixes_shape}};
+    offer_contract(&attempt, contract, launch);
+    attempt.accepted = ARENA_NEW(arena, bool, attempt.truths->len);
+    attempt.trying = ARENA_NEW(arena, bool, 2 * (size_t)attempt.truths->len);
     attempt.proof.holds = everything_holds(&attempt) && !attempt.prover.encoder->too_large;
+    for (guint c = attempt.small_unsigned; c < attempt.truths->len && attempt.proof.holds; c++)
+        g_array_append_vals(attempt.proof.requirements,
+                            &g_array_index(attempt.offered, Requirement, c), attempt.accepted[c]);
     if (attempt.proof.holds)
-        list_assumptions(search, &attempt, assumes);
+        list_assumptions(contract, &attempt, attempt.proof.assumes);
     else if (!attempt.proof.reason)
         attempt.proof.reason = "the kernel is too large for the prover";
     return attempt.proof;
 }
 
-Proof solver_prove(const Search *search)
+Proof solver_prove(const Contract *contract, const Launch *launch, bool has_shape)
 {
-    const Launch *launch = &search_best(search)->launch;
+    const Flow *flow = contract->flow;
+    const Stated *stated = contract->stated;
     for (unsigned d = 0; d < 3; d++)
         if (launch->global_size[d] % launch->local_size[d])
             return (Proof){.reason = "groups of different sizes are beyond the prover"};
-    const Proof general = attempt_proof(search, launch, false);
-    const bool shape_is_open = !search->stated->local_size.count ||
-                               (search->flow->sees_sub_groups && !search->stated->sub_group_size);
-    return general.holds || !shape_is_open || !search->flow->sees_groups
-               ? general
-               : attempt_proof(search, launch, true);
+    if (!(flow->global_ids | flow->local_ids | flow->group_ids) &&
+        (flow->written & flow->shared & ~flow->atomic) && !stated->global_size.count &&
+        !(stated->groups.count && stated->local_size.count))
+        return (Proof){
+            .reason = "it reads no id, so it needs a launch of one work-item, which is not stated"};
+    const Proof general = attempt_proof(contract, launch, false);
+    const bool is_open = !extent_of(&stated->local_size, 0) || !extent_of(&stated->local_size, 1) ||
+                         (flow->sees_sub_groups && !stated->sub_group_size);
+    return general.holds || !is_open || !has_shape ? general
+                                                   : attempt_proof(contract, launch, true);
 }

@@ -79,12 +79,43 @@ static Expression *parse_number(Parser *parser)
     return literal(parser, is_float ? (long double)real : (long double)whole, is_float);
 }
 
+/* Each call but of `min` and `max` becomes a name such as "get_local_size(0)". */
+static Expression *parse_call(Parser *parser, Expression *function)
+{
+    static const char *const by_dimension[] = {"get_global_size", "get_local_size",
+                                               "get_num_groups", NULL};
+    const bool is_min = strcmp(function->name, "min") == 0,
+               has_none = strcmp(function->name, "get_max_sub_group_size") == 0;
+    Expression *first = has_none ? NULL : parse_choice(parser), *made = function;
+    if (is_min || strcmp(function->name, "max") == 0) {
+        Expression *second =
+            accept(parser, ',') ? parse_choice(parser) : fail(parser, "expected ','");
+        made = node(parser, is_min ? EXPR_MIN : EXPR_MAX, first, second);
+    } else if (g_strv_contains(by_dimension, function->name)) {
+        if (!first || first->kind != EXPR_NUMBER || first->number.is_float ||
+            first->number.value > 2)
+            return fail(parser, "expected a dimension: 0, 1 or 2");
+        made->name =
+            arena_printf(parser->arena, "%s(%d)", function->name, (int)first->number.value);
+    } else if (has_none ||
+               (strcmp(function->name, "bytes") == 0 && first && first->kind == EXPR_NAME)) {
+        made->name =
+            arena_printf(parser->arena, "%s(%s)", function->name, first ? first->name : "");
+    } else {
+        return fail(parser, "the functions are min, max, bytes(BUFFER), get_global_size, "
+                            "get_local_size, get_num_groups and get_max_sub_group_size");
+    }
+    return accept(parser, ')') ? made : fail(parser, "expected ')'");
+}
+
 static Expression *parse_name(Parser *parser)
 {
     const size_t length = strspn(parser->at, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.[]");
     Expression *made = node(parser, EXPR_NAME, NULL, NULL);
     made->name = arena_printf(parser->arena, "%.*s", (int)length, parser->at);
     parser->at += length;
+    if (accept(parser, '('))
+        return parse_call(parser, made);
     if (strcmp(made->name, "true") == 0 || strcmp(made->name, "false") == 0)
         return literal(parser, made->name[0] == 't', false);
     return made;
@@ -196,6 +227,10 @@ static long double calculate(ExpressionKind kind, long double a, long double b, 
         return ldexpl(a, (int)(bits_of(b) & 63));
     case EXPR_SHR:
         return floorl(ldexpl(a, -(int)(bits_of(b) & 63)));
+    case EXPR_MIN:
+        return fminl(a, b);
+    case EXPR_MAX:
+        return fmaxl(a, b);
     case EXPR_ADD:
         return a + b;
     case EXPR_SUB:

@@ -34,6 +34,8 @@ typedef enum {
     EXPR_MUL,
     EXPR_DIV,
     EXPR_REM,
+    EXPR_MIN,
+    EXPR_MAX,
     EXPR_CHOICE,
     EXPR_NUMBER,
     EXPR_NAME,
@@ -65,7 +67,8 @@ static inline bool expression_is_numeric(const Expression *expression)
 {
     const ExpressionKind kind = expression->kind;
     return kind == EXPR_ADD || kind == EXPR_SUB || kind == EXPR_MUL || kind == EXPR_DIV ||
-           kind == EXPR_REM || kind == EXPR_CHOICE || kind == EXPR_NUMBER || kind == EXPR_NAME;
+           kind == EXPR_REM || kind == EXPR_MIN || kind == EXPR_MAX || kind == EXPR_CHOICE ||
+           kind == EXPR_NUMBER || kind == EXPR_NAME;
 }
 
 #endif

@@ -16,6 +16,12 @@ typedef struct {
     uint64_t value[3];
 } Extent;
 
+/* 0 if the size is not stated in that dimension. */
+static inline uint64_t extent_of(const Extent *extent, unsigned dimension)
+{
+    return extent->count ? extent->value[dimension] : 0;
+}
+
 /* A value for one argument. The lists are persistent, so facts copy by assignment. */
 typedef struct Binding {
     const char *name;

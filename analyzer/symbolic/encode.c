@@ -8,6 +8,7 @@
 /* Past these, values are left unknown, and then the proof is given up. */
 enum {
     MOST_DEPTH = 400,
+    MOST_DATA_DEPTH = 32,
     MOST_TERMS = 200 * 1000
 };
 
@@ -58,7 +59,11 @@ const LoopInstance *encode_loop(Encoder *encoder, Frame *frame, uint32_t loop)
                    : NULL;
     if (recall(frame->loops, loop))
         return recall(frame->loops, loop);
-    const LoopInstance instance = {term_symbol(encoder->terms, NON_UNIFORM, TERM_OPEN, 0, INFINITY),
+    const LoopInstance instance = {term_named(encoder->terms, (Term){.uniformity = NON_UNIFORM,
+                                                                     .flags = TERM_OPEN,
+                                                                     .high = INFINITY,
+                                                                     .meaning = MEANS_TRIP,
+                                                                     .depends = ON_TRIP}),
                                    encode_loop(encoder, frame, kernel->loops[loop].parent),
                                    encoder->loop_count++};
     return keep(frame->loops, loop, arena_copy(encoder->arena, &instance, 1, sizeof instance));
@@ -80,7 +85,7 @@ static const Term *unknown_value(Encoder *encoder, Frame *frame, Reg reg, unsign
     Terms *terms = encoder->terms;
     const Instr *instr = kernel_definition(encoder->kernel, reg);
     const double half = ldexp(1, (int)bits - 1);
-    if (encoder->uniformity[reg] == NON_UNIFORM)
+    if (encoder->is_ideal || encoder->uniformity[reg] == NON_UNIFORM)
         return term_symbol(terms, NON_UNIFORM, TERM_DATA, -half, half - 1);
     const Term *trips = term_number(terms, 0), *group = trips;
     for (const LoopInstance *loop =
@@ -153,6 +158,15 @@ static const Term *scaled_value(Encoder *encoder, const Instr *phi, const Instr 
     const Register *by = &kernel->registers[kernel_operand(kernel, next, 1)];
     if (!by->is_constant || by->value <= 0)
         return NULL;
+    const int64_t doublings =
+        op_is_shift(next->op) ? by->value : (int64_t)g_bit_storage((gulong)by->value) - 1;
+    const Term *power =
+        encoder->is_ideal
+            ? term_power(terms, term_add(terms, term_number(terms, 0), doublings, trip))
+            : NULL;
+    if (power)
+        return shrinks ? term_quotient(terms, TERM_QUOTIENT, start, power)
+                       : term_multiply(terms, start, power);
     const double half = ldexp(1, phi->type.bits - 1);
     const bool is_bounded = shrinks && start->low >= 0;
     const Term *later = term_apply(terms, fresh_function(encoder), 0, start, trip,
@@ -176,13 +190,32 @@ static const Term *carried_value(Encoder *encoder, Frame *frame, const Instr *ph
     const Term *start = encode_value(encoder, frame, sources[0]),
                *trip = encode_loop(encoder, frame, header->loop)->number;
     const Term *step = step_of(encoder, frame, phi, sources[1]);
-    if (!step)
-        return scaled_value(encoder, phi, kernel_definition(kernel, sources[1]), start, trip);
+    if (!step) {
+        const Term *scaled =
+            scaled_value(encoder, phi, kernel_definition(kernel, sources[1]), start, trip);
+        encoder->has_uneven_loop |= !scaled && start->meaning == MEANS_LOCAL_SIZE;
+        return scaled;
+    }
     const Term *value =
         term_add(encoder->terms, start, 1, term_multiply(encoder->terms, trip, step));
     return encoder->flow->registers[phi->results.first].targets
                ? value
                : encode_wrap(encoder, value, phi->type.bits);
+}
+
+/* An ideal choice leaves out the part of a path that holds on all ways to the join. */
+static const Term *without(Terms *terms, const Term *path, const Term *common)
+{
+    if (path == common || path->kind != TERM_AND)
+        return path == common ? term_truth(terms, true) : path;
+    return term_and(terms, without(terms, path->parts[0], common), path->parts[1]);
+}
+
+static const Term *path_since(Encoder *encoder, Frame *frame, uint32_t from, uint32_t join)
+{
+    const Term *path = encode_path(encoder, frame, from);
+    return encoder->is_ideal ? without(encoder->terms, path, encode_path(encoder, frame, join))
+                             : path;
 }
 
 static const Term *joined_value(Encoder *encoder, Frame *frame, const Instr *phi)
@@ -204,30 +237,40 @@ static const Term *joined_value(Encoder *encoder, Frame *frame, const Instr *phi
         for (uint32_t s = 0; s < successors.count; s++)
             if (kernel->edges[successors.first + s] == phi->block)
                 came = term_or(encoder->terms, came, encode_edge(encoder, frame, from, s));
-        came = term_and(encoder->terms, encode_path(encoder, frame, from), came);
+        came = term_and(encoder->terms, path_since(encoder, frame, from, phi->block), came);
         value = value ? term_choice(encoder->terms, came, operand(encoder, frame, phi, e), value)
                       : operand(encoder, frame, phi, e);
     }
     return value;
 }
 
-/* Memory that the kernel never writes holds the same value at the same address. */
-static const Term *loaded_value(Encoder *encoder, Frame *frame, const Instr *load, uint32_t lane)
+const Term *encode_recall(const Encoder *encoder, const Term *address, unsigned bits)
 {
     const Kernel *kernel = encoder->kernel;
-    const Flow *flow = encoder->flow;
-    const Targets targets = flow_reads(flow, load);
-    if (!targets || (targets & (flow->written | flow->local)) || (load->flags & INSTR_VOLATILE))
-        return NULL;
-    const Term *address = term_add(encoder->terms, operand(encoder, frame, load, 0), lane,
-                                   term_number(encoder->terms, scalar_bytes(load->type)));
     const uint32_t object = term_is_number(address) ? pointer_object(address->value) : NONE;
     if (object < kernel->object_count && kernel->objects[object].param != NONE)
         FOR_RANGE (i, kernel->params[kernel->objects[object].param].inputs)
             if (encoder->inputs[i] &&
                 (int64_t)kernel->inputs[i].offset == pointer_offset(address->value) &&
-                kernel->inputs[i].type->scalar.bits == load->type.bits)
+                (!bits || kernel->inputs[i].type->scalar.bits == bits))
                 return encoder->inputs[i];
+    return g_hash_table_lookup(encoder->memory, address);
+}
+
+/* Memory that the kernel never writes holds the same value at the same address. */
+static const Term *loaded_value(Encoder *encoder, Frame *frame, const Instr *load, uint32_t lane)
+{
+    const Flow *flow = encoder->flow;
+    const Targets targets = flow_reads(flow, load);
+    const bool may_change =
+        !targets || (targets & (flow->written | flow->local)) || (load->flags & INSTR_VOLATILE);
+    if (may_change && (!encoder->is_ideal || (targets & flow->shared)))
+        return NULL;
+    const Term *address = term_add(encoder->terms, operand(encoder, frame, load, 0), lane,
+                                   term_number(encoder->terms, scalar_bytes(load->type)));
+    const Term *known = encode_recall(encoder, address, load->type.bits);
+    if (known || encoder->is_ideal)
+        return known;
     const double half = ldexp(1, load->type.bits - 1);
     return term_apply(encoder->terms, FUNCTION_CONTENTS + load->type.bits, TERM_DATA, address,
                       term_number(encoder->terms, 0), -half, half - 1);
@@ -314,7 +357,12 @@ const Term *encode_value(Encoder *encoder, Frame *frame, Reg reg)
     encoder->too_large |=
         g_hash_table_size(encoder->terms->known) > MOST_TERMS || encoder->depth > MOST_DEPTH;
     encoder->depth++;
-    if (!encoder->too_large)
+    /* What is made of data alone, as most of a hash is, says nothing about a launch. */
+    const Influence influence = encoder->flow->registers[reg];
+    const bool is_mere_data =
+        encoder->is_ideal && !influence.targets && (influence.depends & ON_DATA) &&
+        (!(influence.depends & (ON_IDS | encoder->scalars)) || encoder->depth > MOST_DATA_DEPTH);
+    if (!encoder->too_large && !is_mere_data)
         value = instr ? computed_value(encoder, frame, instr, reg - instr->results.first)
                       : argument_value(encoder, frame, reg);
     encoder->depth--;
@@ -331,7 +379,7 @@ const Term *encode_edge(Encoder *encoder, Frame *frame, uint32_t block, uint32_t
         return term_truth(terms, true);
     /* A test of each work-item's own data is not worth following. */
     const Reg reg = kernel_operand(encoder->kernel, branch, 0);
-    if ((encoder->flow->registers[reg].depends & ON_VARYING) &&
+    if (!encoder->is_ideal && (encoder->flow->registers[reg].depends & ON_VARYING) &&
         encoder->kernel->registers[reg].definition != NONE && !recall(frame->values, reg))
         keep(frame->values, reg, unknown_value(encoder, frame, reg, 64));
     const Term *value = encode_value(encoder, frame, reg);

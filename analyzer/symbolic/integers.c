@@ -33,7 +33,8 @@ const Term *encode_wrap(Encoder *encoder, const Term *value, unsigned bits)
     Terms *terms = encoder->terms;
     if (term_is_number(value))
         return term_number(terms, sign_extend((uint64_t)value->value, bits));
-    if (value->low >= -ldexp(1, (int)bits - 1) && value->high < ldexp(1, (int)bits - 1))
+    if (encoder->is_ideal ||
+        (value->low >= -ldexp(1, (int)bits - 1) && value->high < ldexp(1, (int)bits - 1)))
         return value;
     if (may_be_assumed_small(value, bits)) {
         encoder->assumes_no_overflow = true;
@@ -171,8 +172,13 @@ static const Term *subtract(Encoder *encoder, const Term *a, const Term *b)
                    *ratio = choice->kind == TERM_CHOICE ? choice->parts[1] : choice;
         if (ratio->kind == TERM_QUOTIENT && ratio->parts[0] == a &&
             term_multiply(terms, choice, ratio->parts[1]) == b)
-            return divide(encoder, OP_SREM, 64, a, ratio->parts[1]);
+            return encoder->is_ideal ? term_quotient(terms, TERM_REMAINDER, a, ratio->parts[1])
+                                     : divide(encoder, OP_SREM, 64, a, ratio->parts[1]);
     }
+    if (encoder->is_ideal && sum.count && sum.factors[0] > 1 &&
+        term_add(terms, b, -sum.factors[0], term_divide(terms, TERM_FLOOR, a, sum.factors[0])) ==
+            term_number(terms, 0))
+        return term_divide(terms, TERM_MODULO, a, sum.factors[0]);
     return term_add(terms, a, -1, b);
 }
 
@@ -183,6 +189,9 @@ const Term *encode_integer(Encoder *encoder, const Instr *instr, const Term *a, 
     const unsigned bits = instr->type.bits;
     if (term_is_number(a) && term_is_number(b) && (b->value || !op_is_division(op)))
         return term_number(terms, integer_apply(op, a->value, b->value, bits));
+    const Term *ideal = encoder->is_ideal ? encode_ideal(encoder, instr, a, b) : NULL;
+    if (ideal)
+        return ideal;
     if (op_is_comparison(op))
         return term_choice(terms, compare(terms, op, a, b), term_number(terms, -1),
                            term_number(terms, 0));
@@ -213,7 +222,7 @@ const Term *encode_integer(Encoder *encoder, const Instr *instr, const Term *a, 
 const Term *encode_math(Encoder *encoder, const Instr *instr, const Term *const operands[3])
 {
     Terms *terms = encoder->terms;
-    const Op less = instr->flags & INSTR_UNSIGNED ? OP_ULT : OP_SLT;
+    const Op less = (instr->flags & INSTR_UNSIGNED) && !encoder->is_ideal ? OP_ULT : OP_SLT;
     const Term *a = operands[0], *b = operands[1];
     const Term *larger = term_choice(terms, compare(terms, less, a, b), b, a);
     if (instr->variant == MATH_MIN)

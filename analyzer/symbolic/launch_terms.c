@@ -62,12 +62,28 @@ static void make_ids(Encoder *encoder)
                                                       encoder->sub_group_size))));
 }
 
-static const Term *truth_of(Encoder *encoder, const Expression *expression);
+/* NULL for the size of a buffer. */
+static const Term *size_named(const Encoder *encoder, uint32_t slot)
+{
+    const SizeSlot size = size_of_slot(encoder->kernel, slot);
+    switch (size.kind) {
+    case SIZE_LOCAL:
+        return encoder->local_size[size.index];
+    case SIZE_GROUPS:
+        return encoder->groups[size.index];
+    case SIZE_GLOBAL:
+        return encoder->global_size[size.index];
+    default:
+        return size.kind == SIZE_SUB_GROUP ? encoder->sub_group_size : NULL;
+    }
+}
 
 /* NULL where the expression goes beyond polynomials. */
 static const Term *number_of(Encoder *encoder, const Expression *expression)
 {
     Terms *terms = encoder->terms;
+    if (expression->kind == EXPR_NAME && expression->slot >= encoder->kernel->input_count)
+        return size_named(encoder, expression->slot);
     if (expression->kind == EXPR_NAME) { /* terms hold unsigned values as if they were signed */
         const Term *input = encoder->inputs[expression->slot];
         const Type *type = encoder->kernel->inputs[expression->slot].type;
@@ -81,6 +97,12 @@ static const Term *number_of(Encoder *encoder, const Expression *expression)
         return expression->number.is_float || expression->number.value > 0x1p62L
                    ? NULL
                    : term_number(terms, (int64_t)expression->number.value);
+    if (expression->kind == EXPR_CHOICE) {
+        const Term *truth = encode_assumption(encoder, expression->operands[0]),
+                   *then = number_of(encoder, expression->operands[1]),
+                   *otherwise = number_of(encoder, expression->operands[2]);
+        return truth && then && otherwise ? term_choice(terms, truth, then, otherwise) : NULL;
+    }
     const Term *a = number_of(encoder, expression->operands[0]),
                *b = number_of(encoder, expression->operands[1]);
     if (!a || !b)
@@ -90,15 +112,19 @@ static const Term *number_of(Encoder *encoder, const Expression *expression)
         return term_add(terms, a, expression->kind == EXPR_ADD ? 1 : -1, b);
     if (expression->kind == EXPR_SHL && by_constant && b->value < 62)
         return term_multiply(terms, a, term_number(terms, INT64_C(1) << b->value));
-    if ((expression->kind == EXPR_DIV || expression->kind == EXPR_REM) && by_constant)
+    if ((expression->kind == EXPR_DIV || expression->kind == EXPR_REM))
         return encode_integer(
             encoder,
             &(Instr){.op = expression->kind == EXPR_DIV ? OP_SDIV : OP_SREM, .type.bits = 64}, a,
             b);
+    if (expression->kind == EXPR_MIN || expression->kind == EXPR_MAX)
+        return term_choice(
+            terms, expression->kind == EXPR_MIN ? term_less(terms, a, b) : term_less(terms, b, a),
+            a, b);
     return expression->kind == EXPR_MUL ? term_multiply(terms, a, b) : NULL;
 }
 
-static const Term *truth_of(Encoder *encoder, const Expression *expression)
+const Term *encode_assumption(Encoder *encoder, const Expression *expression)
 {
     Terms *terms = encoder->terms;
     const ExpressionKind kind = expression->kind;
@@ -106,8 +132,8 @@ static const Term *truth_of(Encoder *encoder, const Expression *expression)
         kind == EXPR_OR || kind == EXPR_AND || kind == EXPR_BIT_OR || kind == EXPR_BIT_AND;
     if (!is_logic && !expression_is_comparison(expression))
         return NULL;
-    const Term *a = (is_logic ? truth_of : number_of)(encoder, expression->operands[0]);
-    const Term *b = (is_logic ? truth_of : number_of)(encoder, expression->operands[1]);
+    const Term *a = (is_logic ? encode_assumption : number_of)(encoder, expression->operands[0]);
+    const Term *b = (is_logic ? encode_assumption : number_of)(encoder, expression->operands[1]);
     if (!a || !b)
         return NULL;
     switch (kind) {
@@ -144,34 +170,33 @@ static void make_inputs(Encoder *encoder, const Stated *stated)
                                                   : term_symbol(encoder->terms, UNIFORM_IN_LAUNCH,
                                                                 TERM_OPEN, -half, half - 1);
     }
-    for (guint c = 0; c < stated->conditions->len; c++) { /* `n == 512` makes n a constant */
-        const Expression *condition = stated->conditions->pdata[c], *name = condition->operands[0];
-        const Term *value = condition->kind == EXPR_EQ && name->kind == EXPR_NAME
-                                ? number_of(encoder, condition->operands[1])
-                                : NULL;
-        if (value && term_is_number(value) && encoder->inputs[name->slot])
-            encoder->inputs[name->slot] = term_number(
-                encoder->terms, input_bits(&kernel->inputs[name->slot], (long double)value->value));
-    }
     for (guint c = 0; c < stated->conditions->len; c++) {
-        const Term *truth = truth_of(encoder, stated->conditions->pdata[c]);
+        const Term *truth = encode_assumption(encoder, stated->conditions->pdata[c]);
         if (truth)
             assume(encoder, truth);
     }
 }
 
-Encoder *encoder_new(const Flow *flow, const Stated *stated, Geometry geometry, Arena *arena)
+Encoder *encoder_start(const Flow *flow, Arena *arena)
 {
     Encoder *encoder = ARENA_NEW(arena, Encoder, 1);
     *encoder = (Encoder){.flow = flow,
                          .kernel = flow->kernel,
                          .arena = arena,
                          .terms = terms_new(arena),
-                         .geometry = geometry,
-                         .uniformity = uniformity_find(flow, arena),
-                         .inputs = ARENA_NEW(arena, const Term *, flow->kernel->input_count)};
+                         .inputs = ARENA_NEW(arena, const Term *, flow->kernel->input_count),
+                         .facts = arena_table(arena, NULL, NULL),
+                         .memory = arena_table(arena, NULL, NULL)};
     encoder->axioms = term_truth(encoder->terms, true);
     encoder->root = encode_frame(encoder, NULL, NULL);
+    return encoder;
+}
+
+Encoder *encoder_new(const Flow *flow, const Stated *stated, Geometry geometry, Arena *arena)
+{
+    Encoder *encoder = encoder_start(flow, arena);
+    encoder->geometry = geometry;
+    encoder->uniformity = uniformity_find(flow, arena);
     make_ids(encoder);
     make_inputs(encoder, stated);
     return encoder;
@@ -216,6 +241,16 @@ const Term *encode_query(Encoder *encoder, const Instr *query, const Term *opera
         return encoder->sub_group_id;
     case QUERY_SUB_GROUP_LOCAL_ID:
         return encoder->sub_group_local_id;
+    case QUERY_SUB_GROUP_COUNT:
+        return encoder->is_ideal
+                   ? term_quotient(terms, TERM_QUOTIENT,
+                                   term_multiply(terms, encoder->local_size[0],
+                                                 term_multiply(terms, encoder->local_size[1],
+                                                               encoder->local_size[2])),
+                                   encoder->sub_group_size)
+                   : NULL;
+    case QUERY_SUB_GROUP_SIZE:
+        return encoder->is_ideal ? encoder->sub_group_size : NULL;
     case QUERY_MAX_SUB_GROUP_SIZE:
         return encoder->sub_group_size;
     default:

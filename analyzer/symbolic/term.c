@@ -48,7 +48,9 @@ static const Term *intern(Terms *terms, Term term)
     for (uint32_t i = 0; i < term.count; i++) {
         term.uniformity = MAX(term.uniformity, term.parts[i]->uniformity);
         term.flags |= term.parts[i]->flags;
+        term.depends |= term.parts[i]->depends;
     }
+    term.depends |= term.flags & TERM_DATA ? ON_DATA : 0;
     /* A double holds large bounds only roughly, so they are given up. */
     if (term.count || term.kind != TERM_SUM) {
         term.low = fabs(term.low) < 0x1p52 ? term.low : -INFINITY;
@@ -89,6 +91,13 @@ const Term *term_symbol(Terms *terms, Uniformity uniformity, unsigned flags, dou
                                 .flags = flags,
                                 .low = low,
                                 .high = high});
+}
+
+const Term *term_named(Terms *terms, Term like)
+{
+    like.kind = TERM_SYMBOL;
+    like.value = terms->symbols++;
+    return intern(terms, like);
 }
 
 const Term *term_apply(Terms *terms, int64_t function, unsigned flags, const Term *a, const Term *b,
@@ -215,6 +224,29 @@ const Term *term_ratio(Terms *terms, TermKind kind, const Term *a, const Term *b
     return MAKE(kind, 0, a->low >= 0 && b->low > 0 ? 0 : -INFINITY, INFINITY, a, b);
 }
 
+const Term *term_quotient(Terms *terms, TermKind kind, const Term *a, const Term *b)
+{
+    const Term *whole = term_is_number(b) && b->value > 0 && kind == TERM_QUOTIENT
+                            ? term_divide(terms, TERM_FLOOR, a, b->value)
+                            : NULL;
+    const Sum parts = whole ? term_as_sum(&whole) : (Sum){0};
+    /* A sum that varies stays in one piece, as the facts about it are. */
+    for (uint32_t i = 0; i < parts.count && parts.count > 1 && (a->depends & (ON_IDS | ON_TRIP));
+         i++)
+        if (parts.parts[i]->kind == TERM_FLOOR && parts.parts[i]->value == b->value)
+            return MAKE(TERM_FLOOR, b->value, whole->low, whole->high, a);
+    if (term_is_number(b) && b->value > 0)
+        return term_divide(terms, kind == TERM_QUOTIENT ? TERM_FLOOR : TERM_MODULO, a, b->value);
+    return term_is_number(a) && !a->value ? a : MAKE(kind, 0, 0, INFINITY, a, b);
+}
+
+const Term *term_power(Terms *terms, const Term *exponent)
+{
+    if (term_is_number(exponent))
+        return term_number(terms, INT64_C(1) << CLAMP(exponent->value, 0, 62));
+    return MAKE(TERM_POWER, 0, 1, INFINITY, exponent);
+}
+
 const Term *term_choice(Terms *terms, const Term *truth, const Term *a, const Term *b)
 {
     if (truth->kind == TERM_TRUTH || a == b)
@@ -227,8 +259,34 @@ const Term *term_truth(Terms *terms, bool value)
     return intern(terms, (Term){.kind = TERM_TRUTH, .value = value});
 }
 
+/* `x && y` and a flag that a branch sets are choices with a constant arm. A test of such a choice
+ * against a constant is a test of each arm. */
+static const Term *test_arms(Terms *terms, const Term *choice, const Term *constant,
+                             const Term *(*test)(Terms *, const Term *, const Term *))
+{
+    if (choice->kind != TERM_CHOICE || !term_is_number(constant) ||
+        (!term_is_number(choice->parts[1]) && !term_is_number(choice->parts[2])))
+        return NULL;
+    const Term *truth = choice->parts[0], *then = test(terms, choice->parts[1], constant),
+               *otherwise = test(terms, choice->parts[2], constant);
+    if (then->kind == TERM_TRUTH)
+        return then->value ? term_or(terms, truth, otherwise)
+                           : term_and(terms, term_not(terms, truth), otherwise);
+    return otherwise->value ? term_or(terms, term_not(terms, truth), then)
+                            : term_and(terms, truth, then);
+}
+
+static const Term *at_least(Terms *terms, const Term *a, const Term *b)
+{
+    return term_at_most(terms, b, a);
+}
+
 const Term *term_at_most(Terms *terms, const Term *a, const Term *b)
 {
+    const Term *by_arms =
+        term_is_number(a) ? test_arms(terms, b, a, at_least) : test_arms(terms, a, b, term_at_most);
+    if (by_arms)
+        return by_arms;
     const Term *difference = term_add(terms, a, -1, b);
     if (difference->high <= 0 || difference->low > 0)
         return term_truth(terms, difference->high <= 0);
@@ -242,12 +300,9 @@ const Term *term_less(Terms *terms, const Term *a, const Term *b)
 
 const Term *term_equal(Terms *terms, const Term *a, const Term *b)
 {
-    if (a->kind == TERM_CHOICE && term_is_number(b) && term_is_number(a->parts[1]) &&
-        term_is_number(a->parts[2])) {
-        if (a->parts[1] == b || a->parts[2] == b)
-            return a->parts[1] == b ? a->parts[0] : term_not(terms, a->parts[0]);
-        return term_truth(terms, false);
-    }
+    const Term *by_arms = test_arms(terms, a, b, term_equal);
+    if (by_arms)
+        return by_arms;
     const Term *difference = term_add(terms, a, -1, b);
     if (term_is_number(difference) || difference->low > 0 || difference->high < 0)
         return term_truth(terms, term_is_number(difference) && difference->value == 0);

@@ -6,7 +6,7 @@
 #ifndef CLVET_TERM_H
 #define CLVET_TERM_H
 
-#include "analyzer/support/arena.h"
+#include "analyzer/model/flow.h"
 
 /* Among whom a value is the same, given that they are on the same trips of their loops. The
  * values are ranks: what is computed from several values has the greatest of theirs. */
@@ -26,6 +26,7 @@ typedef enum {
     TERM_MODULO,   /* and the remainder of that */
     TERM_QUOTIENT, /* of two parts, of which the first is not negative and the second positive */
     TERM_REMAINDER,
+    TERM_POWER,  /* 2 to the power of a part; only in ideal terms */
     TERM_CHOICE, /* truth, then, else */
     /* Truths */
     TERM_TRUTH, /* `value` */
@@ -40,6 +41,18 @@ enum {
     TERM_DATA = 2, /* rests on memory, or on a value that is not computed */
 };
 
+/* What a symbol of an ideal term stands for. Its `index` is a dimension or an input. */
+typedef enum {
+    MEANS_NOTHING,
+    MEANS_LOCAL_ID,
+    MEANS_GROUP_ID,
+    MEANS_LOCAL_SIZE,
+    MEANS_GROUPS,
+    MEANS_SUB_GROUP_SIZE,
+    MEANS_INPUT,
+    MEANS_TRIP,
+} Meaning;
+
 typedef struct Term {
     TermKind kind;
     int64_t value;
@@ -50,6 +63,9 @@ typedef struct Term {
     Uniformity uniformity;
     unsigned flags;
     double low, high;
+    Meaning meaning;
+    uint32_t index;
+    Depends depends; /* of an ideal term: exactly the ids, sizes, inputs and trips in it */
 } Term;
 
 typedef struct {
@@ -63,6 +79,8 @@ Terms *terms_new(Arena *arena);
 const Term *term_number(Terms *terms, int64_t value);
 const Term *term_symbol(Terms *terms, Uniformity uniformity, unsigned flags, double low,
                         double high);
+/* A new symbol with the fields of `like`. */
+const Term *term_named(Terms *terms, Term like);
 const Term *term_apply(Terms *terms, int64_t function, unsigned flags, const Term *a, const Term *b,
                        double low, double high);
 
@@ -73,6 +91,9 @@ const Term *term_multiply(Terms *terms, const Term *a, const Term *b);
 const Term *term_divide(Terms *terms, TermKind kind, const Term *a, int64_t by);
 /* TERM_QUOTIENT or TERM_REMAINDER; nothing is known of it outside its domain. */
 const Term *term_ratio(Terms *terms, TermKind kind, const Term *a, const Term *b);
+/* The same, but TERM_FLOOR or TERM_MODULO where `b` is a constant. */
+const Term *term_quotient(Terms *terms, TermKind kind, const Term *a, const Term *b);
+const Term *term_power(Terms *terms, const Term *exponent);
 const Term *term_choice(Terms *terms, const Term *truth, const Term *a, const Term *b);
 
 const Term *term_truth(Terms *terms, bool value);

@@ -3,23 +3,26 @@
 #include "testcases/fuzz/fuzz.h"
 
 #include "analyzer/model/alias.h"
-#include "analyzer/model/stated.h"
+#include "analyzer/solver/assume.h"
 
 #include <math.h>
 
 /* Brackets every operation. */
 static const char *spell(const Expression *part, Arena *arena)
 {
-    static const char *const operators[] = {"||", "&&", "|", "^", "&", "==", "!=", "<=", ">=", "<<",
-                                            ">>", "<",  ">", "+", "-", "*",  "/",  "%",  "?"};
+    static const char *const operators[] = {"||", "&&", "|", "^", "&", "==", "!=", "<=", ">=",
+                                            "<<", ">>", "<", ">", "+", "-",  "*",  "/",  "%"};
     if (part->kind == EXPR_NAME)
         return part->name;
     if (part->kind == EXPR_NUMBER)
         return part->number.is_float ? arena_printf(arena, "%a", (double)part->number.value)
                                      : arena_printf(arena, "%.0Lf", part->number.value);
+    if (part->kind == EXPR_MIN || part->kind == EXPR_MAX)
+        return arena_printf(arena, "%s(%s, %s)", part->kind == EXPR_MIN ? "min" : "max",
+                            spell(part->operands[0], arena), spell(part->operands[1], arena));
     const Expression *otherwise = part->operands[2];
     return arena_printf(arena, "(%s %s %s%s%s)", spell(part->operands[0], arena),
-                        operators[part->kind], spell(part->operands[1], arena),
+                        otherwise ? "?" : operators[part->kind], spell(part->operands[1], arena),
                         otherwise ? " : " : "", otherwise ? spell(otherwise, arena) : "");
 }
 
@@ -40,14 +43,17 @@ static void check_round_trip(const char *text, Arena *arena)
 static void check_arguments(const Stated *stated, Arena *arena)
 {
     const Kernel *kernel = stated->kernel;
-    int64_t *inputs = arena_copy(arena, stated->values, kernel->input_count, sizeof *inputs);
-    REQUIRE(stated_satisfy(stated, inputs, NONE));
-    Number *slots = ARENA_NEW(arena, Number, kernel->input_count);
-    for (uint32_t i = 0; i < kernel->input_count; i++) {
-        REQUIRE(!stated->fixed[i] || inputs[i] == stated->values[i]);
-        if (kernel->inputs[i].type)
-            slots[i] = input_number(&kernel->inputs[i], inputs[i]);
-    }
+    Launch launch = {.dimensions = 1,
+                     .global_size = {64, 1, 1},
+                     .local_size = {16, 1, 1},
+                     .sub_group_size = 16,
+                     .inputs =
+                         arena_copy(arena, stated->values, kernel->input_count, sizeof(int64_t))};
+    if (!assumptions_meet(assumptions_new(stated, arena), &launch, true))
+        return;
+    for (uint32_t i = 0; i < kernel->input_count; i++)
+        REQUIRE(!stated->fixed[i] || launch.inputs[i] == stated->values[i]);
+    g_autofree Number *slots = stated_slots(stated, &launch);
     for (guint c = 0; c < stated->conditions->len; c++)
         REQUIRE(expression_evaluate(stated->conditions->pdata[c], slots).value != 0);
 }

@@ -96,7 +96,7 @@ kernel void only_field_is_stated(global int *v, Spacing spacing)
     v[i] = v[i + spacing.gap];
 }
 
-/* A width of 3 leaves one column to write, and so no race. That excuses nothing. */
+/* A width of 3 leaves one column to write, and so no race. The race is still an error. */
 kernel void in_rows_that_skip_their_ends(global float *u, int width, int pitch)
 {
     int x = get_global_id(0), at = get_global_id(1) * pitch + x;

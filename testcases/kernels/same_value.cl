@@ -33,7 +33,7 @@ kernel void in_one_mode(global int *out, int mode)
     int value = 0;
     if (mode == 11)
         value = get_global_id(0);
-    *out = value; // expect: write-collision
+    *out = value; // expect: warning write-collision
 }
 
 // clvet: launch arg=factor=1

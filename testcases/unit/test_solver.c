@@ -2,6 +2,7 @@
  * prover, so the faulty kernels here are put to the prover directly. */
 #include "testcases/support/testing.h"
 
+#include "analyzer/search/search.h"
 #include "analyzer/solver/solver.h"
 
 #define SIGNATURE                                                                                  \
@@ -21,7 +22,8 @@ static const char *write_kernel(const Scratch *scratch, const char *body)
 static void prove(const KernelOutcome *outcome, void *holds)
 {
     g_autoptr(Arena) arena = arena_new();
-    *(int *)holds = solver_prove(search_run(outcome->flow, outcome->stated, false, arena)).holds;
+    const Search *search = search_run(outcome->flow, outcome->stated, arena);
+    *(int *)holds = solver_prove(search->contract, &search_first(search)->launch, true).holds;
 }
 
 static void expect_nothing(const GPtrArray *observations, void *context G_GNUC_UNUSED)
@@ -115,7 +117,7 @@ static void a_proof_names_its_conditions(void **state)
     const Outcome outcome = scratch_run(scratch, "clvet check -v --require-proof k.cl");
     assert_int_equal(outcome.status, 0);
     assert_contains(outcome.out, "'k' is proved");
-    assert_contains(outcome.out, "2-D launch, pitch >= global size x");
+    assert_contains(outcome.out, "requires pitch >= get_global_size(0); assumes 2-D launch");
 }
 
 static void a_strict_gate_fails_what_is_only_checked(void **state)

@@ -96,11 +96,11 @@ kernel void pass_of_reduction(global int *v, int reach)
         v[i] += v[i + reach];
 }
 
-kernel void periodic_margin(global int *v, int n, int padded)
+kernel void shifts_in_place(global int *v, int by, int n)
 {
     int i = get_global_id(0);
-    if (i >= n && i < padded)
-        v[i] = v[i - n];
+    if (i >= by && i < n)
+        v[i] = v[i - by]; // expect: neighbor-write
 }
 
 kernel void partner_outside(global int *v, int bit)

@@ -1,0 +1,216 @@
+/* Notes how the terms use each argument and id, and then derives the contract part by part. */
+#include "analyzer/contract/contract.h"
+
+uint32_t contract_input(const Contract *contract, Depends inputs)
+{
+    for (uint32_t i = contract->flow->kernel->input_count; i-- > 0;)
+        if ((inputs & flow_input(i)) && contract->summary.encoder->inputs[i])
+            return i;
+    return NONE;
+}
+
+/* Takes out what all parts have in common: `4 * w * h >= 4 * w * n` is `h >= n`. */
+static const Term *simplified(Terms *terms, const Term *slack)
+{
+    const Sum sum = term_as_sum(&slack);
+    const Sum first = term_as_product(&sum.parts[0]);
+    for (uint32_t a = 0; a < first.count && !sum.constant && sum.count > 1; a++) {
+        const Term *rest = term_number(terms, 0);
+        for (uint32_t i = 0; i < sum.count && rest; i++) {
+            const Term *part = term_cancel(terms, sum.parts[i], first.parts[a]);
+            rest = part ? term_add(terms, rest, sum.factors[i], part) : NULL;
+        }
+        if (rest)
+            return simplified(terms, rest);
+    }
+    return term_divide(terms, TERM_FLOOR, slack, term_unit(slack));
+}
+
+void contract_add(Contract *contract, Condition condition)
+{
+    Terms *terms = contract_terms(contract);
+    if (!condition.slack || term_is_number(condition.slack) || !term_is_fixed(condition.slack))
+        return;
+    condition.slack = simplified(terms, condition.slack);
+    if (condition.otherwise && !term_is_number(condition.otherwise))
+        condition.otherwise = simplified(terms, condition.otherwise);
+    FOR_EACH (Condition, known, contract->conditions) {
+        const Term *gain = term_add(terms, known->slack, -1, condition.slack);
+        if (!term_is_number(gain) || known->raised != condition.raised ||
+            known->lowered != condition.lowered)
+            continue;
+        if (gain->value > 0 || (!gain->value && condition.is_always_shown))
+            *known = condition;
+        return;
+    }
+    if (condition.slack->low < 0)
+        g_array_append_val(contract->conditions, condition);
+}
+
+/* Whether each part of a sum that has a local id has its twin with the group id, as in
+ * `group * size + local`. */
+static void note_ids_apart(Contract *contract, const Term *term)
+{
+    const Encoder *encoder = contract->summary.encoder;
+    Terms *terms = encoder->terms;
+    const Sum sum = term_as_sum(&term);
+    for (uint32_t i = 0; i < sum.count; i++)
+        for (unsigned d = 0; d < 3; d++) {
+            if (!(sum.parts[i]->depends & ON_X << d) || term_is_number(encoder->local_id[d]))
+                continue;
+            const Term *start = term_multiply(terms, encoder->group_id[d], encoder->local_size[d]),
+                       *of_local = term_cancel(terms, sum.parts[i], encoder->local_id[d]);
+            if (of_local &&
+                term_factor(term, term_multiply(terms, of_local, start)) != sum.factors[i])
+                contract->local_apart |= 1U << d;
+        }
+}
+
+/* `for (i = global id; i < n; i += local size)` is written for a single group. */
+static void note_group_stride(Contract *contract, const Term *offset)
+{
+    const Encoder *encoder = contract->summary.encoder;
+    const Sum sum = term_as_sum(&offset);
+    for (unsigned d = 0; d < 3; d++) {
+        const int64_t factor =
+            term_is_number(encoder->local_id[d])
+                ? 0
+                : term_factor(offset, term_multiply(encoder->terms, encoder->group_id[d],
+                                                    encoder->local_size[d]));
+        for (uint32_t i = 0; factor && i < sum.count; i++) {
+            const Term *trip = sum.factors[i] == factor ? term_cancel(encoder->terms, sum.parts[i],
+                                                                      encoder->local_size[d])
+                                                        : NULL;
+            contract->strides_by_group |= (unsigned)(trip && trip->meaning == MEANS_TRIP) << d;
+        }
+    }
+}
+
+/* Divisors are positive, shifts are not negative, and what a loop halves is a power of two. */
+static void note_operation(Contract *contract, const Term *term)
+{
+    Encoder *encoder = contract->summary.encoder;
+    const bool divides = term->kind == TERM_QUOTIENT || term->kind == TERM_REMAINDER;
+    const bool is_of_sub_group =
+        term == encoder->sub_group_id || term == encoder->sub_group_local_id;
+    contract->in_tests |= term->kind == TERM_AT_MOST_ZERO ? term->depends : 0;
+    contract->local_apart |= is_of_sub_group;
+    for (uint32_t i = 0; i < term->count && term->kind != TERM_SUM && term->kind != TERM_PRODUCT &&
+                         !is_of_sub_group;
+         i++)
+        note_ids_apart(contract, term->parts[i]);
+    if (!divides && term->kind != TERM_POWER)
+        return;
+    const Term *operand = term->parts[divides];
+    if (divides && operand->kind == TERM_POWER && (operand->depends & ON_TRIP) &&
+        term_is_fixed(term->parts[0])) {
+        encoder->powers_of_two |= term->parts[0]->depends & ON_INPUTS;
+        for (unsigned d = 0; d < 3; d++)
+            contract->halved |= (unsigned)term_has(term->parts[0], encoder->local_size[d]) << d;
+    }
+    *(divides && operand->kind != TERM_POWER ? &contract->divisors : &contract->exponents) |=
+        operand->depends & ON_INPUTS;
+    if (term_is_fixed(operand) && operand->kind != TERM_POWER)
+        contract_add(
+            contract,
+            (Condition){REQUIRES_MODE, term_plus(encoder->terms, operand, divides ? -1 : 0),
+                        .raised = contract_input(contract, term_inputs_signed(operand, 1) &
+                                                               ~(operand->kind == TERM_QUOTIENT
+                                                                     ? operand->parts[1]->depends
+                                                                     : 0))});
+}
+
+/* A host that pads its launch passes each global size for the kernel to test, even a size of 1. */
+static void note_only_guarded(Contract *contract)
+{
+    const Encoder *encoder = contract->summary.encoder;
+    const Flow *flow = contract->flow;
+    unsigned used = 0;
+    Depends unknown = 0;
+    FOR_EACH (Reference, reference, contract->summary.references)
+        for (unsigned d = 0; d < 3; d++)
+            used |= (unsigned)term_has(reference->offset, encoder->group_id[d]) << d;
+    for (const Instr *instr = flow->kernel->instrs;
+         instr < flow->kernel->instrs + flow->kernel->instr_count; instr++)
+        for (uint32_t i = 0; op_accesses(instr->op) && i < instr->operands.count; i++)
+            unknown |=
+                flow_operand(flow, instr, i).depends & ~((Depends)contract->local_apart * ON_X);
+    FOR_EACH (Cover, cover, contract->covers)
+        if (used && (cover->reach->depends & (ON_IDS | ON_TRIP)) == ON_IDS)
+            contract->only_guarded |= cover->reach->depends / ON_X & 7 & ~used & ~(unknown / ON_X);
+}
+
+static void note_uses(Contract *contract)
+{
+    const Flow *flow = contract->flow;
+    const GPtrArray *terms = contract->summary.terms;
+    Depends shown = 0;
+    for (guint i = 0; i < terms->len; i++) {
+        note_operation(contract, terms->pdata[i]);
+        shown |= ((const Term *)terms->pdata[i])->depends;
+    }
+    FOR_EACH (Reference, reference, contract->summary.references) {
+        note_ids_apart(contract, reference->offset);
+        note_group_stride(contract, reference->offset);
+        const Depends address =
+            op_accesses(reference->instr->op) ? flow_operand(flow, reference->instr, 0).depends : 0;
+        contract->in_addresses |= address & ON_INPUTS;
+        if (reference->object == NONE ? slice_watches(contract->slice, reference->instr)
+                                      : reference->is_watched)
+            contract->unexplained |=
+                address & ON_INPUTS &
+                ~(reference->offset->depends & ON_DATA || reference->object == NONE
+                      ? reference->offset->depends
+                      : ON_INPUTS);
+    }
+    for (uint32_t i = 0; i < flow->kernel->instr_count; i++) {
+        const Instr *load = &flow->kernel->instrs[i];
+        if (load->op == OP_LOAD && !load->type.is_float &&
+            contract->slice->registers[load->results.first] &&
+            !(flow_reads(flow, load) & flow->written) &&
+            !(flow->registers[load->results.first].depends & ON_VARYING))
+            contract->holds_sizes |= flow->registers[load->results.first].depends & ON_INPUTS &
+                                     ~contract->summary.encoder->scalars;
+    }
+    contract->in_terms = shown;
+    contract->local_apart |= flow->local_ids & ~(shown / ON_X);
+}
+
+Contract *contract_of(const Slice *slice, const Stated *stated, Arena *arena)
+{
+    const Kernel *kernel = slice->flow->kernel;
+    Contract *contract = ARENA_NEW(arena, Contract, 1);
+    *contract = (Contract){
+        slice->flow,
+        slice,
+        stated,
+        arena,
+        summary_of(slice, encoder_ideal(slice->flow, stated->global_offset.value, arena)),
+        arena_array(arena, sizeof(Cover)),
+        arena_array(arena, sizeof(Condition)),
+        arena_array(arena, sizeof(Shape)),
+        ARENA_NEW(arena, const Term *, kernel->object_count),
+        .alignments = ARENA_NEW(arena, int64_t, kernel->input_count)};
+    contract->dimensions = MAX(MAX(stated->global_size.count, stated->local_size.count),
+                               MAX(stated->groups.count, stated->global_offset.count));
+    contract->dimensions =
+        MAX(contract->dimensions, contract->summary.encoder->geometry.dimensions);
+    note_uses(contract);
+    contract_find_extents(contract);
+    note_only_guarded(contract);
+    contract_find_layout(contract);
+    contract_find_sizes(contract);
+    contract_find_overruns(contract);
+    contract_find_shapes(contract);
+    return contract;
+}
+
+const char *condition_text(const Contract *contract, const Condition *condition)
+{
+    Encoder *encoder = contract->summary.encoder;
+    const char *text = term_print_condition(encoder, condition->slack, contract->arena),
+               *other = condition->otherwise
+                            ? term_print_condition(encoder, condition->otherwise, contract->arena)
+                            : NULL;
+    return text && other ? arena_printf(contract->arena, "%s || %s", text, other) : text;
+}

@@ -1,0 +1,88 @@
+/* Sizes: an index stays inside an array, where arguments decide whether it does. */
+#include "analyzer/contract/contract.h"
+
+/* The kernel's own constants are asked first, so that no argument is limited without need. */
+static const Term *end_of(const Contract *contract, const Reference *reference)
+{
+    Encoder *encoder = contract->summary.encoder;
+    const Term *end = term_add(encoder->terms, reference->offset, 1, reference->bytes);
+    g_autoptr(GPtrArray) plain = g_ptr_array_new();
+    for (guint f = 0; f < reference->facts->len; f++)
+        if (!(((const Term *)reference->facts->pdata[f])->depends & ON_INPUTS))
+            g_ptr_array_add(plain, reference->facts->pdata[f]);
+    const bool is_sized = contract->stated->sizes[reference->object] ||
+                          contract->flow->kernel->objects[reference->object].space == SPACE_LOCAL;
+    const Term *bound =
+        is_sized && plain->len < reference->facts->len ? bound_above(encoder, end, plain) : NULL;
+    return bound && !(bound->depends & ON_INPUTS) ? bound
+                                                  : bound_above(encoder, end, reference->facts);
+}
+
+/* An offset makes room for the border that lies before it. */
+static void keep_above_zero(Contract *contract, const Reference *reference)
+{
+    Terms *terms = contract_terms(contract);
+    const Term *start = bound_below(contract->summary.encoder, reference->offset, reference->facts);
+    const Depends raisable = start ? term_inputs_signed(start, 1) & ~term_inputs_signed(start, -1) &
+                                         ~contract->id_extents
+                                   : 0;
+    const Depends plain = raisable & ~term_varying(terms, reference->offset)->depends;
+    if (raisable)
+        contract_add(contract,
+                     (Condition){REQUIRES_SIZE, start,
+                                 .raised = contract_input(contract, plain ? plain : raisable)});
+}
+
+/* A local or private array that the global id indexes is too small for a launch of several groups,
+ * whatever guards it. */
+static void keep_below(Contract *contract, const Reference *reference, const Term *limit,
+                       bool is_always_shown)
+{
+    const Space space = contract->flow->kernel->objects[reference->object].space;
+    const Term *end = end_of(contract, reference);
+    if (!limit || !end ||
+        ((reference->offset->depends & ON_GROUP) &&
+         (space == SPACE_LOCAL || space == SPACE_PRIVATE)))
+        return;
+    const Term *slack = term_add(contract_terms(contract), limit, -1, end);
+    const Depends lowered = term_inputs_signed(slack, -1) & ~term_inputs_signed(slack, 1);
+    const Sum sum = term_as_sum(&slack);
+    for (uint32_t i = 0; i < sum.count && !is_always_shown; i++)
+        if (sum.parts[i]->kind == TERM_FLOOR) /* the last tile of a loop, which bounds see badly */
+            return;
+    if (lowered || (is_always_shown && space == SPACE_LOCAL && !(slack->depends & ON_INPUTS)))
+        contract_add(contract,
+                     (Condition){lowered ? REQUIRES_SIZE : REQUIRES_SHAPE, slack, .raised = NONE,
+                                 .lowered = lowered, .is_always_shown = is_always_shown});
+}
+
+const Term *contract_end(const Contract *contract, uint32_t object, bool only_writes)
+{
+    const Term *end = term_number(contract_terms(contract), 0);
+    FOR_EACH (Reference, reference, contract->summary.references)
+        if (reference->object == object && (reference->writes || !only_writes))
+            end = term_larger(contract_terms(contract), end, end_of(contract, reference));
+    return end && term_is_number(end) && !end->value ? NULL : end;
+}
+
+void contract_find_sizes(Contract *contract)
+{
+    const Kernel *kernel = contract->flow->kernel;
+    for (uint32_t o = 0; o < kernel->object_count; o++) {
+        const uint64_t size = contract->stated->sizes[o];
+        const Term *filled =
+            kernel->objects[o].space == SPACE_LOCAL ? contract_end(contract, o, true) : NULL;
+        FOR_EACH (Reference, reference, contract->summary.references) {
+            if (reference->object != o ||
+                !(reference->offset->depends & (ON_INPUTS | ON_IDS | ON_TRIP)))
+                continue;
+            if (reference->offset->depends & ON_INPUTS)
+                keep_above_zero(contract, reference);
+            if (size)
+                keep_below(contract, reference,
+                           term_number(contract_terms(contract), (int64_t)size), true);
+            if (!reference->writes)
+                keep_below(contract, reference, filled, false);
+        }
+    }
+}

@@ -1,0 +1,188 @@
+/* The contract does not explain every use of an argument. Where a fault lies in the values that
+ * were made up for such arguments, the host is trusted with them, and a requirement says so. */
+#include "analyzer/search/judge.h"
+
+enum {
+    LARGE = 1024,
+    MOST_RAISED = 8
+};
+
+static const char *names_of(const Search *search, Depends inputs)
+{
+    const char *text = NULL;
+    for (uint32_t i = 0; i < search->flow->kernel->input_count; i++)
+        if (inputs & flow_input(i))
+            text = arena_printf(search->arena, "%s%s'%s'", text ? text : "", text ? ", " : "",
+                                search->flow->kernel->inputs[i].name);
+    return text;
+}
+
+static Depends unstated(const Search *search)
+{
+    Depends inputs = search->contract->summary.encoder->scalars;
+    for (uint32_t i = 0; i < search->flow->kernel->input_count; i++)
+        inputs &= search->stated->fixed[i] ? ~flow_input(i) : ON_INPUTS;
+    return inputs;
+}
+
+/* Sizes that all work-items read from a buffer are arguments too. */
+static const char *trust_sizes_in_buffer(Search *search, const Judgement *judged)
+{
+    const Depends buffers =
+        search_influences(search, judged->fault) & search->contract->holds_sizes;
+    const int64_t sizes[] = {(int64_t)judged->witness->launch.global_size[0],
+                             (int64_t)judged->witness->launch.local_size[0], LARGE};
+    if (!buffers || judged->fault->key.kind == FAULT_SPIN ||
+        (judged->fault->traits & TRAIT_DATA_INDEX))
+        return NULL;
+    for (size_t s = 0; s < G_N_ELEMENTS(sizes); s++)
+        if (by_other_values(search, judged, buffers, sizes[s]))
+            return arena_printf(search->arena, "the sizes in %s fit the launch",
+                                names_of(search, buffers));
+    return NULL;
+}
+
+static Depends in_address(const Search *search, uint32_t site)
+{
+    const Instr *instr = site == NONE ? NULL : search_instr(search, site);
+    return instr && op_accesses(instr->op) ? flow_operand(search->flow, instr, 0).depends : 0;
+}
+
+/* Each group works on a slab of its own, `data + group * size`, and two slabs overlap. */
+static bool is_between_slabs(const Search *search, const Fault *fault)
+{
+    const Term *slabs[2] = {NULL, NULL};
+    FOR_EACH (Reference, reference, search->contract->summary.references)
+        for (unsigned s = 0; s < 2; s++)
+            if (reference->instr == search_instr(search, fault->key.sites[s]))
+                slabs[s] =
+                    term_parts_with(contract_terms(search->contract), reference->offset, ON_GROUP);
+    return slabs[0] && slabs[0] == slabs[1] && (slabs[0]->depends & ON_INPUTS) &&
+           !(slabs[0]->depends & (ON_SIZE | ON_ITEM)) &&
+           !(slabs[0]->depends & search->contract->global_extents) &&
+           (fault->traits & TRAIT_ACROSS_GROUPS);
+}
+
+/* Two results in one place, where an argument that no guard ties to the launch spaces them. */
+static const char *trust_spacing(Search *search, const Judgement *judged)
+{
+    const Contract *contract = search->contract;
+    const Fault *fault = judged->fault;
+    const Depends free =
+        (in_address(search, fault->key.sites[0]) | in_address(search, fault->key.sites[1])) &
+        unstated(search) & ~contract->global_extents;
+    const Object *object = &search->flow->kernel->objects[fault->example.object];
+    const Depends candidates =
+        free & (fault->traits & TRAIT_UPDATE ? contract->unexplained : ~contract->exponents);
+    Depends together = candidates & ~contract->id_extents & ~contract->loop_extents;
+    FOR_EACH (Condition, condition, contract->conditions)
+        together &= condition->kind == REQUIRES_LAYOUT && condition->raised != NONE
+                        ? ~flow_input(condition->raised)
+                        : ON_INPUTS;
+    if (!((fault->traits & TRAIT_BOTH_WRITE) || is_between_slabs(search, fault)) ||
+        (fault->traits & TRAIT_DATA_INDEX) || object->space == SPACE_LOCAL)
+        return NULL;
+    unsigned tries = 0;
+    for (uint32_t i = 0; i < search->flow->kernel->input_count; i++)
+        if ((candidates & flow_input(i)) && tries++ < MOST_RAISED &&
+            by_other_values(search, judged, flow_input(i),
+                            MAX(contract->unexplained & flow_input(i) ? LARGE : 64,
+                                8 * judged->witness->launch.inputs[i])))
+            return arena_printf(search->arena,
+                                "%s is large enough to keep work-items apart in '%s'",
+                                names_of(search, flow_input(i)), object->name);
+    return tries > 1 && by_other_values(search, judged, together, 64)
+               ? arena_printf(search->arena, "%s are large enough to keep work-items apart in '%s'",
+                              names_of(search, together), object->name)
+               : NULL;
+}
+
+/* `pattern >> 2 * (row & 3) & 3` looks an index up in a table, like one from a buffer. */
+static const char *trust_table(const Search *search, const Fault *fault)
+{
+    Depends tables = 0;
+    FOR_EACH_POINTER (const Term, term, search->contract->summary.terms)
+        if (term->kind == TERM_QUOTIENT && term->parts[1]->kind == TERM_POWER &&
+            (term->parts[1]->depends & ON_IDS) && term->parts[0]->meaning == MEANS_INPUT)
+            tables |= term->parts[0]->depends;
+    tables &= in_address(search, fault->key.sites[0]) & in_address(search, fault->key.sites[1]) &
+              unstated(search);
+    return tables ? arena_printf(search->arena, "the bits of %s keep work-items apart",
+                                 names_of(search, tables))
+                  : NULL;
+}
+
+/* A tile that is filled within the input's extents and read within the output's. */
+static const char *trust_extents(const Search *search, const Judgement *judged)
+{
+    const Flow *flow = search->flow;
+    const Depends extents = search->contract->id_extents & unstated(search),
+                  read = flow->guards[search_instr(search, judged->fault->key.sites[0])->block] &
+                         extents;
+    Depends written = 0;
+    for (const Instr *instr = flow->kernel->instrs;
+         instr < flow->kernel->instrs + flow->kernel->instr_count; instr++)
+        if (flow_writes(flow, instr) & flow->object_bits[judged->fault->example.object])
+            written |= flow->guards[instr->block] & extents;
+    return read && written && !(read & written) && judged->caveat.condition
+               ? arena_printf(search->arena, "%s go no further than %s", names_of(search, read),
+                              names_of(search, written))
+               : NULL;
+}
+
+/* A kernel for one filter may take the padding as an argument, and guard only a padding of 1.
+ * Likewise a tile has a border for the nearest neighbours, whichever way an argument points. */
+static const char *trust_margin(Search *search, const Judgement *judged)
+{
+    const Instr *instr = search_instr(search, judged->fault->key.sites[0]);
+    Depends margins = 0;
+    FOR_EACH (Reference, reference, search->contract->summary.references)
+        margins |= reference->instr == instr ? term_inputs_signed(reference->offset, -1) &
+                                                   ~term_inputs_signed(reference->offset, 1)
+                                             : 0;
+    margins &= unstated(search) & search->flow->guards[instr->block];
+    if (search->flow->kernel->objects[judged->fault->example.object].space == SPACE_LOCAL)
+        margins = in_address(search, judged->fault->key.sites[0]) & unstated(search) &
+                  ~search->contract->in_tests & ~search->contract->loop_extents;
+    return margins && by_other_values(search, judged, margins, 1)
+               ? arena_printf(search->arena, "%s reach no further than the kernel allows for",
+                              names_of(search, margins))
+               : NULL;
+}
+
+static bool is_opaque(const Search *search, uint32_t site)
+{
+    FOR_EACH (Reference, reference, search->contract->summary.references)
+        if (reference->instr == search_instr(search, site) &&
+            (reference->offset->depends & ON_DATA))
+            return true;
+    return false;
+}
+
+const char *trust_arguments(Search *search, const Judgement *judged)
+{
+    const Fault *fault = judged->fault;
+    const FaultKind kind = fault->key.kind;
+    const char *trusted = trust_sizes_in_buffer(search, judged);
+    if (!trusted && kind == FAULT_RACE)
+        trusted = trust_table(search, fault);
+    if (!trusted && kind == FAULT_RACE)
+        trusted = trust_spacing(search, judged);
+    if (!trusted && kind == FAULT_UNDEFINED)
+        trusted = trust_extents(search, judged);
+    if (!trusted && (kind == FAULT_NEGATIVE || kind == FAULT_UNDEFINED))
+        trusted = trust_margin(search, judged);
+    /* The usual launch is without it, and only values that were picked at random have it. */
+    const bool is_odd = judged->is_arbitrary && judged->witness->plan.variation == VARY_VALUES &&
+                        (kind == FAULT_UNDEFINED || kind == FAULT_NEGATIVE ||
+                         (kind == FAULT_RACE && (fault->traits & TRAIT_BOTH_WRITE)));
+    const Depends free = search_influences(search, fault) & ON_INPUTS & unstated(search) &
+                         ~search->contract->id_extents;
+    if (!trusted && free &&
+        (is_odd || (kind == FAULT_NEGATIVE && judged->caveat.condition &&
+                    is_opaque(search, fault->key.sites[0]))))
+        trusted = arena_printf(search->arena, "the values of %s suit the use of '%s'",
+                               names_of(search, free),
+                               search->flow->kernel->objects[fault->example.object].name);
+    return trusted;
+}

@@ -1,0 +1,303 @@
+/* Reaches the code that the usual launches do not: each mode of the arguments, the tail of a
+ * vectorised loop, and what only some contents lead to. */
+#include "analyzer/search/search.h"
+
+#include "analyzer/model/arithmetic.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    STEER_STEPS = 1500 * 1000,
+    LAUNCHES_FOR_ONE = 8,
+    MOST_LAUNCHES = 48,
+    MOST_VALUES = 48,
+    FORCING_ROUNDS = 4
+};
+
+/* A way of a branch that no launch has taken. */
+typedef struct {
+    Search *search;
+    uint32_t block;
+    Way way;
+    const Trial *from; /* one that came to the branch */
+    unsigned launches;
+} Goal;
+
+static void add_value(GArray *values, double value)
+{
+    FOR_EACH (double, known, values)
+        if (*known == value)
+            return;
+    if (values->len < MOST_VALUES && fabs(value) < 0x1p31)
+        g_array_append_val(values, value);
+}
+
+/* The constants that an input is compared with, and the values on either side of them. */
+static void add_constants(const Goal *goal, uint32_t input, GArray *values)
+{
+    const Flow *flow = goal->search->flow;
+    const Kernel *kernel = flow->kernel;
+    for (const Instr *test = kernel->instrs; test < kernel->instrs + kernel->instr_count; test++) {
+        const bool of_floats = test->op == OP_MATH && test->variant == MATH_FCOMPARE;
+        if ((!of_floats && !op_is_comparison(test->op) && test->op != OP_SWITCH) ||
+            !((flow_operand(flow, test, 0).depends |
+               flow_operand(flow, test, test->operands.count - 1).depends) &
+              flow_input(input)))
+            continue;
+        FOR_RANGE (o, test->operands) {
+            const Register *operand = &kernel->registers[kernel->operands[o]];
+            const double constant =
+                of_floats ? float_decode(operand->value, test->from.bits) : (double)operand->value;
+            for (int step = 0; step < 3 && operand->is_constant; step++)
+                add_value(values, constant + (step == 2 ? -1 : step));
+        }
+    }
+}
+
+/* The nearest first: a small change is the likeliest to leave the rest of a launch sensible. */
+static GArray *values_for(const Goal *goal, uint32_t input)
+{
+    static const double floats[] = {0, 0.5, 1, 100, -1, 0.01},
+                        far[] = {0, 1, 8, 16, 64, 256, 1024, 0x55555555};
+    static const double contents[] = {CONTENTS_MIXED, CONTENTS_ASCENDING, 1, 0, 2, 16, 64};
+    const Type *type = goal->search->flow->kernel->inputs[input].type;
+    const double now = (double)goal->from->launch.inputs[input];
+    const double near[] = {now - 1, now - 2, now - 3, now + 1, floor(now / 2), 2 * now, 4 * now};
+    const bool is_integer = type && !type->scalar.is_float,
+               is_extent = goal->search->contract->id_extents & flow_input(input);
+    GArray *values = g_array_new(FALSE, FALSE, sizeof(double));
+    if (!type)
+        g_array_append_vals(values, contents, G_N_ELEMENTS(contents));
+    for (size_t i = 0; is_integer && i < G_N_ELEMENTS(near); i++)
+        if (near[i] > 0 && (near[i] < now || !is_extent))
+            add_value(values, near[i]);
+    add_constants(goal, input, values);
+    for (size_t i = 0; type && i < (is_integer ? G_N_ELEMENTS(far) : G_N_ELEMENTS(floats)); i++)
+        add_value(values, is_integer ? far[i] : floats[i]);
+    return values;
+}
+
+/* Whether the terms leave room for the branch to go the goal's way. */
+static bool may_go(const Goal *goal, const Launch *launch)
+{
+    const Kernel *kernel = goal->search->flow->kernel;
+    bool has_test = false;
+    FOR_EACH (Test, test, goal->search->contract->summary.tests) {
+        if (test->block != goal->block ||
+            kernel->instrs[kernel_terminator(kernel, test->block)].op != OP_BRANCH)
+            continue;
+        const Interval truth = term_evaluate(test->truth, &(Domain){.launch = launch});
+        has_test = true;
+        if ((test->truth->depends & ON_TRIP) ||
+            (goal->way == WAY_FALSE ? truth.low <= 0 : truth.high > 0))
+            return true;
+    }
+    return !has_test;
+}
+
+static bool is_met(const Goal *goal)
+{
+    return (goal->search->ways[goal->block] & goal->way) || goal->launches >= LAUNCHES_FOR_ONE;
+}
+
+static void try_value(Goal *goal, uint32_t input, double value)
+{
+    Search *search = goal->search;
+    const Input *changed = &search->flow->kernel->inputs[input];
+    const Plan plan = plan_pinned(goal->from->plan, input,
+                                  changed->type ? input_bits(changed, value) : (int64_t)value);
+    Launch launch = goal->from->launch;
+    g_autofree int64_t *inputs = launch.inputs =
+        g_memdup2(launch.inputs, search->flow->kernel->input_count * sizeof(int64_t));
+    inputs[input] = plan.pins[plan.pin_count - 1].bits;
+    /* No extent is empty or left uncovered, and only a mode's own test makes a value negative. */
+    const bool is_extent =
+        (search->contract->id_extents | search->contract->loop_extents) & flow_input(input);
+    if ((is_extent && value < 1) ||
+        (changed->type && !changed->type->scalar.is_float && value < 0 &&
+         (search->contract->in_addresses & flow_input(input))) ||
+        !may_go(goal, &launch))
+        return;
+    Trial *trial = trial_new(search, &plan, false);
+    if (!trial)
+        return;
+    trial->effort.groups = 1;
+    trial->is_probe = true;
+    goal->launches++;
+    trial_run(search, trial);
+    if ((trial->run.ways[goal->block] & goal->way) && (trial = search_try(search, &plan)))
+        trial->is_steered = true;
+}
+
+static void pursue(Goal *goal)
+{
+    Search *search = goal->search;
+    const Kernel *kernel = search->flow->kernel;
+    const Depends depends = flow_condition(search->flow, goal->block);
+    g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_autoptr(GArray) inputs = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t i = 0; i < kernel->input_count; i++) {
+        const uint32_t object = kernel->params[kernel->inputs[i].param].object;
+        const bool is_counter = !kernel->inputs[i].type && object != NONE &&
+                                (search->flow->atomic & search->flow->object_bits[object]);
+        if ((depends & flow_input(i)) && !search->stated->fixed[i] && !is_counter) {
+            g_array_append_val(inputs, i);
+            g_ptr_array_add(lists, values_for(goal, i));
+        }
+    }
+    for (guint rank = 0; rank < MOST_VALUES; rank++)
+        for (guint i = inputs->len; i-- > 0 && !is_met(goal);)
+            if (rank < ((GArray *)lists->pdata[i])->len)
+                try_value(goal, g_array_index(inputs, uint32_t, i),
+                          g_array_index((GArray *)lists->pdata[i], double, rank));
+}
+
+/* Flags the ways of the branches on which it rests that `block` runs. */
+static void mark_ways(const Search *search, uint32_t block, uint8_t *ways, bool *visited)
+{
+    const Kernel *kernel = search->flow->kernel;
+    if (visited[block])
+        return;
+    visited[block] = true;
+    FOR_RANGE (c, kernel->blocks[block].controllers) {
+        const uint32_t branch = kernel->edges[c];
+        const bool is_switch = kernel->instrs[kernel_terminator(kernel, branch)].op == OP_SWITCH;
+        ways[branch] |=
+            kernel_edge_leads_to(kernel, branch, 0, block) != is_switch ? WAY_TRUE : WAY_FALSE;
+        mark_ways(search, branch, ways, visited);
+    }
+    FOR_EACH (uint32_t, call, kernel->functions[kernel->blocks[block].function].calls)
+        mark_ways(search, kernel->instrs[*call].block, ways, visited);
+}
+
+/* Whether only one work-item came to shared work that data could lead others to. */
+static bool is_rare(const Search *search, uint32_t index)
+{
+    const Instr *instr = &search->flow->kernel->instrs[index];
+    return search->uses[index] == USED_ONCE &&
+           slice_watches(machine_slice(search->machine), instr) &&
+           (search->flow->guards[instr->block] & ON_VARYING);
+}
+
+/* For each block, the ways that lead to unreached accesses, or with `only_shared` to shared work.
+ */
+static uint8_t *wanted_ways(const Search *search, bool only_shared)
+{
+    const Kernel *kernel = search->flow->kernel;
+    const Slice *slice = machine_slice(search->machine);
+    uint8_t *ways = g_new0(uint8_t, kernel->block_count);
+    g_autofree bool *visited = g_new0(bool, kernel->block_count);
+    for (uint32_t i = 0; i < kernel->instr_count; i++)
+        if (search_misses(search, i) || is_rare(search, i) ||
+            (!only_shared && slice->instrs[i] && !search->uses[i] &&
+             op_accesses(kernel->instrs[i].op) &&
+             !(search->flow->guards[kernel->instrs[i].block] & ON_VARYING)))
+            mark_ways(search, kernel->instrs[i].block, ways, visited);
+    return ways;
+}
+
+/* Each value of a switch is a mode. So is a test of arguments alone that only chooses what racing
+ * writes store, since they may agree in the other mode. */
+static void try_constants(Search *search, uint32_t block, const Trial *from)
+{
+    const Kernel *kernel = search->flow->kernel;
+    const Depends depends = flow_condition(search->flow, block);
+    for (uint32_t i = 0; i < kernel->input_count; i++) {
+        if ((depends & ~(Depends)ON_TRIP) != flow_input(i) || !kernel->inputs[i].type ||
+            search->stated->fixed[i])
+            continue;
+        g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(double));
+        add_constants(&(Goal){.search = search}, i, values);
+        FOR_EACH (double, value, values) {
+            const Plan plan = plan_pinned(from->plan, i, input_bits(&kernel->inputs[i], *value));
+            Trial *trial = *value >= 0 && search->trials->len < MOST_LAUNCHES
+                               ? search_try(search, &plan)
+                               : NULL;
+            if (trial)
+                trial->is_steered = true;
+        }
+    }
+}
+
+static const Trial *first_at(const Search *search, uint32_t block)
+{
+    for (guint t = 0; t < search->trials->len; t++)
+        if (((const Trial *)search->trials->pdata[t])->run.ways[block])
+            return search->trials->pdata[t];
+    return NULL;
+}
+
+/* Returns whether a launch was added. `done` has the ways that were pursued. */
+static bool steer_once(Search *search, bool only_shared, uint8_t *done, uint64_t last_step)
+{
+    const Kernel *kernel = search->flow->kernel;
+    const Slice *slice = machine_slice(search->machine);
+    const guint known = search->trials->len;
+    g_autofree uint8_t *wanted = wanted_ways(search, only_shared);
+    for (uint32_t b = 0; b < kernel->block_count && search->steps < last_step &&
+                         search->trials->len < MOST_LAUNCHES;
+         b++) {
+        const Depends depends = flow_condition(search->flow, b);
+        const Instr *branch = &kernel->instrs[kernel_terminator(kernel, b)];
+        const Trial *from = (depends & ON_INPUTS) && search->ways[b] ? first_at(search, b) : NULL;
+        const bool is_mode = !(depends & (ON_IDS | ON_VARYING | ON_TRIP));
+        if (from && is_mode &&
+            (branch->op == OP_SWITCH || !slice->instrs[branch - kernel->instrs])) {
+            if (!done[b])
+                try_constants(search, b, from);
+            done[b] = WAY_TRUE | WAY_FALSE;
+        }
+        /* A test around a barrier, or around the filling of local memory, must split a group. */
+        const bool must_split =
+            slice->controls[b] && (depends & (ON_ITEM | ON_VARYING)) && !(depends & ON_TRIP);
+        const unsigned ways =
+            wanted[b] | (is_mode && !only_shared ? WAY_TRUE | WAY_FALSE : 0) |
+            (is_mode && slice->controls[b] ? WAY_TRUE | WAY_FALSE : 0) |
+            (must_split && (slice->controls[b] & CONTROLS_SYNC) ? WAY_TRUE | WAY_FALSE : 0);
+        for (Way way = WAY_TRUE; from && way <= WAY_FALSE; way <<= 1)
+            if (ways & way & ~done[b] & ~search->ways[b]) {
+                done[b] |= way;
+                pursue(&(Goal){search, b, way, from, 0});
+            }
+    }
+    return search->trials->len > known;
+}
+
+void search_steer(Search *search)
+{
+    g_autofree uint8_t *done = g_new0(uint8_t, search->flow->kernel->block_count);
+    const uint64_t usual = search_first(search)->run.steps;
+    for (int only_shared = 1; only_shared >= 0; only_shared--) {
+        const uint64_t last_step =
+            search->steps + (only_shared ? MAX(STEER_STEPS, 8 * usual) : STEER_STEPS / 3);
+        while (steer_once(search, only_shared, done, last_step))
+            continue;
+    }
+}
+
+/* No made-up contents pass a test such as "the hash matches". As a last resort, the branches on
+ * data that lead to unreached work are forced. */
+void search_force(Search *search)
+{
+    const Kernel *kernel = search->flow->kernel;
+    uint8_t *forced = ARENA_NEW(search->arena, uint8_t, kernel->block_count);
+    for (unsigned round = 0; round < FORCING_ROUNDS; round++) {
+        g_autofree uint8_t *wanted = wanted_ways(search, true);
+        const uint8_t *earlier = forced;
+        const Trial *from = NULL;
+        forced = arena_copy(search->arena, earlier, kernel->block_count, 1);
+        for (uint32_t b = 0; b < kernel->block_count; b++) {
+            const unsigned ways = wanted[b] & ~search->ways[b];
+            if (forced[b] || !ways || !(flow_condition(search->flow, b) & ON_DATA))
+                continue;
+            forced[b] = ways & WAY_TRUE ? WAY_TRUE : WAY_FALSE;
+            from = from ? from : first_at(search, b);
+        }
+        if (memcmp(forced, earlier, kernel->block_count) == 0)
+            return;
+        search->effort.forced_ways = forced;
+        search_try(search, &(from ? from : search_first(search))->plan);
+        search->effort.forced_ways = NULL;
+    }
+}

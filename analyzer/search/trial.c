@@ -1,0 +1,175 @@
+/* One launch: made from a plan, run, and run again with values if its conflicts may be harmless. */
+#include "analyzer/search/search.h"
+
+#include "analyzer/search/trust.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    FEW_DATA_TRIPS = 3,
+    ASSUMING_ROUNDS = 3
+};
+
+const Fault *trial_fault(const Trial *trial, FaultKey key, FaultKind kind)
+{
+    key.kind = kind;
+    for (const Fault *fault = trial->run.faults; fault < trial->run.faults + trial->run.fault_count;
+         fault++)
+        if (fault_key_matches(fault->key, key))
+            return fault;
+    return NULL;
+}
+
+/* Keeps what the assumptions name, so that the contract fits the rest to it. */
+static void pin_assumed(const Search *search, Plan *plan, const Launch *launch)
+{
+    const Kernel *kernel = search->flow->kernel;
+    for (uint32_t slot = 0; slot < stated_slot_count(kernel); slot++) {
+        if (!assumptions_slots(search->assumptions)[slot])
+            continue;
+        if (slot < kernel->input_count) {
+            *plan = plan_pinned(*plan, slot, launch->inputs[slot]);
+            plan->pins[plan->pin_count - 1].is_assumed = true;
+        } else if (size_of_slot(kernel, slot).kind == SIZE_GROUPS ||
+                   size_of_slot(kernel, slot).kind == SIZE_GLOBAL) {
+            plan->groups[size_of_slot(kernel, slot).index] =
+                launch_groups(launch, size_of_slot(kernel, slot).index);
+        }
+    }
+    memcpy(plan->shape.local_size, launch->local_size, sizeof launch->local_size);
+}
+
+static const uint64_t *sizes_in(const Search *search, const Launch *launch)
+{
+    const Stated *stated = search->stated;
+    uint64_t *sizes = arena_copy(search->arena, stated->sizes, search->flow->kernel->object_count,
+                                 sizeof(uint64_t));
+    g_autofree Number *slots = stated_slots(stated, launch);
+    for (uint32_t o = 0; o < search->flow->kernel->object_count; o++) {
+        const Term *implied = search->contract->implied_sizes[o];
+        long double size = implied ? term_evaluate(implied, &(Domain){.launch = launch}).low : 0;
+        if (implied && stated->least_sizes[o])
+            size = fmaxl(size, expression_evaluate(stated->least_sizes[o], slots).value);
+        if (stated->exact_sizes[o])
+            size = expression_evaluate(stated->exact_sizes[o], slots).value;
+        sizes[o] = size >= 1 && size <= MAX_EXTENT ? (uint64_t)size : sizes[o];
+    }
+    return sizes;
+}
+
+Trial *trial_new(Search *search, const Plan *plan, bool is_forgiving)
+{
+    Trial *trial = ARENA_NEW(search->arena, Trial, 1);
+    Launch *launch = &trial->launch;
+    Plan assumed = trial->plan = *plan;
+    bool meets =
+        plan_launch(search->contract, plan, launch, search->trials->len ? NULL : search->binding);
+    for (unsigned round = 1; !stated_is_met(search->stated, launch); round++) {
+        if (!assumptions_meet(search->assumptions, launch, true))
+            return NULL;
+        pin_assumed(search, &assumed, launch);
+        if (round < ASSUMING_ROUNDS)
+            meets = plan_launch(search->contract, &assumed, launch, NULL);
+    }
+    trial->sizes = sizes_in(search, launch);
+    trial->effort = search->effort;
+    memcpy(trial->effort.focus, plan->focus, sizeof plan->focus);
+    return meets || is_forgiving ? trial : NULL;
+}
+
+static Run run_with(Search *search, const Trial *trial, Effort effort)
+{
+    memcpy(search->sizes, trial->sizes, search->flow->kernel->object_count * sizeof(uint64_t));
+    Run run = machine_run(search->machine, &trial->launch, effort);
+    trust_contents(search->machine, &run);
+    search->steps += run.steps;
+    return run;
+}
+
+static bool needs_precision(const Search *search, const Run *run)
+{
+    for (const Fault *fault = run->faults; fault < run->faults + run->fault_count; fault++)
+        if (fault->key.kind == FAULT_RACE &&
+            !*index_map_slot(search->races, fault_key_hash(fault->key)))
+            return true;
+    return run->reads_undefined && !run->forced;
+}
+
+void trial_run(Search *search, Trial *trial)
+{
+    trial->run = run_with(search, trial, trial->effort);
+    if (trial->run.exhausted && trial->run.loops_on_data &&
+        trial->effort.data_trips > FEW_DATA_TRIPS) {
+        trial->effort.data_trips = search->effort.data_trips = FEW_DATA_TRIPS;
+        trial->run = run_with(search, trial, trial->effort);
+    }
+    if (trial->run.exhausted || trial->is_probe || search->precision_fails ||
+        !needs_precision(search, &trial->run))
+        return;
+    /* If values are too slow to compute, all the lean run's conflicts count. */
+    Effort effort = trial->effort;
+    effort.precise = true;
+    effort.max_steps *= 8;
+    effort.groups = trial->run.affordable;
+    const Run run = run_with(search, trial, effort);
+    search->precision_fails = run.exhausted;
+    trial->run = run.exhausted ? trial->run : run;
+}
+
+static uint64_t fingerprint(const Search *search, const Trial *trial)
+{
+    const Launch *launch = &trial->launch;
+    uint64_t hash = hash_mix(launch->sub_group_size, (uintptr_t)trial->effort.forced_ways);
+    for (unsigned d = 0; d < 3; d++)
+        hash = hash_mix(hash_mix(hash, launch->local_size[d]), launch->global_size[d]) +
+               hash_mix(trial->plan.focus[0][d], trial->plan.focus[1][d]);
+    for (uint32_t i = 0; i < search->flow->kernel->input_count; i++)
+        hash = hash_mix(hash, (uint64_t)launch->inputs[i]);
+    return hash;
+}
+
+void search_keep(Search *search, Trial *trial)
+{
+    const Run *run = &trial->run;
+    g_ptr_array_add(search->trials, trial);
+    *index_map_slot(search->tried, fingerprint(search, trial)) = true;
+    for (uint32_t site = 0; site < run->site_count; site++)
+        search->uses[machine_site(search->machine, site).instr] |= run->uses[site];
+    for (uint32_t b = 0; b < search->flow->kernel->block_count; b++)
+        search->ways[b] |= run->ways[b];
+    for (uint32_t f = 0; f < run->fault_count && run->precise; f++)
+        *index_map_slot(search->races, fault_key_hash(run->faults[f].key)) = true;
+}
+
+Trial *search_try(Search *search, const Plan *plan)
+{
+    Trial *trial = trial_new(search, plan, false);
+    if (!trial || (*index_map_slot(search->tried, fingerprint(search, trial)))++)
+        return NULL;
+    trial_run(search, trial);
+    for (uint32_t f = 0; f < trial->run.fault_count; f++) /* no host divides by zero */
+        if (trial->run.faults[f].key.kind == FAULT_DIVISION &&
+            !trial_fault(search_first(search), trial->run.faults[f].key, FAULT_DIVISION))
+            return NULL;
+    if (trial->run.exhausted)
+        return NULL;
+    search_keep(search, trial);
+    return trial;
+}
+
+const Trial *search_rerun(Search *search, const Trial *like, const Plan *plan)
+{
+    Trial *trial = trial_new(search, plan, true);
+    if (!trial)
+        return NULL;
+    trial->effort = like->effort;
+    trial->effort.precise = like->run.precise;
+    trial->effort.max_steps = MAX(trial->effort.max_steps, 4 * like->run.steps);
+    void *key = GSIZE_TO_POINTER(fingerprint(search, trial) + like->run.precise);
+    if (!g_hash_table_contains(search->reruns, key) && search->steps < search->last_step) {
+        trial_run(search, trial);
+        g_hash_table_insert(search->reruns, key, trial);
+    }
+    return g_hash_table_lookup(search->reruns, key);
+}
