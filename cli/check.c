@@ -3,6 +3,7 @@
 #include "analyzer/support/error.h"
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "project/gate.h"
 #include "report/baseline.h"
 #include "runtime_verify/verify.h"
 
@@ -95,13 +96,13 @@ int command_check(char **arguments)
             fix_report(inputs.jobs, done->report, done->sources, !fixing.shows);
         const int status = output_fixes(&output, done->report, done->sources, &fixes, fixing.shows);
         if (fixing.shows)
-            return status;
+            return status == EXIT_FINDINGS && !gate_fails(&inputs) ? EXIT_CLEAN : status;
         if (status != EXIT_CLEAN || postpones_baseline)
             inputs = check(&options, &baseline, &cache,
                            status == EXIT_TROUBLE ? "not every fix could be made" : NULL);
     }
     verify_report(&verification, inputs.jobs, done->report);
-    const int status = output_report(&output, &inputs, done->report->findings->len, stdout);
+    const int status = output_report(&output, &inputs, gate_fails(&inputs), stdout);
     if (!fixing.writes)
         suggest_fixing(&options, &output, done->report);
     return status;

@@ -39,9 +39,9 @@ int command_compare(char **arguments)
                                      "Fill a buffer from a raw binary file", "NAME=FILE"},
                                     BENCH_OPTIONS(&bench),
                                     {0}};
-    const CommandLine command = {"clvet compare", "FILE",
-                                 "Run each kernel on every device, and explain differing results.",
-                                 .entries = entries};
+    const CommandLine command = {
+        "clvet compare", "FILE", "Run each kernel on every device, and explain differing results.",
+        .entries = entries, .unlisted = (const char *const[]){"fail-on", NULL}};
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(Sources) sources = sources_new();
     g_autoptr(GError) error = NULL;
@@ -55,6 +55,8 @@ int command_compare(char **arguments)
         return output_error("'clvet compare' takes one file");
     if (output.format->write != format_text && output.format->write != format_json)
         return output_error("'clvet compare' writes text or json");
+    if (options.fail_on)
+        return output_error("'clvet compare' fails on differing results, so it takes no --fail-on");
 
     if (output.format->write == format_text)
         output.format = &table;

@@ -56,6 +56,13 @@ static gboolean take_colour(const char *option, const char *value, void *data, G
     return FAIL(error, "%s takes auto, always or never, not '%s'", option, value);
 }
 
+static gboolean take_fail_on(const char *option, const char *value, void *data, GError **error)
+{
+    Options *options = ((Parsed *)data)->options;
+    options->fail_on = fail_on_named(value);
+    return options->fail_on || FAIL(error, "%s takes error or warning, not '%s'", option, value);
+}
+
 static gboolean take_pattern(const char *option, const char *value, void *data, GError **error)
 {
     Options *options = ((Parsed *)data)->options;
@@ -114,6 +121,8 @@ static void add_sections(Options *options, Output *output, GArray *entries)
         CALL("color", take_colour, "When to use colour; on a terminal by default",
              "auto|always|never"),
         FLAG("verbose", 'v', output->verbose, "List each kernel's verdict and assumptions"),
+        CALL("fail-on", take_fail_on, "The least severity that exits with 1; warning by default",
+             "error|warning"),
         FLAG("exit-zero", 0, output->exit_zero, "Exit with 0 even if there are findings"),
     };
     g_array_append_vals(entries, sections, G_N_ELEMENTS(sections));

@@ -1,6 +1,7 @@
 /* `clvet run`: records a program, then checks each kernel that it launched. */
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "project/gate.h"
 #include "report/baseline.h"
 #include "runtime_verify/run/save.h"
 #include "runtime_verify/verify.h"
@@ -47,7 +48,7 @@ static int check_recording(const Options *options, const Output *output, const R
     verify_report(&extras->verification, plan.inputs.jobs, report);
     jobs_merge_kernels(report);
     output_notes(plan.notes);
-    return output_report(output, &plan.inputs, report->findings->len, stderr);
+    return output_report(output, &plan.inputs, gate_fails(&plan.inputs), stderr);
 }
 
 /* The program's failure wins over clvet's own status. */

@@ -4,6 +4,7 @@
 
 #include "analyzer/source/build_options.h"
 #include "analyzer/source/facts.h"
+#include "project/config/config.h"
 #include "rules/rule.h"
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
     Selectors selectors;
     char *stdin_filename;
     gboolean force_exclude, require_proof;
+    FailOn fail_on;
     bool proves; /* the report will show each kernel's verdict */
     int jobs;
 } Options;

@@ -60,7 +60,7 @@ void output_notes(const GPtrArray *notes)
     fputs(text->str, stderr);
 }
 
-int output_report(const Output *output, Inputs *inputs, bool has_findings, FILE *stream)
+int output_report(const Output *output, Inputs *inputs, bool fails, FILE *stream)
 {
     const Report *report = inputs->workspace.report;
     g_autoptr(GString) out = g_string_new(NULL);
@@ -73,7 +73,7 @@ int output_report(const Output *output, Inputs *inputs, bool has_findings, FILE 
     output->format->write(report, &how, g_string_truncate(out, 0));
     if (write_text(out, output->path, stream) != EXIT_CLEAN || report_failed(report))
         return EXIT_TROUBLE;
-    return has_findings && !output->exit_zero ? EXIT_FINDINGS : EXIT_CLEAN;
+    return fails && !output->exit_zero ? EXIT_FINDINGS : EXIT_CLEAN;
 }
 
 static int write_diff(const Output *output, const Presentation *how, const GArray *originals)

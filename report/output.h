@@ -27,8 +27,8 @@ typedef struct {
 } Output;
 
 /* Prints the problems to standard error, and the inputs' report to its file or else to `stream`.
- * Returns the exit status. */
-int output_report(const Output *output, Inputs *inputs, bool has_findings, FILE *stream);
+ * Returns the exit status, which is EXIT_FINDINGS if what was found `fails` the run. */
+int output_report(const Output *output, Inputs *inputs, bool fails, FILE *stream);
 
 /* Says how fixing went, with the diff if that was asked for. Returns EXIT_FINDINGS if there were
  * fixes; for a diff, what it returns is the exit status. */

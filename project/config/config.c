@@ -56,6 +56,23 @@ static bool take_part(const Reader *reader, const yaml_node_t *node, const char 
            document_fail(reader->document, node, "there is no file '%s'", text);
 }
 
+FailOn fail_on_named(const char *name)
+{
+    return strcmp(name, "error") == 0     ? FAIL_ON_ERROR
+           : strcmp(name, "warning") == 0 ? FAIL_ON_WARNING
+                                          : FAIL_ON_UNSTATED;
+}
+
+static bool read_fail_on(const Reader *reader, const yaml_node_t *node)
+{
+    const char *text = document_text(reader->document, node, reader->key);
+    if (!text)
+        return false;
+    reader->config->fail_on = fail_on_named(text);
+    return reader->config->fail_on ||
+           document_fail(reader->document, node, "'fail-on' is error or warning, not '%s'", text);
+}
+
 static Section section_new(Arena *arena)
 {
     return (Section){.files = arena_array(arena, sizeof(Glob)),
@@ -90,6 +107,7 @@ static const Key layout_keys[] = {
     {"version", IN_TOP, .take = NULL},
     {"exclude", IN_TOP, .take = take_glob},
     {"embedded", IN_TOP, .take = take_glob},
+    {"fail-on", IN_TOP, .read = read_fail_on},
     {"overrides", IN_TOP, .read = read_sections},
     {"programs", IN_TOP, .read = read_sections},
     {"files", IN_OVERRIDE, .take = take_glob},

@@ -13,6 +13,16 @@ enum {
     CONFIG_VERSION = 1
 };
 
+/* The least severity that gives exit status 1. */
+typedef enum {
+    FAIL_ON_UNSTATED,
+    FAIL_ON_ERROR,
+    FAIL_ON_WARNING
+} FailOn;
+
+/* FAIL_ON_UNSTATED if the name is neither "error" nor "warning". */
+FailOn fail_on_named(const char *name);
+
 /* One dimension of a matrix. */
 typedef struct {
     const char *name;  /* of its macro; "" if each value sets several */
@@ -36,6 +46,7 @@ typedef struct {
     const char *folder;
     Remark error;               /* with any text, the rest is not to be used */
     GArray *exclude, *embedded; /* Glob */
+    FailOn fail_on;
     Section top;
     GArray *overrides, *programs; /* Section */
 } Config;

@@ -121,6 +121,7 @@ static const struct {
     {"ignore: missing-barrier\n", ":2:1: error: 'ignore' belongs under 'rules'", true},
     {"overrides: {kernels: a, groups: 1}\n", "'groups' belongs under 'launch'", true},
     {"rules: [missing-barrier]\n", "list rules under 'select'", true},
+    {"fail-on: never\n", "'fail-on' is error or warning, not 'never'", true},
     {"language: CL9\n", "unknown language version", true},
     {"launch: {groups: [1, 1, 1, 1]}\n", "groups takes", true},
     {"matrix: {T: []}\n", "needs a list of values", true},

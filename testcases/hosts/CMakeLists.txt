@@ -16,7 +16,7 @@ set_target_properties(quirks PROPERTIES
 target_include_directories(reopen PRIVATE ${OPENCL_INCLUDE_DIRS})
 target_include_directories(quirks PRIVATE ${OPENCL_INCLUDE_DIRS})
 
-foreach(test test_run test_layer test_verify)
+foreach(test test_run test_fail_on test_layer test_verify)
   add_dependencies(${test} host corners reopen quirks)
   target_compile_definitions(${test} PRIVATE HOSTS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 endforeach()
