@@ -19,7 +19,7 @@ enum {
 static Extent choose_local_size(const HostLaunch *launch, unsigned choice)
 {
     const Extent global = launch->facts.global_size;
-    Extent local = {global.count, {1, 1, 1}};
+    Extent local = {.count = global.count, .value = {1, 1, 1}};
     uint64_t room = MIN(launch->group_limit, choice == CHOICE_LARGEST ? MAX_GROUP_ITEMS
                                              : choice == CHOICE_USUAL ? USUAL_ITEMS
                                                                       : 1);

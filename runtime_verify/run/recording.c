@@ -87,7 +87,8 @@ static GPtrArray *read_parts(const json_t *event, Arena *arena)
 
 static Extent read_extent(const json_t *event, const char *key, uint64_t rest)
 {
-    Extent extent = {MIN(json_array_size(json_object_get(event, key)), 3), {rest, rest, rest}};
+    Extent extent = {.count = MIN(json_array_size(json_object_get(event, key)), 3),
+                     .value = {rest, rest, rest}};
     for (unsigned d = 0; d < extent.count; d++)
         extent.value[d] = (uint64_t)field_item(event, key, d);
     return extent;
