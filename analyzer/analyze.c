@@ -2,6 +2,7 @@
  * observe. Each kernel has an arena of its own, so memory follows the largest, not their sum. */
 #include "analyzer/analyze.h"
 
+#include "analyzer/frontend/constants.h"
 #include "analyzer/frontend/definitions.h"
 #include "analyzer/frontend/dialect.h"
 #include "analyzer/frontend/ir.h"
@@ -55,7 +56,8 @@ static bool resolve_facts(const Analysis *analysis, const Declaration *declarati
                      kernel->name, (char *)stated->unmatched->pdata[0]));
         return false;
     }
-    if (!error && stated_resolve(stated, kernel, &facts, arena, &error))
+    if (!error && facts_evaluate(&facts, declaration->constants, &error) &&
+        stated_resolve(stated, kernel, &facts, arena, &error))
         return true;
     complain(analysis, kernel->at,
              arena_printf(arena, "kernel '%s': %s", kernel->name, error->message));
@@ -212,6 +214,22 @@ bool request_selects(const Request *request, const char *kernel)
            !(request->left_out && g_strv_contains(request->left_out, kernel));
 }
 
+/* This costs a second parse, so it is done only if a size names a macro. */
+static void evaluate_macros(const Analysis *analysis, GArray *kernels)
+{
+    const Request *request = analysis->request;
+    GPtrArray *formulas = arena_list(analysis->syntax.arena);
+    facts_list_formulas(&request->facts, formulas);
+    facts_list_formulas(&request->file_facts, formulas);
+    facts_list_formulas(&request->kernel_facts, formulas);
+    FOR_EACH (Declaration, kernel, kernels)
+        facts_list_formulas(&kernel->facts, formulas);
+    g_autoptr(GError) error = NULL;
+    if (formulas->len && kernels->len && !request->launches &&
+        !constants_evaluate(&analysis->syntax, analysis->dialect, kernels, formulas, &error))
+        complain(analysis, (Position){0}, error->message);
+}
+
 static void analyze_functions(const Analysis *analysis)
 {
     const Syntax *syntax = &analysis->syntax;
@@ -233,6 +251,7 @@ static void analyze_functions(const Analysis *analysis)
     syntax_read_comments(syntax, kernels, problems, ignores);
     FOR_EACH (Remark, problem, problems)
         complain(analysis, problem->at, problem->text);
+    evaluate_macros(analysis, kernels);
     FOR_EACH (Declaration, kernel, kernels) {
         if (!request_selects(analysis->request, kernel->name))
             continue;

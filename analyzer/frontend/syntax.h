@@ -20,7 +20,8 @@ typedef struct {
     CXCursor cursor;
     const char *name;
     Position at;
-    LaunchFacts facts; /* from comments */
+    LaunchFacts facts;     /* from comments */
+    GHashTable *constants; /* for facts_evaluate(); NULL unless a size names a macro */
 } Declaration;
 
 Position syntax_position(const Syntax *syntax, CXSourceLocation location);

@@ -28,14 +28,6 @@ int64_t input_bits(const Input *input, long double value)
     return sign_extend(value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value, type.bits);
 }
 
-static bool has_names(const Expression *expression)
-{
-    bool found = expression->kind == EXPR_NAME;
-    for (unsigned i = 0; i < 3 && expression->operands[i]; i++)
-        found |= has_names(expression->operands[i]);
-    return found;
-}
-
 static bool bind_argument(Stated *stated, const Binding *binding, Range inputs, Arena *arena,
                           GError **error)
 {
@@ -48,7 +40,7 @@ static bool bind_argument(Stated *stated, const Binding *binding, Range inputs, 
         const Expression *expression = binding->number
                                            ? &(Expression){EXPR_NUMBER, .number = *binding->number}
                                            : expression_parse(parts[i - inputs.first], arena, NULL);
-        if (!expression || has_names(expression))
+        if (!expression || expression_has_names(expression))
             return FAIL(error, "argument '%s' needs a number, not '%s'", input->name,
                         parts[i - inputs.first]);
         const long double value = expression_evaluate(expression, NULL).value;
@@ -102,7 +94,8 @@ static bool settles_name(Stated *stated, const Expression *condition)
     if ((condition->kind != EXPR_EQ && condition->kind != EXPR_GE) || name->kind != EXPR_NAME)
         return false;
     if (name->slot < kernel->input_count) {
-        if (condition->kind == EXPR_EQ && !has_names(value) && !stated->fixed[name->slot]) {
+        if (condition->kind == EXPR_EQ && !expression_has_names(value) &&
+            !stated->fixed[name->slot]) {
             stated->fixed[name->slot] = true;
             stated->values[name->slot] =
                 input_bits(&kernel->inputs[name->slot], expression_evaluate(value, NULL).value);
@@ -164,30 +157,38 @@ static bool bind_all(Stated *stated, const LaunchFacts *facts, Arena *arena, GEr
     return true;
 }
 
-static const char *spell(Extent extent, Arena *arena)
+static const char *spell_numbers(Extent extent, const char *zero, Arena *arena)
 {
-    GString *text = g_string_new(NULL);
+    const char *text = "";
     for (unsigned d = 0; d < extent.count; d++)
-        g_string_append_printf(text, "%s%" PRIu64, d ? " x " : "", extent.value[d]);
-    return arena_adopt(arena, g_string_free(text, FALSE), g_free);
+        text =
+            arena_printf(arena, "%s%s%s", text, d ? " x " : "",
+                         extent.value[d] ? arena_printf(arena, "%" PRIu64, extent.value[d]) : zero);
+    return text;
+}
+
+static const char *spell(Extent size, Arena *arena)
+{
+    return spell_numbers(size, "*", arena);
 }
 
 static bool apply_attributes(Stated *stated, Arena *arena, GError **error)
 {
     const Kernel *kernel = stated->kernel;
     const uint32_t *size = kernel->required_size, width = kernel->required_sub_group_size;
-    const Extent required = {size[2] > 1 ? 3 : size[1] > 1 ? 2 : 1, {size[0], size[1], size[2]}};
-    if (size[0] && stated->local_size.count &&
-        memcmp(required.value, stated->local_size.value, sizeof required.value) != 0)
-        return FAIL(error,
-                    "local size %s contradicts the kernel's reqd_work_group_size(%u, %u, %u)",
-                    spell(stated->local_size, arena), size[0], size[1], size[2]);
+    const unsigned dimensions = size[2] > 1 ? 3 : size[1] > 1 ? 2 : 1;
+    for (unsigned d = 0; d < 3 && size[0]; d++)
+        if (extent_of(&stated->local_size, d) && stated->local_size.value[d] != size[d])
+            return FAIL(error,
+                        "local size %s contradicts the kernel's reqd_work_group_size(%u, %u, %u)",
+                        spell(stated->local_size, arena), size[0], size[1], size[2]);
     if (width && stated->sub_group_size && width != stated->sub_group_size)
         return FAIL(error,
                     "sub-group size %u contradicts the kernel's intel_reqd_sub_group_size(%u)",
                     stated->sub_group_size, width);
-    if (size[0] && !stated->local_size.count)
-        stated->local_size = required;
+    if (size[0])
+        stated->local_size = (Extent){.count = MAX(dimensions, stated->local_size.count),
+                                      .value = {size[0], size[1], size[2]}};
     stated->sub_group_size = width ? width : stated->sub_group_size;
     return true;
 }
@@ -195,41 +196,52 @@ static bool apply_attributes(Stated *stated, Arena *arena, GError **error)
 static bool check_sizes(Stated *stated, Arena *arena, GError **error)
 {
     const Extent global = stated->global_size, groups = stated->groups;
-    if (global.count && groups.count && !stated->local_size.count) {
-        stated->local_size.count = global.count;
-        for (unsigned d = 0; d < 3; d++)
-            stated->local_size.value[d] = (global.value[d] - 1) / groups.value[d] + 1;
-    }
-    const Extent local = stated->local_size;
+    Extent *local = &stated->local_size;
     double items = 1;
-    for (unsigned d = 0; d < 3 && local.count; d++) {
-        items *= (double)local.value[d];
-        if (global.count && groups.count &&
-            (global.value[d] - 1) / local.value[d] + 1 != groups.value[d])
-            return FAIL(error, "global size %s is not %s groups of local size %s",
-                        spell(global, arena), spell(groups, arena), spell(local, arena));
+    for (unsigned d = 0; d < 3; d++) {
+        const bool has_both = extent_of(&global, d) && extent_of(&groups, d);
+        if (has_both && !extent_of(local, d)) {
+            *local = local->count ? *local : (Extent){.count = MAX(global.count, groups.count)};
+            local->value[d] = (global.value[d] - 1) / groups.value[d] + 1;
+        }
+        items *= (double)MAX(extent_of(local, d), 1);
     }
+    for (unsigned d = 0; d < 3; d++)
+        if (extent_of(&global, d) && extent_of(&groups, d) &&
+            (global.value[d] - 1) / local->value[d] + 1 != groups.value[d])
+            return FAIL(error, "global size %s is not %s groups of local size %s",
+                        spell(global, arena), spell(groups, arena), spell(*local, arena));
     if (items > MAX_GROUP_ITEMS)
         return FAIL(error, "local size %s is more than the limit of %d work-items in a group",
-                    spell(local, arena), MAX_GROUP_ITEMS);
+                    spell(*local, arena), MAX_GROUP_ITEMS);
     return true;
 }
 
 static void describe_sizes(const Stated *stated, Arena *arena)
 {
     const struct {
-        const char *name;
+        const char *name, *zero;
         Extent extent;
-    } sizes[] = {{"global size", stated->global_size},
-                 {"local size", stated->local_size},
-                 {"number of groups", stated->groups},
-                 {"global offset", stated->global_offset},
-                 {"sub-group size", {stated->sub_group_size != 0, {stated->sub_group_size}}},
-                 {"lock-step width", {stated->lockstep != 0, {stated->lockstep}}}};
+    } sizes[] = {
+        {"global size", "*", stated->global_size},
+        {"local size", "*", stated->local_size},
+        {"number of groups", "*", stated->groups},
+        {"global offset", "0", stated->global_offset},
+        {"sub-group size", "", {stated->sub_group_size != 0, .value = {stated->sub_group_size}}},
+        {"lock-step width", "", {stated->lockstep != 0, .value = {stated->lockstep}}}};
     for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++)
         if (sizes[i].extent.count)
-            g_ptr_array_add(stated->described, arena_printf(arena, "%s is %s", sizes[i].name,
-                                                            spell(sizes[i].extent, arena)));
+            g_ptr_array_add(stated->described,
+                            arena_printf(arena, "%s is %s", sizes[i].name,
+                                         spell_numbers(sizes[i].extent, sizes[i].zero, arena)));
+}
+
+bool stated_has_size(const Stated *stated)
+{
+    for (unsigned d = 0; d < 3; d++)
+        if (!extent_of(&stated->global_size, d) && !extent_of(&stated->groups, d))
+            return false;
+    return true;
 }
 
 bool stated_resolve(Stated *stated, const Kernel *kernel, const LaunchFacts *facts, Arena *arena,

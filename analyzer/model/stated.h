@@ -26,6 +26,9 @@ typedef struct {
 bool stated_resolve(Stated *stated, const Kernel *kernel, const LaunchFacts *facts, Arena *arena,
                     GError **error);
 
+/* Whether each dimension has a global size or a number of groups. */
+bool stated_has_size(const Stated *stated);
+
 /* An input's bits as a number, and back, saturating. */
 Number input_number(const Input *input, int64_t bits);
 int64_t input_bits(const Input *input, long double value);

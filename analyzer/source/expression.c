@@ -191,6 +191,14 @@ Expression *expression_parse(const char *text, Arena *arena, GError **error)
     return NULL;
 }
 
+bool expression_has_names(const Expression *expression)
+{
+    bool found = expression->kind == EXPR_NAME;
+    for (unsigned i = 0; i < 3 && expression->operands[i]; i++)
+        found |= expression_has_names(expression->operands[i]);
+    return found;
+}
+
 static int64_t bits_of(long double value)
 {
     if (value >= 0 && value < 0x1p64L)

@@ -52,6 +52,8 @@ typedef struct Expression {
 
 Expression *expression_parse(const char *text, Arena *arena, GError **error);
 
+bool expression_has_names(const Expression *expression);
+
 /* Each name has the value `slots[slot]`. Dividing by zero gives 0. */
 Number expression_evaluate(const Expression *expression, const Number *slots);
 

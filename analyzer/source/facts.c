@@ -3,22 +3,72 @@
 
 #include "analyzer/support/error.h"
 
+#include <inttypes.h>
 #include <string.h>
 
-static bool parse_extent(Extent *extent, const char *key, const char *text, uint64_t least,
+typedef struct {
+    const char *key;
+    size_t offset; /* of its Extent in LaunchFacts */
+    int least;     /* where this is 0, no value is left to mean an open dimension */
+} SizeKey;
+
+static const SizeKey size_keys[] = {{"global-size", offsetof(LaunchFacts, global_size), 1},
+                                    {"local-size", offsetof(LaunchFacts, local_size), 1},
+                                    {"groups", offsetof(LaunchFacts, groups), 1},
+                                    {"global-offset", offsetof(LaunchFacts, global_offset), 0},
+                                    {0}};
+
+static Extent *extent_for(LaunchFacts *facts, const SizeKey *size)
+{
+    return (Extent *)(void *)((char *)facts + size->offset);
+}
+
+static bool states(const Extent *extent, unsigned dimension)
+{
+    return extent_of(extent, dimension) || extent->formula[dimension];
+}
+
+/* `strong`, with each dimension that it leaves open taken from `weak`. */
+static Extent fill_in(Extent weak, Extent strong)
+{
+    if (!strong.count)
+        return weak;
+    for (unsigned d = 0; d < 3; d++)
+        if (!states(&strong, d)) {
+            strong.value[d] = extent_of(&weak, d);
+            strong.formula[d] = weak.formula[d];
+        }
+    return strong;
+}
+
+static bool parse_dimension(Extent *extent, unsigned d, const SizeKey *size, const char *text,
+                            Arena *arena)
+{
+    extent->value[d] = 0;
+    if (strcmp(text, "*") == 0)
+        return size->least > 0;
+    /* Digits alone are decimal, though C would read "010" as octal. */
+    if (g_ascii_string_to_unsigned(text, 10, 0, G_MAXUINT64, &extent->value[d], NULL))
+        return extent->value[d] >= (uint64_t)size->least && extent->value[d] <= MAX_EXTENT;
+    const Expression *expression = expression_parse(text, arena, NULL);
+    extent->formula[d] = arena_strdup(arena, text);
+    return expression && expression_has_names(expression);
+}
+
+static bool parse_extent(LaunchFacts *facts, const SizeKey *size, const char *text, Arena *arena,
                          GError **error)
 {
     g_auto(GStrv) parts = g_strsplit(text, ",", 4);
-    *extent = (Extent){g_strv_length(parts), {least, least, least}};
-    bool valid = extent->count >= 1 && extent->count <= 3;
-    for (unsigned d = 0; valid && d < extent->count; d++) {
-        guint64 value = 0;
-        valid =
-            g_ascii_string_to_unsigned(g_strstrip(parts[d]), 10, least, MAX_EXTENT, &value, NULL);
-        extent->value[d] = value;
-    }
-    return valid || FAIL(error, "%s takes X[,Y[,Z]], whole numbers from %d to 2^40, not '%s'", key,
-                         (int)least, text);
+    const uint64_t least = (uint64_t)size->least;
+    Extent extent = {.count = g_strv_length(parts), .value = {least, least, least}};
+    bool valid = extent.count >= 1 && extent.count <= 3;
+    for (unsigned d = 0; valid && d < extent.count; d++)
+        valid = parse_dimension(&extent, d, size, g_strstrip(parts[d]), arena);
+    if (!valid)
+        return FAIL(error, "%s takes X[,Y[,Z]], each a whole number from %d to 2^40%s, not '%s'",
+                    size->key, size->least, least ? ", a macro or '*'" : " or a macro", text);
+    *extent_for(facts, size) = least ? fill_in(*extent_for(facts, size), extent) : extent;
+    return true;
 }
 
 static bool parse_width(uint32_t *width, const char *key, const char *text, GError **error)
@@ -63,14 +113,9 @@ static bool parse_binding(const Binding **list, const char *key, const char *tex
 
 bool facts_set(LaunchFacts *facts, const char *key, const char *value, Arena *arena, GError **error)
 {
-    if (strcmp(key, "global-size") == 0)
-        return parse_extent(&facts->global_size, key, value, 1, error);
-    if (strcmp(key, "local-size") == 0)
-        return parse_extent(&facts->local_size, key, value, 1, error);
-    if (strcmp(key, "groups") == 0)
-        return parse_extent(&facts->groups, key, value, 1, error);
-    if (strcmp(key, "global-offset") == 0)
-        return parse_extent(&facts->global_offset, key, value, 0, error);
+    for (const SizeKey *size = size_keys; size->key; size++)
+        if (strcmp(key, size->key) == 0)
+            return parse_extent(facts, size, value, arena, error);
     if (strcmp(key, "sub-group-size") == 0)
         return parse_width(&facts->sub_group_size, key, value, error);
     if (strcmp(key, "lockstep") == 0)
@@ -101,20 +146,26 @@ static const Binding *concatenate(const Binding *strong, const Binding *weak, Ar
     return weak;
 }
 
-static Extent stronger(Extent weak, Extent strong)
+/* The global size and the number of groups say the same thing, so either replaces both. */
+static Extent without_replaced(Extent weak, const LaunchFacts *strong)
 {
-    return strong.count ? strong : weak;
+    bool is_left = false;
+    for (unsigned d = 0; d < 3; d++) {
+        if (states(&strong->global_size, d) || states(&strong->groups, d)) {
+            weak.value[d] = 0;
+            weak.formula[d] = NULL;
+        }
+        is_left |= states(&weak, d);
+    }
+    return is_left ? weak : (Extent){0};
 }
 
 LaunchFacts facts_merge(LaunchFacts weak, const LaunchFacts *strong, Arena *arena)
 {
-    /* The global size and the number of groups say the same thing, so either replaces both. */
-    if (strong->global_size.count || strong->groups.count) {
-        weak.global_size = strong->global_size;
-        weak.groups = strong->groups;
-    }
-    weak.local_size = stronger(weak.local_size, strong->local_size);
-    weak.global_offset = stronger(weak.global_offset, strong->global_offset);
+    weak.global_size = fill_in(without_replaced(weak.global_size, strong), strong->global_size);
+    weak.groups = fill_in(without_replaced(weak.groups, strong), strong->groups);
+    weak.local_size = fill_in(weak.local_size, strong->local_size);
+    weak.global_offset = strong->global_offset.count ? strong->global_offset : weak.global_offset;
     weak.sub_group_size = strong->sub_group_size ? strong->sub_group_size : weak.sub_group_size;
     weak.lockstep = strong->lockstep ? strong->lockstep : weak.lockstep;
     weak.arguments = concatenate(strong->arguments, weak.arguments, arena);
@@ -122,4 +173,38 @@ LaunchFacts facts_merge(LaunchFacts weak, const LaunchFacts *strong, Arena *aren
     weak.assumptions = concatenate(strong->assumptions, weak.assumptions, arena);
     weak.aliases = concatenate(strong->aliases, weak.aliases, arena);
     return weak;
+}
+
+void facts_list_formulas(const LaunchFacts *facts, GPtrArray *formulas)
+{
+    LaunchFacts copy = *facts;
+    for (const SizeKey *size = size_keys; size->key; size++)
+        for (unsigned d = 0; d < 3; d++) {
+            const char *formula = extent_for(&copy, size)->formula[d];
+            if (formula && !list_has(formulas, formula))
+                g_ptr_array_add(formulas, (void *)formula);
+        }
+}
+
+bool facts_evaluate(LaunchFacts *facts, GHashTable *constants, GError **error)
+{
+    for (const SizeKey *size = size_keys; size->key; size++)
+        for (unsigned d = 0; d < 3; d++) {
+            Extent *extent = extent_for(facts, size);
+            const char *formula = extent->formula[d];
+            if (!formula)
+                continue;
+            const int64_t *value = constants ? g_hash_table_lookup(constants, formula) : NULL;
+            if (!value)
+                return FAIL(error,
+                            "%s '%s' has no value: each name in it must be a macro for an "
+                            "integer constant, and still be defined where the kernel ends",
+                            size->key, formula);
+            if (*value < size->least || *value > (int64_t)MAX_EXTENT)
+                return FAIL(error, "%s '%s' is %" PRId64 ", which is not from %d to 2^40",
+                            size->key, formula, *value, size->least);
+            extent->value[d] = (uint64_t)*value;
+            extent->formula[d] = NULL;
+        }
+    return true;
 }

@@ -12,14 +12,21 @@ enum {
 };
 
 typedef struct {
-    unsigned count; /* of dimensions; 0 if nothing is stated */
-    uint64_t value[3];
+    unsigned count;    /* of dimensions; 0 if nothing is stated */
+    uint64_t value[3]; /* a size is 0 where it is left open, as by the `*` of `1,*` */
+    /* Where a size names macros: its text, until facts_evaluate() gives it a value. */
+    const char *formula[3];
 } Extent;
 
 /* 0 if the size is not stated in that dimension. */
 static inline uint64_t extent_of(const Extent *extent, unsigned dimension)
 {
     return extent->count ? extent->value[dimension] : 0;
+}
+
+static inline bool extent_is_complete(const Extent *extent)
+{
+    return extent->count && extent->value[0] && extent->value[1] && extent->value[2];
 }
 
 /* A value for one argument. The lists are persistent, so facts copy by assignment. */
@@ -49,5 +56,11 @@ bool facts_set(LaunchFacts *facts, const char *key, const char *value, Arena *ar
 
 /* `weak` with everything that `strong` states laid over it. Assumptions add up. */
 LaunchFacts facts_merge(LaunchFacts weak, const LaunchFacts *strong, Arena *arena);
+
+/* Appends those formulas of the sizes that the list lacks. */
+void facts_list_formulas(const LaunchFacts *facts, GPtrArray *formulas);
+
+/* Replaces each formula by its value. `constants` maps formulas to int64_t, and may be NULL. */
+bool facts_evaluate(LaunchFacts *facts, GHashTable *constants, GError **error);
 
 #endif

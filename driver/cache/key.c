@@ -52,8 +52,13 @@ static void add_facts(GChecksum *sum, const LaunchFacts *facts)
 {
     const Extent extents[] = {facts->global_size, facts->local_size, facts->groups,
                               facts->global_offset};
-    for (size_t i = 0; i < G_N_ELEMENTS(extents); i++)
-        add_data(sum, extents[i].value, extents[i].count * sizeof(uint64_t));
+    for (size_t i = 0; i < G_N_ELEMENTS(extents); i++) {
+        add_number(sum, extents[i].count);
+        for (unsigned d = 0; d < 3; d++) {
+            add_number(sum, extent_of(&extents[i], d));
+            add_text(sum, extents[i].formula[d]);
+        }
+    }
     add_number(sum, facts->sub_group_size);
     add_number(sum, facts->lockstep);
     const Binding *const lists[] = {facts->arguments, facts->buffers, facts->assumptions,

@@ -48,7 +48,7 @@ static const char *likely_cause(const yaml_parser_t *parser)
 {
     const char *text = (const char *)parser->input.string.start;
     if (g_strcmp0(parser->context, "while scanning an alias") == 0)
-        return "; put quotes around a pattern that starts with '*'";
+        return "; put quotes around a pattern or a size that starts with '*'";
     if (g_regex_match_simple("(?m)^ *\t", text, G_REGEX_RAW, 0))
         return "; indent with spaces, not tabs";
     return strstr(text, "\xc2\xa0") ? "; the file has a no-break space" : "";
