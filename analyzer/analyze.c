@@ -68,8 +68,7 @@ static void note_sampling(const Search *search, const Trial *best, GPtrArray *as
 {
     const Launch *launch = &best->launch;
     const double groups = launch_group_count(launch);
-    if ((search->stated->global_size.count || search->stated->groups.count) &&
-        (double)best->run.groups < groups)
+    if (stated_has_size(search->stated) && (double)best->run.groups < groups)
         g_ptr_array_add(assumes,
                         arena_printf(search->arena,
                                      "the %" PRIu64 " groups that were run stand for all %.0f",

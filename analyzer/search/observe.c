@@ -246,7 +246,7 @@ static void observe_fault(const Search *search, const Judgement *judged, GPtrArr
     seen->witness.sees_groups = search->flow->sees_groups;
     seen->witness.sees_sub_groups = search->flow->sees_sub_groups;
     seen->witness.launch = &judged->witness->launch;
-    seen->witness.groups_stated = search->stated->global_size.count || search->stated->groups.count;
+    seen->witness.groups_stated = stated_has_size(search->stated);
     seen->events[0] = event_of(search, example, 0);
     seen->events[1] = event_of(search, example, 1);
     seen->guard = guard_of(search, judged);

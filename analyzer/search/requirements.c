@@ -56,7 +56,8 @@ static bool is_open(const Search *search, const Condition *condition, bool has_s
     if ((condition->slack->depends & ON_SIZE) &&
         !(condition->kind == REQUIRES_SHAPE && !condition->lowered
               ? has_shape
-              : stated->global_size.count && stated->local_size.count))
+              : extent_is_complete(&stated->global_size) &&
+                    extent_is_complete(&stated->local_size)))
         return true;
     for (uint32_t i = 0; i < search->flow->kernel->input_count; i++)
         if ((condition->slack->depends & flow_input(i)) && !stated->fixed[i])

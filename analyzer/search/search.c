@@ -205,7 +205,7 @@ static void extend(Search *search)
         hides |= hidden[i];
     }
     const bool is_sampled =
-        search->stated->global_size.count || search->stated->groups.count
+        stated_has_size(search->stated)
             ? first->run.cut || (double)first->run.groups < launch_group_count(&first->launch)
             : solver_sees_blind_spot(search->contract);
     const GArray *plans = hides || is_sampled ? solver_extend(search->contract, &first->plan,
@@ -227,7 +227,7 @@ Search *search_run(const Flow *flow, const Stated *stated, Arena *arena)
         device.made_up |= kernel->inputs[i].type && !stated->fixed[i] ? flow_input(i) : 0;
     Machine *machine = machine_new(flow, device, arena);
     Contract *contract = contract_of(machine_slice(machine), stated, arena);
-    const bool has_size = stated->global_size.count || stated->groups.count;
+    const bool has_size = stated_has_size(stated);
     Search *search = ARENA_NEW(arena, Search, 1);
     *search = (Search){
         flow,

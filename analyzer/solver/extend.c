@@ -123,8 +123,7 @@ static void collide(Extension *extension, const SharedOp *a, const SharedOp *b)
 {
     const Prover *prover = &extension->prover;
     const Encoder *encoder = prover->encoder;
-    const bool is_stated =
-        extension->contract->stated->global_size.count || extension->contract->stated->groups.count;
+    const bool is_stated = stated_has_size(extension->contract->stated);
     if (pair_safe_size(prover, a, b) == UINT64_MAX ||
         ((a->place[0]->flags | b->place[0]->flags) & TERM_DATA) ||
         (!is_stated && is_affine(a->place[0]) && is_affine(b->place[0])))

@@ -172,12 +172,12 @@ static void list_assumptions(const Contract *contract, const Attempt *attempt, G
         buffers += kernel->params[p].kind != PARAM_VALUE && kernel->params[p].object != NONE &&
                    kernel->objects[kernel->params[p].object].space != SPACE_LOCAL &&
                    kernel->objects[kernel->params[p].object].param == p;
-    if (!stated->global_size.count && !stated->groups.count)
+    if (!stated_has_size(stated))
         g_ptr_array_add(assumes,
                         arena_printf(contract->arena, "%u-D launch", contract->dimensions));
     if (!stated->global_size.count && !stated->global_offset.count && contract->flow->global_ids)
         g_ptr_array_add(assumes, "no global offset");
-    if (!stated->global_size.count && contract->flow->sees_groups)
+    if (!extent_is_complete(&stated->global_size) && contract->flow->sees_groups)
         g_ptr_array_add(assumes, "all groups have the same size");
     if (attempt->prover.encoder->assumes_no_overflow)
         g_ptr_array_add(assumes, "index arithmetic does not overflow");
@@ -281,8 +281,9 @@ Proof solver_prove(const Contract *contract, const Launch *launch, bool has_shap
         if (launch->global_size[d] % launch->local_size[d])
             return (Proof){.reason = "groups of different sizes are beyond the prover"};
     if (!(flow->global_ids | flow->local_ids | flow->group_ids) &&
-        (flow->written & flow->shared & ~flow->atomic) && !stated->global_size.count &&
-        !(stated->groups.count && stated->local_size.count))
+        (flow->written & flow->shared & ~flow->atomic) &&
+        !extent_is_complete(&stated->global_size) &&
+        !(stated_has_size(stated) && extent_is_complete(&stated->local_size)))
         return (Proof){
             .reason = "it reads no id, so it needs a launch of one work-item, which is not stated"};
     const Proof general = attempt_proof(contract, launch, false);

@@ -35,6 +35,16 @@ static void an_open_dimension_is_still_searched(void **state)
     assert_run(*state, "clvet check --global-offset '*'", 2, "or a macro, not '*'");
 }
 
+static void an_open_size_settles_nothing(void **state)
+{
+    scratch_write(*state, "far.cl",
+                  "kernel void far(global int *v)\n"
+                  "{ v[(ushort)get_global_id(0)] = get_global_id(0); }\n");
+    assert_run(*state, "clvet check --groups '*,1' far.cl", 1, "[write-collision]");
+    scratch_write(*state, "alone.cl", "kernel void alone(global int *v) { v[0]++; }\n");
+    assert_run(*state, "clvet check --require-proof --global-size '*,1' alone.cl", 1, "[unproved]");
+}
+
 static void open_dimensions_come_from_weaker_facts(void **state)
 {
     scratch_write(*state, "k.cl",
@@ -120,6 +130,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(an_open_dimension_is_still_searched),
+        SCRATCH_TEST(an_open_size_settles_nothing),
         SCRATCH_TEST(open_dimensions_come_from_weaker_facts),
         SCRATCH_TEST(open_sizes_are_checked_against_each_other),
         SCRATCH_TEST(a_macro_has_its_value_at_each_kernel),
