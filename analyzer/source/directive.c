@@ -12,15 +12,26 @@ static char *replace_all(const char *text, const char *pattern, const char *repl
     return g_regex_replace(regex, text, -1, 0, replacement, 0, NULL);
 }
 
+/* Makes one word of "(2 * N)". */
+static void close_up_parentheses(char *text)
+{
+    char *kept = text;
+    for (int depth = 0; *text; text++) {
+        depth += (*text == '(') - (*text == ')');
+        if (depth <= 0 || !g_ascii_isspace(*text))
+            *kept++ = *text;
+    }
+    *kept = '\0';
+}
+
 /* Spaces may surround ',' and '=' or stand within parentheses, and a comma may separate facts. All
  * are stated, or none. */
 static bool parse_launch(const char *text, LaunchFacts *facts, Arena *arena, GError **error)
 {
     g_autofree char *tight = replace_all(text, "\\s*([,=])\\s*", "\\1");
     g_autofree char *apart = replace_all(tight, ",(?=[a-z][\\w-]*=|(arg|buffer|alias) )", " ");
-    /* A space is within parentheses if the text up to an unmatched ')' is balanced. */
-    g_autofree char *joined = replace_all(apart, "\\s+(?=((?:[^()]|\\((?1)\\))*+)\\))", "");
-    g_auto(GStrv) words = g_regex_split_simple("\\s+", g_strstrip(joined), G_REGEX_RAW, 0);
+    close_up_parentheses(apart);
+    g_auto(GStrv) words = g_regex_split_simple("\\s+", g_strstrip(apart), G_REGEX_RAW, 0);
     LaunchFacts stated = *facts;
     if (!words[0])
         return FAIL(error, "'launch' needs facts, such as 'local-size=256 groups=1'");
