@@ -32,6 +32,9 @@ add_test(NAME mutation COMMAND ${accuracy}/mutation.py ${against} --min-found 95
 add_test(NAME cures COMMAND ${accuracy}/cures.py ${against} --min-found 80
          --kernels ${accuracy}/kernels)
 
+add_test(NAME respelling COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/respelling/respell.py
+         --clvet $<TARGET_FILE:clvet> --seed 1)
+
 add_test(NAME lsp COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/e2e/test_lsp.py)
 set_tests_properties(lsp PROPERTIES TIMEOUT 300
   ENVIRONMENT "CLVET=$<TARGET_FILE:clvet>;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support")
