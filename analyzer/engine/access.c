@@ -68,11 +68,9 @@ bool access_locate(Machine *machine, uint32_t site, Value pointer, int64_t start
     if (!access->in_bounds && region->space != SPACE_IMAGE)
         note_bounds(machine, region->size ? FAULT_OVERRUN : FAULT_NEGATIVE, site, pointer, first,
                     bytes, writes);
-    if (region->watched) {
+    if (region->watched)
         site_state(machine, site)->footprint +=
             (uint32_t)hash_mix(machine->item->actor, (uint64_t)pointer.bits);
-        machine->run.accesses++;
-    }
     return true;
 }
 

@@ -80,8 +80,6 @@ static Value divide(Machine *machine, Step *step, Value a, Value b)
 {
     if (b.bits == 0 && !b.origin && !b.undefined)
         fault_note(machine, FAULT_DIVISION, site_enter(machine, step), NONE, machine->item->actor);
-    if (b.bits > 1 && a.bits >= b.bits)
-        machine->run.divisors |= flow_operand(machine->flow, step->instr, 1).depends;
     return value_from(integer_apply(step->op, a.bits, b.bits, step->bits), a, b);
 }
 

@@ -237,7 +237,6 @@ static void start_group(Machine *machine, const uint64_t id[3])
     const Launch *launch = machine->launch;
     Group *group = &machine->group;
     WorkItem shape;
-    uint64_t first[3];
     *group = (Group){.first_actor = machine->groups->len * machine->actors_per_group,
                      .item_count = 1,
                      .barriers.site = NONE,
@@ -245,7 +244,6 @@ static void start_group(Machine *machine, const uint64_t id[3])
                      .first_split = NONE};
     for (unsigned d = 0; d < 3; d++) {
         shape.group_id[d] = group->id[d] = id[d];
-        first[d] = id[d] * launch->local_size[d];
         shape.local_id[d] = group->size[d] =
             MIN(launch->local_size[d], launch->global_size[d] - id[d] * launch->local_size[d]);
         group->item_count *= (uint32_t)group->size[d];
@@ -257,15 +255,11 @@ static void start_group(Machine *machine, const uint64_t id[3])
     for (uint64_t z = 0; z < group->size[2]; z++)
         for (uint64_t y = 0; y < group->size[1]; y++)
             for (uint64_t x = 0; x < group->size[0]; x++, i++)
-                machine->items[i] =
-                    (Item){.actor = group->first_actor + i,
-                           .linear_id = i,
-                           .local_id = {x, y, z},
-                           .place = spread_of(0, first[0] + x) | spread_of(1, first[1] + y) |
-                                    spread_of(2, first[2] + z) |
-                                    (group->first_actor + i ? 0 : SPREAD_FIRST),
-                           .sub_group = i / launch->sub_group_size,
-                           .context = NONE};
+                machine->items[i] = (Item){.actor = group->first_actor + i,
+                                           .linear_id = i,
+                                           .local_id = {x, y, z},
+                                           .sub_group = i / launch->sub_group_size,
+                                           .context = NONE};
     machine->run.steps += 4 * (uint64_t)i;
     if (machine->flow->local)
         heap_clear(machine, &machine->local);

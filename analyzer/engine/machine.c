@@ -257,14 +257,12 @@ static Run finish_run(Machine *machine)
     run.site_count = machine->sites->len;
     run.faults = ARENA_NEW(arena, Fault, machine->faults->len);
     run.uses = ARENA_NEW(arena, uint8_t, run.site_count);
-    run.spreads = ARENA_NEW(arena, Spread, run.site_count);
     run.footprints = ARENA_NEW(arena, uint32_t, run.site_count);
     FOR_EACH (Fault, fault, machine->faults)
         if (fault->count)
             run.faults[run.fault_count++] = *fault;
     for (uint32_t site = 0; site < run.site_count; site++) {
         run.uses[site] = site_state(machine, site)->use;
-        run.spreads[site] = site_state(machine, site)->spread;
         run.footprints[site] = site_state(machine, site)->footprint;
     }
     return run;

@@ -102,7 +102,6 @@ typedef struct {
     ItemState state;
     uint32_t actor, linear_id, sub_group;
     uint64_t local_id[3];
-    Spread place;
     uint32_t next, context;
     const Step *step; /* where it is suspended; NULL before it starts */
     uint32_t site, trip;
@@ -138,7 +137,6 @@ typedef struct {
 typedef struct {
     uint32_t last_actor, streak; /* how many work-items came in a row, in order */
     uint32_t footprint, unwritten_reads;
-    Spread spread;
     uint8_t use;
     bool read_undefined, undefined_used;
     uint32_t undefined; /* its Example among Machine.undefined_examples, plus 1 */
@@ -264,7 +262,6 @@ static inline uint32_t site_enter(Machine *machine, Step *step)
             site_intern(machine, (uint32_t)(step->instr - machine->kernel->instrs), context);
     }
     SiteState *state = site_state(machine, step->site);
-    state->spread |= item->place;
     if (!state->use)
         state->use = USED_ONCE;
     else if (state->last_actor < machine->group.first_actor)

@@ -23,20 +23,6 @@ typedef enum {
     USED_WIDELY = USED_BY_HALF | USED_BY_MOST,
 } Use;
 
-/* The global ids that used a site: for each dimension, a bit for each id modulo SPREAD_BITS. */
-typedef uint64_t Spread;
-
-enum {
-    SPREAD_BITS = 19
-};
-
-#define SPREAD_FIRST ((Spread)1 << 63) /* the first work-item of the launch is among them */
-
-static inline Spread spread_of(unsigned dimension, uint64_t global_id)
-{
-    return (Spread)1 << (dimension * SPREAD_BITS + (unsigned)(global_id % SPREAD_BITS));
-}
-
 typedef enum {
     WAY_TRUE = 1,
     WAY_FALSE = 2,
@@ -110,7 +96,7 @@ typedef struct {
 } Effort;
 
 typedef struct {
-    uint64_t steps, accesses;
+    uint64_t steps;
     uint64_t groups;     /* how many were run */
     uint64_t affordable; /* for Effort.groups */
     bool loops_on_data;
@@ -124,10 +110,8 @@ typedef struct {
     uint32_t fault_count, site_count;
     Fault *faults;
     uint8_t *uses;        /* for each site */
-    Spread *spreads;      /* for each site */
     uint32_t *footprints; /* for each site: a hash of which work-item touched which address */
     uint8_t *ways;        /* for each block: the Ways of its branch */
-    Depends divisors;     /* the inputs that were above 1 and divided something as large */
 } Run;
 
 /* The bytes of an object that were touched lie from `low` up to `high`. */
@@ -177,19 +161,6 @@ static inline uint64_t fault_key_hash(FaultKey key)
 static inline unsigned run_use(const Run *run, uint32_t site)
 {
     return site < run->site_count ? run->uses[site] : 0;
-}
-
-static inline bool run_first_item_uses(const Run *run, uint32_t site)
-{
-    return site < run->site_count && (run->spreads[site] & SPREAD_FIRST);
-}
-
-/* How many different global ids in a dimension used a site, up to SPREAD_BITS. */
-static inline unsigned run_distinct_ids(const Run *run, uint32_t site, unsigned dimension)
-{
-    const Spread spread = site < run->site_count ? run->spreads[site] : 0;
-    return (unsigned)__builtin_popcountll(spread >> dimension * SPREAD_BITS &
-                                          ((1U << SPREAD_BITS) - 1));
 }
 
 #endif

@@ -68,12 +68,6 @@ static inline Influence flow_operand(const Flow *flow, const Instr *instr, uint3
     return flow->registers[kernel_operand(flow->kernel, instr, index)];
 }
 
-/* Whether the kernel never asks where in which group it is. */
-static inline bool flow_ignores_groups(const Flow *flow)
-{
-    return !flow->local_ids && !flow->group_ids && !flow->local && !flow->sees_sub_groups;
-}
-
 /* Whether an instruction gives ON_MATCH, with `==` or with `!=`. */
 bool flow_is_match(const Flow *flow, const Instr *instr);
 
