@@ -188,17 +188,6 @@ static GArray *sample_groups(const Machine *machine, uint64_t affordable)
     return groups;
 }
 
-static bool has_too_many_faults(const Machine *machine)
-{
-    if (!machine->effort.fault_limit || machine->faults->len <= machine->effort.fault_limit)
-        return false;
-    g_autoptr(GHashTable) keys = g_hash_table_new(NULL, NULL);
-    FOR_EACH (Fault, fault, machine->faults)
-        if (fault->count && !fault->tags && fault->key.kind != FAULT_SAME_VALUE)
-            g_hash_table_add(keys, GSIZE_TO_POINTER(fault_key_hash(fault->key)));
-    return g_hash_table_size(keys) > machine->effort.fault_limit;
-}
-
 static void run_groups(Machine *machine)
 {
     GroupId last = {{0}};
@@ -210,8 +199,7 @@ static void run_groups(Machine *machine)
     const GArray *groups = sample_groups(
         machine, MIN(machine->run.affordable, ACTOR_COPY / 2 / machine->actors_per_group));
     FOR_EACH (GroupId, group, groups) {
-        machine->run.gave_up = has_too_many_faults(machine);
-        if (!machine->run.exhausted && !machine->run.gave_up && compare_groups(group, &last) != 0)
+        if (!machine->run.exhausted && compare_groups(group, &last) != 0)
             group_run(machine, group->id);
         last = *group;
     }

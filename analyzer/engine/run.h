@@ -86,8 +86,7 @@ typedef struct {
     uint64_t groups; /* how many to sample instead, as in an earlier run; 0 to go by the steps */
     uint64_t focus[2][3]; /* global ids, less the offset, whose groups are always run */
     uint64_t max_steps;
-    uint32_t data_trips;  /* after which a loop that data controls is taken to end */
-    uint32_t fault_limit; /* the run is given up once more keys have untagged faults; 0 for never */
+    uint32_t data_trips;        /* after which a loop that data controls is taken to end */
     const uint8_t *forced_ways; /* for each block: the Way its branch must go, or 0; or NULL */
     uint32_t trip_limit;        /* loops are left after this many trips; 0 for no limit */
     uint32_t fixed_trips;       /* but those that no argument or buffer bounds may make this many */
@@ -102,7 +101,6 @@ typedef struct {
     bool loops_on_data;
     bool exhausted;       /* the steps ran out, or the kernel is too large to start */
     bool cut;             /* the trip limit ended a loop */
-    bool gave_up;         /* at the fault limit */
     bool reads_undefined; /* whether that matters takes a precise run to tell */
     bool forced;          /* a loop was cut or a branch forced, so those reads were not judged */
     bool precise, has_forced_ways;

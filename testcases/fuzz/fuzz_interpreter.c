@@ -76,7 +76,6 @@ static Effort choose_effort(Choices *choices, const Kernel *kernel, Arena *arena
     effort.precise = choose(choices, 2);
     effort.data_trips = 40 - choose(choices, 40);
     effort.trip_limit = choose(choices, 16);
-    effort.fault_limit = choose(choices, 8);
     effort.focus[0][0] = (uint64_t)choose_number(choices);
     uint8_t *forced_ways = ARENA_NEW(arena, uint8_t, kernel->block_count);
     for (uint32_t left = choose(choices, 4); left; left--) {
