@@ -135,7 +135,7 @@ typedef struct {
 } Group;
 
 typedef struct {
-    uint32_t last_actor, streak; /* how many work-items came in a row, in order */
+    uint32_t last_actor;
     uint32_t footprint, unwritten_reads;
     uint8_t use;
     bool read_undefined, undefined_used;
@@ -269,12 +269,7 @@ static inline uint32_t site_enter(Machine *machine, Step *step)
     else
         state->use |= (item->actor != state->last_actor ? USED_BY_NEIGHBOURS : 0) |
                       (item->actor <= state->last_actor ? USED_AGAIN : 0);
-    const bool follows =
-        item->actor > state->last_actor && state->last_actor >= machine->group.first_actor;
-    if (item->actor != state->last_actor || !state->streak)
-        state->streak = follows ? state->streak + 1 : 1;
-    state->use |= 2 * state->streak >= machine->group.item_count ? USED_BY_HALF : 0;
-    state->use |= 2 * state->streak > machine->group.item_count ? USED_BY_MOST : 0;
+    state->use |= machine->group.item_count <= 2 ? USED_BY_SMALL_GROUP : 0;
     state->last_actor = item->actor;
     return step->site;
 }

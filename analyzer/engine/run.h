@@ -17,10 +17,8 @@ typedef enum {
     USED_ONCE = 1,
     USED_BY_NEIGHBOURS = 2, /* two work-items of one group */
     USED_BY_GROUPS = 4,
-    USED_AGAIN = 8,    /* by one work-item */
-    USED_BY_HALF = 16, /* of a group */
-    USED_BY_MOST = 32,
-    USED_WIDELY = USED_BY_HALF | USED_BY_MOST,
+    USED_AGAIN = 8,           /* by one work-item */
+    USED_BY_SMALL_GROUP = 16, /* of one or two, where a single work-item is no rarity */
 } Use;
 
 typedef enum {
