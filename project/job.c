@@ -48,6 +48,15 @@ void job_annotate(const Job *job, Report *report)
         advise(job, last, names, include);
 }
 
+static bool is_worse(Verdict a, Verdict b)
+{
+    static const int ranks[VERDICT_COUNT] = {[VERDICT_PROVED] = 0,
+                                             [VERDICT_CHECKED] = 1,
+                                             [VERDICT_INCOMPLETE] = 2,
+                                             [VERDICT_FAULTY] = 3};
+    return ranks[a] > ranks[b];
+}
+
 void jobs_merge_kernels(Report *report)
 {
     GPtrArray *merged = arena_list(report->arena);
@@ -57,7 +66,7 @@ void jobs_merge_kernels(Report *report)
         const guint known = GPOINTER_TO_UINT(g_hash_table_lookup(indices, key));
         if (!known)
             g_ptr_array_add(merged, kernel);
-        else if (kernel->verdict > ((KernelReport *)merged->pdata[known - 1])->verdict)
+        else if (is_worse(kernel->verdict, ((KernelReport *)merged->pdata[known - 1])->verdict))
             merged->pdata[known - 1] = kernel;
         g_hash_table_replace(indices, key, GUINT_TO_POINTER(known ? known : merged->len));
     }
