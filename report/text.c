@@ -138,16 +138,17 @@ static void append_count(GString *out, guint count, const char *noun)
 
 static void append_summary(GString *out, const Report *report)
 {
-    guint severities[2] = {0}, verdicts[VERDICT_COUNT] = {0};
-    for (guint i = 0; i < report->findings->len; i++)
-        severities[((const Finding *)report->findings->pdata[i])->severity]++;
+    guint errors = 0, verdicts[VERDICT_COUNT] = {0};
+    FOR_EACH_POINTER (const Finding, finding, report->findings)
+        errors += finding->severity == SEVERITY_ERROR;
+    const guint warnings = report->findings->len - errors;
     for (guint i = 0; i < report->kernels->len; i++)
         verdicts[((const KernelReport *)report->kernels->pdata[i])->verdict]++;
-    for (Severity severity = SEVERITY_ERROR; severity <= SEVERITY_WARNING; severity++)
-        if (severities[severity]) {
-            g_string_append(out, severity && severities[SEVERITY_ERROR] ? " and " : "");
-            append_count(out, severities[severity], severity_name(severity));
-        }
+    if (errors)
+        append_count(out, errors, severity_name(SEVERITY_ERROR));
+    g_string_append(out, errors && warnings ? " and " : "");
+    if (warnings)
+        append_count(out, warnings, severity_name(SEVERITY_WARNING));
     g_string_append(out, report->findings->len ? "" : "no findings");
     if (report->baselined)
         g_string_append_printf(out, " beyond the baseline's %u", report->baselined);
