@@ -3,6 +3,7 @@
 #include "analyzer/support/error.h"
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "project/path.h"
 
 #include <string.h>
 
@@ -16,8 +17,7 @@ static bool read_inputs(char **bindings, GHashTable *inputs, Options *options, S
         if (!path || path == *bindings)
             return FAIL(error, "--input takes NAME=FILE, not '%s'", *bindings);
         char *name = arena_printf(arena, "%.*s", (int)(path++ - *bindings), *bindings);
-        GBytes *bytes = sources_read(
-            sources, arena_adopt(arena, g_canonicalize_filename(path, NULL), g_free), error);
+        GBytes *bytes = sources_read(sources, path_absolute(path, NULL, arena), error);
         if (!bytes || !(g_bytes_get_size(bytes) || FAIL(error, "the file is empty")) ||
             !facts_set(&options->facts, "buffer",
                        arena_printf(arena, "%s=%zu", name, g_bytes_get_size(bytes)), arena,

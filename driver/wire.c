@@ -136,7 +136,7 @@ void wire_decode(GBytes *bytes, Report *report)
 {
     gsize size = 0;
     const void *data = g_bytes_get_data(bytes, &size);
-    GString *copy = g_string_new_len(data, (gssize)size); /* which ends in a NUL */
-    const char *text = arena_adopt(report->arena, g_string_free(copy, FALSE), g_free);
+    /* Unlike the bytes, a GString ends in a NUL. */
+    const char *text = g_string_append_len(arena_string(report->arena), data, (gssize)size)->str;
     pass_report(&(Wire){.next = text, .end = text + size}, report);
 }

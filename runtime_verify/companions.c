@@ -2,12 +2,13 @@
 #include "runtime_verify/companions.h"
 
 #include "analyzer/support/error.h"
+#include "project/path.h"
 
 static const char *beside_clvet(const char *name, Arena *arena)
 {
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *folder = g_path_get_dirname(self ? self : "/");
-    return arena_adopt(arena, g_canonicalize_filename(name, folder), g_free);
+    return path_absolute(name, folder, arena);
 }
 
 const char *runner_path(Arena *arena)

@@ -75,9 +75,8 @@ static GHashTable *texts_with(const Syntax *syntax, const Program *program, cons
     g_hash_table_iter_init(&iterator, edited);
     while (g_hash_table_iter_next(&iterator, &key, &value)) {
         const char *name = syntax_string(syntax, clang_getFileName(key));
-        g_hash_table_insert(
-            texts, arena_adopt(arena, g_canonicalize_filename(name, NULL), g_free),
-            arena_adopt(arena, g_string_free_to_bytes(value), (GDestroyNotify)g_bytes_unref));
+        g_hash_table_insert(texts, arena_adopt(arena, g_canonicalize_filename(name, NULL), g_free),
+                            arena_bytes(arena, g_string_free_to_bytes(value)));
     }
     return texts;
 }

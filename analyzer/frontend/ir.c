@@ -119,7 +119,7 @@ Ir *ir_load(GBytes *bitcode, Sources *sources, GError **error)
 {
     g_autoptr(Ir) ir = g_new0(Ir, 1);
     ir->arena = arena_new();
-    arena_adopt(ir->arena, g_bytes_ref(bitcode), (GDestroyNotify)g_bytes_unref);
+    arena_bytes(ir->arena, g_bytes_ref(bitcode));
     ir->sources = sources;
     ir->callees = arena_table(ir->arena, NULL, NULL);
     ir->files = arena_table(ir->arena, NULL, NULL);

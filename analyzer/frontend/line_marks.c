@@ -55,7 +55,7 @@ static void visit_file(CXFile file, G_GNUC_UNUSED CXSourceLocation *stack,
     GBytes *plain = text ? without_marks(eraser->mark, text, size) : NULL;
     if (!plain)
         return;
-    arena_adopt(syntax->arena, plain, (GDestroyNotify)g_bytes_unref);
+    arena_bytes(syntax->arena, plain);
     char *path = arena_adopt(
         syntax->arena,
         g_canonicalize_filename(syntax_string(syntax, clang_getFileName(file)), NULL), g_free);

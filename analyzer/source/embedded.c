@@ -257,5 +257,5 @@ GBytes *embedded_unwrap(GBytes *text, Arena *arena)
                    piece_offset(&piece, piece.text->len - 1) + 1 - first);
         }
     }
-    return arena_adopt(arena, g_bytes_new_static(plain, host.size), (GDestroyNotify)g_bytes_unref);
+    return arena_bytes(arena, g_bytes_new_static(plain, host.size));
 }

@@ -10,15 +10,9 @@ enum {
     LONGEST_CHARACTER = 12 /* '\U00000022' */
 };
 
-static void free_string(void *string)
-{
-    g_string_free(string, TRUE);
-}
-
 Piece piece_new(Arena *arena)
 {
-    return (Piece){.text = arena_adopt(arena, g_string_new(NULL), free_string),
-                   .offsets = arena_array(arena, sizeof(uint32_t))};
+    return (Piece){.text = arena_string(arena), .offsets = arena_array(arena, sizeof(uint32_t))};
 }
 
 void piece_add(Piece *piece, char byte, size_t offset)

@@ -15,11 +15,6 @@ static GHashTable *copy_texts(GHashTable *texts, Arena *arena)
     return copy;
 }
 
-static GBytes *bytes_of(const char *text, size_t size, Arena *arena)
-{
-    return arena_adopt(arena, g_bytes_new_static(text, size), (GDestroyNotify)g_bytes_unref);
-}
-
 static void skip_includes(Program *program, const char *folder, Arena *arena)
 {
     const GPtrArray *names = program->build->skipped;
@@ -27,7 +22,7 @@ static void skip_includes(Program *program, const char *folder, Arena *arena)
         g_hash_table_insert(
             program->texts,
             arena_adopt(arena, g_canonicalize_filename(names->pdata[i], folder), g_free),
-            bytes_of("\n", 1, arena));
+            arena_bytes(arena, g_bytes_new_static("\n", 1)));
 }
 
 /* Readies the main file or a prelude. Returns whether it was wrapped. */
@@ -49,7 +44,7 @@ static Program derive(const Program *host, Sources *sources, const Piece *piece,
                        .build = host->build,
                        .texts = copy_texts(host->texts, arena),
                        .is_template = piece->is_template};
-    GBytes *text = bytes_of(piece->text->str, piece->text->len, arena);
+    GBytes *text = arena_bytes(arena, g_bytes_new_static(piece->text->str, piece->text->len));
     g_hash_table_insert(program.texts, (void *)program.path, text);
     sources_derive(sources, program.path, text, 0, host->path, piece->offsets);
     program.at = sources_position(sources, "/", program.path, 1, 1);

@@ -103,3 +103,18 @@ GHashTable *arena_table(Arena *arena, GHashFunc hash, GEqualFunc equal)
 {
     return arena_adopt(arena, g_hash_table_new(hash, equal), (GDestroyNotify)g_hash_table_unref);
 }
+
+static void free_string(void *string)
+{
+    g_string_free(string, TRUE);
+}
+
+GString *arena_string(Arena *arena)
+{
+    return arena_adopt(arena, g_string_new(NULL), free_string);
+}
+
+GBytes *arena_bytes(Arena *arena, GBytes *bytes)
+{
+    return arena_adopt(arena, bytes, (GDestroyNotify)g_bytes_unref);
+}

@@ -27,6 +27,10 @@ void *arena_adopt(Arena *arena, void *object, GDestroyNotify destroy);
 GArray *arena_array(Arena *arena, size_t element_size);
 GPtrArray *arena_list(Arena *arena);
 GHashTable *arena_table(Arena *arena, GHashFunc hash, GEqualFunc equal);
+GString *arena_string(Arena *arena);
+
+/* Hands one reference to the arena. Returns `bytes`. */
+GBytes *arena_bytes(Arena *arena, GBytes *bytes);
 
 static inline bool list_has(const GPtrArray *strings, const char *string)
 {

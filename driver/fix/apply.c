@@ -27,8 +27,7 @@ static void adopt_change(Round *round, const Change *change)
         is_known |= strcmp(original->path, change->path) == 0;
     GBytes *text = is_known ? NULL : sources_read(round->sources, change->path, NULL);
     if (text) {
-        const Change original = {change->path, arena_adopt(round->arena, g_bytes_ref(text),
-                                                           (GDestroyNotify)g_bytes_unref)};
+        const Change original = {change->path, arena_bytes(round->arena, g_bytes_ref(text))};
         g_array_append_val(round->summary.originals, original);
     }
     sources_overlay(round->sources, change->path, change->text);

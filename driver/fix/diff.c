@@ -8,11 +8,6 @@ enum {
     CONTEXT = 3
 };
 
-static void free_string(void *string)
-{
-    g_string_free(string, TRUE);
-}
-
 static GPtrArray *split_lines(GBytes *bytes, bool lone_returns, Arena *arena)
 {
     GPtrArray *lines = arena_list(arena);
@@ -21,8 +16,8 @@ static GPtrArray *split_lines(GBytes *bytes, bool lone_returns, Arena *arena)
     for (gsize start = 0, end = 1; end <= size; end++)
         if (end == size || text[end - 1] == '\n' ||
             (lone_returns && text[end - 1] == '\r' && text[end] != '\n')) {
-            GString *line = g_string_new_len(text + start, (gssize)(end - start));
-            g_ptr_array_add(lines, arena_adopt(arena, line, free_string));
+            g_ptr_array_add(lines, g_string_append_len(arena_string(arena), text + start,
+                                                       (gssize)(end - start)));
             start = end;
         }
     return lines;

@@ -119,9 +119,8 @@ static GArray *decode_changes(GVariantIter *list, Arena *arena)
     const char *path = NULL;
     GVariant *text = NULL;
     while (g_variant_iter_next(list, "(^&ay@ay)", &path, &text)) {
-        const Change change = {
-            arena_strdup(arena, path),
-            arena_adopt(arena, g_variant_get_data_as_bytes(text), (GDestroyNotify)g_bytes_unref)};
+        const Change change = {arena_strdup(arena, path),
+                               arena_bytes(arena, g_variant_get_data_as_bytes(text))};
         g_array_append_val(changes, change);
         g_variant_unref(text);
     }

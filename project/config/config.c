@@ -196,7 +196,7 @@ static bool read_keys(Reader reader, const yaml_node_t *node, Level level)
     const char *name = folder ? document_text(reader.document, folder, "folder") : ".";
     if (!name)
         return false;
-    reader.folder = arena_adopt(reader.arena, g_canonicalize_filename(name, reader.folder), g_free);
+    reader.folder = path_absolute(name, reader.folder, reader.arena);
     FOR_EACH (Member, member, members) {
         reader.key = member->key;
         if (!read_member(&reader, member, level))

@@ -3,6 +3,7 @@
 #include "runtime_verify/run/rebuild.h"
 
 #include "analyzer/source/embedded.h"
+#include "project/path.h"
 
 #include <string.h>
 
@@ -121,13 +122,10 @@ Rebuilt rebuild(const Launched *kernel, const GArray *originals, Sources *shown,
                 lay_over(&rebuilt, *header, originals, shown, arena);
         }
     }
-    rebuilt.text = arena_adopt(arena, g_string_free_to_bytes(text), (GDestroyNotify)g_bytes_unref);
+    rebuilt.text = arena_bytes(arena, g_string_free_to_bytes(text));
     g_autofree char *hash = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, rebuilt.text);
-    rebuilt.path =
-        arena_adopt(arena,
-                    g_canonicalize_filename(arena_printf(arena, "<generated-%.8s>", hash),
-                                            ((const Unit *)kernel->units->pdata[0])->folder),
-                    g_free);
+    rebuilt.path = path_absolute(arena_printf(arena, "<generated-%.8s>", hash),
+                                 ((const Unit *)kernel->units->pdata[0])->folder, arena);
     rebuilt.parts =
         lay_over(&rebuilt, (Header){rebuilt.path, rebuilt.text}, originals, shown, arena);
     rebuilt.home = find_home(&rebuilt, arena);

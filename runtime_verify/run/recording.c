@@ -3,6 +3,7 @@
 #include "runtime_verify/run/recording.h"
 
 #include "analyzer/support/error.h"
+#include "project/path.h"
 #include "runtime_verify/capture/record.h"
 #include "runtime_verify/experiment.h"
 #include "runtime_verify/format/format.h"
@@ -52,7 +53,7 @@ static GBytes *decode_text(const json_t *hex, Arena *arena)
 {
     size_t size = 0;
     const char *text = decode(hex, &size, arena);
-    return arena_adopt(arena, g_bytes_new_static(text, size), (GDestroyNotify)g_bytes_unref);
+    return arena_bytes(arena, g_bytes_new_static(text, size));
 }
 
 static Unit *read_unit(const json_t *event, Arena *arena)
@@ -60,15 +61,13 @@ static Unit *read_unit(const json_t *event, Arena *arena)
     const char *folder = decode(json_object_get(event, "folder"), NULL, arena);
     const Unit unit = {decode_text(json_object_get(event, "text"), arena),
                        decode(json_object_get(event, "options"), NULL, arena),
-                       arena_adopt(arena, g_canonicalize_filename(folder, "/"), g_free),
-                       arena_array(arena, sizeof(Header))};
+                       path_absolute(folder, "/", arena), arena_array(arena, sizeof(Header))};
     const json_t *headers = json_object_get(event, "headers");
     for (size_t i = 0; json_is_array(json_array_get(headers, i)); i++) {
         const json_t *pair = json_array_get(headers, i);
         const char *name = decode(json_array_get(pair, 0), NULL, arena);
-        const Header header = {
-            arena_adopt(arena, g_canonicalize_filename(name, unit.folder), g_free),
-            decode_text(json_array_get(pair, 1), arena)};
+        const Header header = {path_absolute(name, unit.folder, arena),
+                               decode_text(json_array_get(pair, 1), arena)};
         g_array_append_val(unit.headers, header);
     }
     return arena_copy(arena, &unit, 1, sizeof unit);

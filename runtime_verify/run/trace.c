@@ -16,7 +16,7 @@ enum {
 
 const char *trace_root(Arena *arena)
 {
-    const char *here = arena_adopt(arena, g_canonicalize_filename(".", NULL), g_free);
+    const char *here = path_absolute(".", NULL, arena);
     const char *root = path_find_above(here, ".git", arena);
     root = root ? root : path_find_above(here, CONFIG_NAME, arena);
     return root ? root : here;
@@ -86,7 +86,7 @@ GArray *trace_originals(char **command, Arena *arena)
     g_autoptr(Arena) scratch = arena_new();
     GPtrArray *paths = arena_list(scratch);
     for (char **word = command; *word; word++)
-        g_ptr_array_add(paths, arena_adopt(scratch, g_canonicalize_filename(*word, NULL), g_free));
+        g_ptr_array_add(paths, path_absolute(*word, NULL, scratch));
     const char *root = trace_root(scratch);
     /* These two hold far more than a project. A folder that cannot be read is no failure here. */
     if (strcmp(root, "/") != 0 && strcmp(root, g_get_home_dir()) != 0)
