@@ -136,10 +136,7 @@ void overrides_review(const Inputs *inputs)
     const Workspace *workspace = &inputs->workspace;
     if (!inputs->is_whole || workspace->options->kernels)
         return;
-    GHashTableIter iterator;
-    void *folder = NULL, *value = NULL;
-    g_hash_table_iter_init(&iterator, workspace->configs);
-    while (g_hash_table_iter_next(&iterator, &folder, &value)) {
+    FOR_EACH_ENTRY (folder, value, workspace->configs) {
         const Config *config = value;
         if (config->folder == folder && !config->error.text && config->overrides->len &&
             was_checked_whole(workspace->options, folder, workspace->report->arena))

@@ -115,10 +115,7 @@ static GPtrArray *common_flags(Compilation *compilation, const BuildOptions *opt
 static char *overlay_map(Compilation *compilation, GHashTable *overlays, GError **error)
 {
     json_auto_t *roots = json_array();
-    GHashTableIter iterator;
-    void *path = NULL, *text = NULL;
-    g_hash_table_iter_init(&iterator, overlays);
-    while (g_hash_table_iter_next(&iterator, &path, &text)) {
+    FOR_EACH_ENTRY (path, text, overlays) {
         const char *contents =
             memory_path(compilation, g_bytes_get_data(text, NULL), g_bytes_get_size(text), error);
         if (!contents)
@@ -207,10 +204,7 @@ static bool parse(Compilation *compilation, const Program *program, const GPtrAr
         ADD(command, "-Xclang", flags->pdata[i]);
 
     GArray *unsaved = arena_array(compilation->arena, sizeof(struct CXUnsavedFile));
-    GHashTableIter iterator;
-    void *name = NULL, *text = NULL;
-    g_hash_table_iter_init(&iterator, program->texts);
-    while (g_hash_table_iter_next(&iterator, &name, &text)) {
+    FOR_EACH_ENTRY (name, text, program->texts) {
         const size_t size = g_bytes_get_size(text);
         const struct CXUnsavedFile file = {name, size ? g_bytes_get_data(text, NULL) : "", size};
         g_array_append_val(unsaved, file);

@@ -67,16 +67,12 @@ static GHashTable *texts_with(const Syntax *syntax, const Program *program, cons
             g_hash_table_insert(edited, end->file, g_string_new_len(text, (gssize)size));
         g_string_insert(g_hash_table_lookup(edited, end->file), end->offset, assertions);
     }
-    GHashTableIter iterator;
-    void *key = NULL, *value = NULL;
-    g_hash_table_iter_init(&iterator, program->texts);
-    while (g_hash_table_iter_next(&iterator, &key, &value))
-        g_hash_table_insert(texts, key, value);
-    g_hash_table_iter_init(&iterator, edited);
-    while (g_hash_table_iter_next(&iterator, &key, &value)) {
-        const char *name = syntax_string(syntax, clang_getFileName(key));
+    FOR_EACH_ENTRY (path, text, program->texts)
+        g_hash_table_insert(texts, path, text);
+    FOR_EACH_ENTRY (file, text, edited) {
+        const char *name = syntax_string(syntax, clang_getFileName(file));
         g_hash_table_insert(texts, arena_adopt(arena, g_canonicalize_filename(name, NULL), g_free),
-                            arena_bytes(arena, g_string_free_to_bytes(value)));
+                            arena_bytes(arena, g_string_free_to_bytes(text)));
     }
     return texts;
 }

@@ -7,10 +7,7 @@
 static GHashTable *copy_texts(GHashTable *texts, Arena *arena)
 {
     GHashTable *copy = arena_table(arena, g_str_hash, g_str_equal);
-    GHashTableIter iterator;
-    void *path = NULL, *text = NULL;
-    g_hash_table_iter_init(&iterator, texts);
-    while (g_hash_table_iter_next(&iterator, &path, &text))
+    FOR_EACH_ENTRY (path, text, texts)
         g_hash_table_insert(copy, path, text);
     return copy;
 }

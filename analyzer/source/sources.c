@@ -1,6 +1,7 @@
 /* Files are read once, on first use, and indexed by line when a line is first asked for. */
 #include "analyzer/source/sources.h"
 
+#include "analyzer/support/arena.h"
 #include "analyzer/support/byte_order_mark.h"
 #include "analyzer/support/error.h"
 
@@ -69,10 +70,7 @@ Sources *sources_fork(const Sources *base)
 {
     Sources *sources = sources_within((Boundary){g_string_new(NULL), false});
     boundary_assign(&sources->boundary, &base->boundary);
-    GHashTableIter iterator;
-    void *path = NULL, *text = NULL;
-    g_hash_table_iter_init(&iterator, base->overlays);
-    while (g_hash_table_iter_next(&iterator, &path, &text))
+    FOR_EACH_ENTRY (path, text, base->overlays)
         sources_overlay(sources, path, text);
     return sources;
 }

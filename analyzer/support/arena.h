@@ -48,6 +48,13 @@ static inline bool list_has(const GPtrArray *strings, const char *string)
     for (Type *item = NULL, **item##_at = (Type **)(list)->pdata;                                  \
          item##_at && item##_at != (Type **)(list)->pdata + (list)->len && ((item) = *item##_at);  \
          item##_at++)
+
+/* The same for the keys and values of a GHashTable, as `void *`. It declares an iterator, so
+ * it cannot be the unbraced body of another statement. */
+#define FOR_EACH_ENTRY(key, value, table)                                                          \
+    GHashTableIter key##_iterator;                                                                 \
+    g_hash_table_iter_init(&key##_iterator, table);                                                \
+    for (void *key = NULL, *value = NULL; g_hash_table_iter_next(&key##_iterator, &key, &value);)
 // NOLINTEND(bugprone-macro-parentheses)
 
 #endif

@@ -123,9 +123,7 @@ static void keep(const CacheUse *use, const Job *job, const char *key, GHashTabl
                  GBytes *result)
 {
     g_auto(GVariantBuilder) states = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(STATES));
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, paths);
-    for (void *path = NULL; g_hash_table_iter_next(&iterator, &path, NULL);) {
+    FOR_EACH_ENTRY (path, unused, paths) {
         g_variant_builder_add(&states, "(^ays)", path, state_of(use, job->request.sources, path));
         if (changed_in_run(use->cache, path))
             return;

@@ -184,10 +184,7 @@ static void begin_group(const Reader *reader, Line line, const Token *last)
 
 static bool overlaps_any(const Reader *reader, GHashTable *names, unsigned start, unsigned end)
 {
-    GHashTableIter iterator;
-    void *name = NULL;
-    g_hash_table_iter_init(&iterator, names);
-    while (g_hash_table_iter_next(&iterator, &name, NULL)) {
+    FOR_EACH_ENTRY (name, unused, names) {
         const GArray *own = g_hash_table_lookup(reader->definitions, name);
         for (guint i = 0; own && i < own->len; i++) {
             const Definition *definition = &g_array_index(own, Definition, i);
@@ -329,11 +326,9 @@ static void read_program(const Syntax *syntax, const GPtrArray *functions, Condi
         }
     }
     clang_getInclusions(syntax->unit, read_file, &reader);
-    GHashTableIter iterator;
-    void *name = NULL;
-    g_hash_table_iter_init(&iterator, reader.used);
-    while (g_hash_table_size(reader.unsteady) && g_hash_table_iter_next(&iterator, &name, NULL))
-        if (names_any(definitions_reach(syntax, reader.definitions, name), reader.unsteady))
+    FOR_EACH_ENTRY (name, unused, reader.used)
+        if (g_hash_table_size(reader.unsteady) &&
+            names_any(definitions_reach(syntax, reader.definitions, name), reader.unsteady))
             g_ptr_array_add(found->unsteady, name);
 }
 

@@ -21,10 +21,7 @@ static void add_fix(Fixer *fixer, Cure cure, CureKind kind, guint finding, guint
 {
     GVariantBuilder changes;
     g_variant_builder_init(&changes, G_VARIANT_TYPE("a(ayay)"));
-    GHashTableIter iterator;
-    void *path = NULL, *text = NULL;
-    g_hash_table_iter_init(&iterator, sources_overlays(cure.revision->sources));
-    while (g_hash_table_iter_next(&iterator, &path, &text))
+    FOR_EACH_ENTRY (path, text, sources_overlays(cure.revision->sources))
         if (text != g_hash_table_lookup(sources_overlays(fixer->sources), path))
             g_variant_builder_add(&changes, "(^ay@ay)", path,
                                   g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, text, TRUE));

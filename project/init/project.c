@@ -122,10 +122,7 @@ static void read_host(const Project *project, const char *path, GHashTable *stem
     if (!found.kernels->len || found.is_source)
         return;
     bool repeats = false;
-    GHashTableIter iterator;
-    void *stem = NULL, *known = NULL;
-    for (g_hash_table_iter_init(&iterator, stems);
-         g_hash_table_iter_next(&iterator, &stem, &known);)
+    FOR_EACH_ENTRY (stem, known, stems)
         repeats |= strstr(strrchr(path, '/'), stem) && is_copy(&found, known, arena);
     boundary_enter(sources_boundary(project->sources), path_parent(path, arena));
     g_ptr_array_add(repeats ? project->copies : project->hosts, (void *)path);
