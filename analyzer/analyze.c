@@ -271,7 +271,7 @@ static void report_errors(const Analysis *analysis, const GPtrArray *errors, Are
     const Request *request = analysis->request;
     const char *name =
         missing_include(((Observation *)errors->pdata[errors->len - 1])->error.message, arena);
-    if (name && g_ptr_array_find_with_equal_func(request->build->preludes, name, g_str_equal, NULL))
+    if (name && list_has(request->build->preludes, name))
         complain(analysis, (Position){0},
                  arena_printf(arena, "cannot find '%s', which -include or 'preludes' names", name));
     else if (analysis->listener->file)

@@ -64,8 +64,8 @@ static void add_found(const Includes *includes, const Request *request, const ch
 {
     char *path = include_find(request->sources, &(const Program){.build = request->build}, name,
                               beside, includes->arena);
-    if (path && !list_has(files, path))
-        g_ptr_array_add(files, path);
+    if (path)
+        list_add_once(files, path);
 }
 
 GPtrArray *includes_of(Includes *includes, const Request *request)

@@ -21,12 +21,6 @@ typedef struct {
     GHashTable *surveys; /* a project's folder to its table of users */
 } Finder;
 
-static void note(GPtrArray *list, const char *path)
-{
-    if (!list_has(list, path))
-        g_ptr_array_add(list, (void *)path);
-}
-
 static void enter(const Finder *finder, const char *folder)
 {
     boundary_enter(sources_boundary(finder->workspace.sources), folder);
@@ -35,7 +29,7 @@ static void enter(const Finder *finder, const char *folder)
 static void add(const Finder *finder, const char *path)
 {
     if (!workspace_add_jobs(&finder->workspace, path, finder->inputs.jobs))
-        note(finder->inputs.summary.failed, path);
+        list_add_once(finder->inputs.summary.failed, path);
 }
 
 typedef enum {
@@ -113,7 +107,7 @@ static Listing add_folder(const Finder *finder, const char *folder)
             continue;
         enter(finder, path_parent(path, finder->arena)); /* the folder may hold several trees */
         if (workspace_excludes(&finder->workspace, path))
-            note(finder->inputs.summary.excluded, path);
+            list_add_once(finder->inputs.summary.excluded, path);
         else
             add(finder, path);
     }
@@ -213,10 +207,10 @@ static void add_file(const Finder *finder, const char *path)
     if (is_used && (content == HOLDS_NOTHING || (is_host && content == HOLDS_KERNELS)))
         return;
     if (is_host && content == HOLDS_NOTHING)
-        note(finder->inputs.summary.empty, path);
+        list_add_once(finder->inputs.summary.empty, path);
     else if (is_forced &&
              (workspace_excludes(workspace, path) || (is_host && !is_wanted(workspace, path))))
-        note(finder->inputs.summary.excluded, path);
+        list_add_once(finder->inputs.summary.excluded, path);
     else
         add(finder, path);
 }
@@ -244,7 +238,7 @@ static void add_path(const Finder *finder, const char *path)
     enter(finder, is_folder ? path : path_parent(path, finder->arena));
     if (!boundary_may_read(sources_boundary(finder->workspace.sources), path, &error)) {
         report_add_problem(finder->workspace.report, (Position){.file = path}, error->message);
-        note(finder->inputs.summary.failed, path);
+        list_add_once(finder->inputs.summary.failed, path);
     } else if (is_folder) {
         add_whole_folder(finder, path);
     } else if (g_str_has_suffix(path, "/" CONFIG_NAME) && g_file_test(path, G_FILE_TEST_EXISTS)) {
@@ -321,7 +315,7 @@ const FileSummary *inputs_summary(Inputs *inputs, Arena *arena)
                     g_ptr_array_add(lists[kind], job->files->pdata[i]);
         }
     for (guint i = 0; i < inputs->passed_over->len; i++)
-        note(summary->excluded, inputs->passed_over->pdata[i]);
+        list_add_once(summary->excluded, inputs->passed_over->pdata[i]);
     for (guint i = summary->excluded->len; i-- > 0;) /* a program may have taken it in */
         if (g_hash_table_contains(counted, summary->excluded->pdata[i]))
             g_ptr_array_remove_index(summary->excluded, i);

@@ -38,8 +38,8 @@ void job_annotate(const Job *job, Report *report)
         if (finding->rule != &rule_compile_error)
             continue;
         const char *name = missing_name(finding->message, report->arena);
-        if (name && !list_has(names, name))
-            g_ptr_array_add(names, (void *)name);
+        if (name)
+            list_add_once(names, name);
         include = include ? include : missing_include(finding->message, report->arena);
         if (!last || position_compare(finding->at, last->at) > 0)
             last = finding;

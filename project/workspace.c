@@ -137,8 +137,7 @@ static void order_files(BuildOptions *build, const GPtrArray *files)
 {
     guint own = 0;
     for (guint i = 0; i + 1 < files->len; i++)
-        if (!list_has(build->preludes, files->pdata[i]))
-            g_ptr_array_add(build->preludes, files->pdata[i]);
+        list_add_once(build->preludes, files->pdata[i]);
     if (g_ptr_array_find_with_equal_func(build->preludes, files->pdata[files->len - 1], g_str_equal,
                                          &own))
         g_ptr_array_set_size(build->preludes, (gint)own);

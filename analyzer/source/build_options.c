@@ -45,8 +45,7 @@ void build_options_extend(BuildOptions *options, const BuildOptions *stronger)
     for (guint i = 0; i < stronger->folders->len; i++)
         g_ptr_array_insert(options->folders, (gint)i, stronger->folders->pdata[i]);
     for (guint i = 0; i < stronger->preludes->len; i++)
-        if (!list_has(options->preludes, stronger->preludes->pdata[i]))
-            g_ptr_array_add(options->preludes, stronger->preludes->pdata[i]);
+        list_add_once(options->preludes, stronger->preludes->pdata[i]);
     g_ptr_array_extend(options->switches, stronger->switches, NULL, NULL);
     g_ptr_array_extend(options->skipped, stronger->skipped, NULL, NULL);
     g_ptr_array_extend(options->absent, stronger->absent, NULL, NULL);

@@ -181,8 +181,8 @@ void facts_list_formulas(const LaunchFacts *facts, GPtrArray *formulas)
     for (const SizeKey *size = size_keys; size->key; size++)
         for (unsigned d = 0; d < 3; d++) {
             const char *formula = extent_for(&copy, size)->formula[d];
-            if (formula && !list_has(formulas, formula))
-                g_ptr_array_add(formulas, (void *)formula);
+            if (formula)
+                list_add_once(formulas, formula);
         }
 }
 

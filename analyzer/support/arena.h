@@ -37,6 +37,12 @@ static inline bool list_has(const GPtrArray *strings, const char *string)
     return g_ptr_array_find_with_equal_func((GPtrArray *)strings, string, g_str_equal, NULL);
 }
 
+static inline void list_add_once(GPtrArray *strings, const char *string)
+{
+    if (!list_has(strings, string))
+        g_ptr_array_add(strings, (void *)string);
+}
+
 /* Visits each element of a GArray by pointer. The array must not grow meanwhile. */
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments declare a variable
 #define FOR_EACH(Type, item, array)                                                                \

@@ -84,8 +84,7 @@ static void plan_kernel(const Plan *plan, const Launched *kernel, const GArray *
     char *file = (char *)(rebuilt.home ? rebuilt.home->original->file : rebuilt.path);
     const Job *configured = configured_job(plan, file, kernel->name);
     if (!configured) {
-        if (!list_has(plan->inputs.summary.excluded, file))
-            g_ptr_array_add(plan->inputs.summary.excluded, file);
+        list_add_once(plan->inputs.summary.excluded, file);
         return;
     }
     const Analysed analysed = {rebuilt, configured->request.build, kernel->launches, 0};
