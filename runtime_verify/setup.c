@@ -69,8 +69,7 @@ static Depends steering(const Flow *flow)
          instr++) {
         const bool is_copy =
             instr->op == OP_COPY || instr->op == OP_FILL || instr->op == OP_ASYNC_COPY;
-        const bool steers =
-            op_accesses(instr->op) || instr->op == OP_BRANCH || instr->op == OP_SWITCH;
+        const bool steers = op_accesses(instr->op) || op_branches(instr->op);
         for (uint32_t o = 0; o < (is_copy ? instr->operands.count : steers); o++)
             depends |= flow_operand(flow, instr, o).depends;
     }
@@ -146,12 +145,6 @@ static bool has_fault(const Setup *setup, const Setup *other, const Fault *fault
     return false;
 }
 
-static double group_count(const Launch *launch)
-{
-    return (double)launch_groups(launch, 0) * (double)launch_groups(launch, 1) *
-           (double)launch_groups(launch, 2);
-}
-
 /* Grows each dimension that has several groups, and the arguments that look like its size.
  * Groups become `widening` times as wide. */
 static Setup *grow(const Subject *subject, const Setup *base, double items, uint64_t widening)
@@ -169,7 +162,7 @@ static Setup *grow(const Subject *subject, const Setup *base, double items, uint
         }
     launch->local_size[0] *= widening;
     launch->global_size[0] *= widening;
-    const double room = items / group_count(launch) / (double)launch_group_size(launch);
+    const double room = items / launch_group_count(launch) / (double)launch_group_size(launch);
     const uint64_t factor = grown ? (uint64_t)pow(room, 1.0 / grown) : 1;
     if (factor * widening < 2 || (grown && !factor))
         return NULL;
@@ -191,9 +184,10 @@ static Setup *grow(const Subject *subject, const Setup *base, double items, uint
 
 static bool is_fit(const Setup *setup, const Setup *base)
 {
-    bool fit = setup && !setup->run.exhausted &&
-               (double)setup->run.steps / (double)setup->run.groups * group_count(&setup->launch) <
-                   MOST_SCALED_STEPS;
+    bool fit =
+        setup && !setup->run.exhausted &&
+        (double)setup->run.steps / (double)setup->run.groups * launch_group_count(&setup->launch) <
+            MOST_SCALED_STEPS;
     for (uint32_t f = 0; fit && f < setup->run.fault_count; f++)
         fit = has_fault(base, setup, &setup->run.faults[f]);
     return fit;

@@ -175,7 +175,8 @@ static void execute_other(Machine *machine, Step *step)
             value_from(math_apply(step->instr, a.bits, b.bits, c.bits), value_from(0, a, b), c);
         break;
     case OP_QUERY:
-        slots[step->to] = (Value){.bits = query_answer(machine, step->instr->variant, a.bits)};
+        slots[step->to] =
+            (Value){.bits = (int64_t)query_answer(machine, step->instr->variant, a.bits)};
         break;
     case OP_OPAQUE:
     case OP_UNKNOWN:

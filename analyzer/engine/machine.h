@@ -275,7 +275,7 @@ static inline uint32_t site_enter(Machine *machine, Step *step)
 }
 
 /* query.c */
-int64_t query_answer(const Machine *machine, Query query, int64_t operand);
+uint64_t query_answer(const Machine *machine, Query query, int64_t operand);
 
 /* progress.c: of two waiting work-items, whether the first has further to go. */
 bool item_is_behind(const Machine *machine, const Item *a, const Item *b);

@@ -32,7 +32,7 @@ static uint64_t in_dimension(const Machine *machine, Query query, uint64_t dimen
     }
 }
 
-static uint64_t answer(const Machine *machine, Query query, int64_t operand)
+uint64_t query_answer(const Machine *machine, Query query, int64_t operand)
 {
     const uint64_t *global = machine->launch->global_size;
     const uint32_t width = machine->launch->sub_group_size, items = machine->group.item_count;
@@ -70,9 +70,4 @@ static uint64_t answer(const Machine *machine, Query query, int64_t operand)
     default:
         return in_dimension(machine, query, (uint64_t)operand);
     }
-}
-
-int64_t query_answer(const Machine *machine, Query query, int64_t operand)
-{
-    return (int64_t)answer(machine, query, operand);
 }

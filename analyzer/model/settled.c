@@ -18,8 +18,7 @@ static Targets writes_of(const Finder *finder, const Instr *instr)
 {
     if (instr->op == OP_CALL)
         return finder->by_function[instr->amount];
-    const Targets writes = flow_writes(finder->flow, instr);
-    return !writes && op_accesses(instr->op) && instr->op != OP_LOAD ? ~(Targets)0 : writes;
+    return flow_writes_wildly(finder->flow, instr) ? ~(Targets)0 : flow_writes(finder->flow, instr);
 }
 
 /* What may be written from an instruction of `block` on. */

@@ -7,6 +7,7 @@
 #include "analyzer/support/printable.h"
 #include "project/config/document.h"
 #include "project/config/glob.h"
+#include "project/init/project.h"
 #include "project/path.h"
 #include "project/replace.h"
 #include "runtime_verify/format/format.h"
@@ -48,18 +49,15 @@ static json_t *observed_macros(const Rebuilt *rebuilt, Arena *arena)
     FOR_EACH (Part, part, rebuilt->parts)
         if (part < rebuilt->home && path_is_kernel_file(part->original->file))
             memset(front + part->start, '\n', part->original->offsets->len);
-    g_autoptr(GRegex) directive =
-        g_regex_new("^[ \\t]*#[ \\t]*(?:(if)|(endif)|define[ \\t]+(\\w+(?:\\([^)\\n]*\\))?)[ \\t]*"
-                    "([^\\r\\n\\\\]*)\\r?$)",
-                    G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
+    const GPtrArray *directives = regex_find_all(
+        "^[ \\t]*#[ \\t]*(?:(if)|(endif)|define[ \\t]+(\\w+(?:\\([^)\\n]*\\))?)[ \\t]*"
+        "([^\\r\\n\\\\]*)\\r?$)",
+        front, arena);
     int depth = 0;
-    for (g_regex_match(directive, front, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_auto(GStrv) groups = g_match_info_fetch_all(match);
-        const guint last = g_strv_length(groups) - 1;
-        depth += (last == 1) - (last == 2);
-        if (last == 4 && !depth)
+    for (guint i = 0; i < directives->len; i++) {
+        char **groups = directives->pdata[i];
+        depth += (*groups[1] != '\0') - (*groups[2] != '\0');
+        if (*groups[3] && !depth)
             json_object_set_new(macros, groups[3], json_text(g_strstrip(groups[4])));
     }
     return macros;
