@@ -1,8 +1,8 @@
 /* A range covers the expression that the terminal would underline. */
 #include "lsp/view.h"
 
+#include "analyzer/source/span.h"
 #include "analyzer/support/byte_order_mark.h"
-#include "report/display.h"
 
 #include <string.h>
 

@@ -6,7 +6,6 @@
 #include "runtime_verify/companions.h"
 
 #include <errno.h>
-#include <glib/gstdio.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,6 @@
 #include "runtime_verify/bench.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct {
     Bench *bench;

@@ -12,8 +12,6 @@
 #include "runtime_verify/draft.h"
 #include "runtime_verify/taint.h"
 
-#include <string.h>
-
 #define UNFUSED "#pragma OPENCL FP_CONTRACT OFF\n"
 
 static const char *exact_builtins(Arena *arena)

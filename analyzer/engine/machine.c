@@ -1,7 +1,6 @@
 /* Sets up a run, picks the groups that it can afford, and hands back what was seen. */
 #include "analyzer/engine/machine.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {

@@ -1,8 +1,6 @@
 /* A kernel's parameters with their source types, and the inputs that a host must choose. */
 #include "analyzer/frontend/syntax.h"
 
-#include <string.h>
-
 /* A larger struct argument would not fit any device's CL_DEVICE_MAX_PARAMETER_SIZE. */
 enum {
     MAX_VALUE_BYTES = 32768

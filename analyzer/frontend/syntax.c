@@ -1,8 +1,6 @@
 /* Queries of libclang's syntax tree and diagnostics. */
 #include "analyzer/frontend/syntax.h"
 
-#include <string.h>
-
 const char *syntax_string(const Syntax *syntax, CXString string)
 {
     const char *text = clang_getCString(string);
