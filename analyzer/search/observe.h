@@ -7,6 +7,9 @@
 /* Appends an Observation for each fault that stands, and for each gap in the analysis. */
 void observe_search(Search *search, bool same_values, GPtrArray *observations);
 
+/* gaps.c: appends the gaps alone. */
+void observe_gaps(const Search *search, GPtrArray *observations);
+
 /* The Positions of the accesses to shared memory, and the barriers, that no launch reached. */
 GArray *observe_unreached(const Search *search);
 
