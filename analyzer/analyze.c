@@ -155,6 +155,9 @@ static void search_kernel(const Analysis *analysis, const Stated *stated, Kernel
         seen->id = id_of(seen, i, arena);
         for (unsigned e = 0; e < 2; e++)
             seen->events[e].macro = syntax_macro_at(&analysis->syntax, seen->events[e].at);
+        if (seen->kind == OBSERVED_CONFLICT)
+            seen->conflict.barrier_macro =
+                syntax_macro_at(&analysis->syntax, seen->conflict.barrier);
     }
     outcome->flow = search->flow;
     outcome->stated = stated;

@@ -50,8 +50,10 @@ typedef enum {
     TRAIT_DATA_INDEX = 1 << 7,   /* the accesses meet because of what a buffer holds */
     TRAIT_NARROW_SCOPE = 1 << 8, /* two atomics, one of which does not reach the other */
     TRAIT_ONE_ATOMIC = 1 << 9,
-    TRAIT_HANDED_OVER = 1 << 10, /* atomics would order the two, if they had fences */
-    TRAIT_SCRATCH = 1 << 11,     /* local memory that each work-item uses as if it were its own */
+    TRAIT_HANDED_OVER = 1 << 10,   /* atomics would order the two, if they had fences */
+    TRAIT_SCRATCH = 1 << 11,       /* local memory that each work-item uses as if it were its own */
+    TRAIT_STORE_CROSSES = 1 << 12, /* the same store also races with other groups */
+    TRAIT_BARRIER_SKIPPED = 1 << 13, /* only part of the group reaches the last barrier */
 } Trait;
 
 typedef struct {
@@ -85,6 +87,11 @@ typedef struct {
     const char *directive; /* the comment that rules it out: "assume n % 16 == 0"; may be NULL */
 } Caveat;
 
+static inline bool caveat_assumes(Caveat caveat)
+{
+    return caveat.directive && g_str_has_prefix(caveat.directive, "assume ");
+}
+
 /* A launch that shows a fault. */
 typedef struct {
     const Launch *launch;
@@ -114,6 +121,7 @@ typedef struct {
     uint32_t width;    /* the narrowest aligned block of work-items that holds every racing pair */
     uint32_t lockstep; /* as stated, or 0 */
     Position barrier;  /* one between the accesses, or else the last one before them */
+    Position barrier_macro; /* the definition of the macro that is expanded there, or nowhere */
     bool barrier_is_narrow; /* its scope is less than the group */
 } Conflict;
 
@@ -121,6 +129,7 @@ typedef struct {
     uint64_t limit, element_size; /* in bytes; the limit is 0 if it is unknown */
     bool is_implied;              /* the limit is what the kernel's own guards suggest */
     bool grows_with_launch;       /* the first group stays in bounds */
+    uint32_t block;               /* the access's */
 } Overrun;
 
 /* `kind` says which member of the union holds. */
