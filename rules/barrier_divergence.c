@@ -63,6 +63,8 @@ static void describe(const Observation *seen, Finding *finding)
         finding_relate(finding, other->at, "%s waits here instead, while %s waits at that %s",
                        second, first, what);
     finding_blame(finding, "guard", seen->guard.at.file ? seen->guard.at : seen->at, "");
+    finding_blame(finding, "barrier", seen->at, seen->function);
+    finding->weight = seen->guard.at.file != NULL; /* it shows where to mend */
     witness_attach(seen, finding);
     finding_note(
         finding,

@@ -34,6 +34,7 @@ static void describe(const Observation *seen, Finding *finding)
                 seen->memory.array, space_name(seen->memory.space));
     witness_conflict(seen, finding);
     finding_blame(finding, "barrier", seen->conflict.barrier, "");
+    finding_blame(finding, "macro", seen->conflict.barrier_macro, "");
     if (seen->conflict.barrier_is_narrow && seen->memory.space != SPACE_LOCAL) {
         finding_relate(finding, seen->conflict.barrier,
                        "this barrier's scope is less than the work-group");

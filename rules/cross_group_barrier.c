@@ -30,6 +30,7 @@ static void describe(const Observation *seen, Finding *finding)
         witness_conflict(seen, finding);
         finding_relate(finding, seen->conflict.barrier,
                        "this barrier orders only the work-items of one group");
+        finding_blame(finding, "barrier", seen->conflict.barrier, seen->function);
     }
     witness_blame_array(seen, finding);
     if (witness_note_special_cure(seen, finding))

@@ -70,11 +70,18 @@ void finding_note(Finding *finding, const char *format, ...)
     g_ptr_array_add(finding->notes, text);
 }
 
-void finding_blame(Finding *finding, const char *kind, Position at, const char *detail)
+void finding_blame_as(Finding *finding, const Rule *rule, const char *kind, Position at,
+                      const char *detail)
 {
     if (at.file)
-        g_ptr_array_add(finding->causes, arena_printf(finding->arena, "%s %s:%u:%u %s", kind,
-                                                      at.file, at.line, at.column, detail));
+        g_ptr_array_add(finding->causes,
+                        arena_printf(finding->arena, "%s %s %s:%u:%u %s", rule_family(rule), kind,
+                                     at.file, at.line, at.column, detail));
+}
+
+void finding_blame(Finding *finding, const char *kind, Position at, const char *detail)
+{
+    finding_blame_as(finding, finding->rule, kind, at, detail);
 }
 
 void finding_condition(Finding *finding, const char *format, ...)
@@ -86,8 +93,7 @@ void finding_condition(Finding *finding, const char *format, ...)
 
 bool findings_share_cause(const Finding *a, const Finding *b)
 {
-    const bool are_related = g_str_equal(rule_family(a->rule), rule_family(b->rule));
-    for (guint c = 0; are_related && c < a->causes->len; c++)
+    for (guint c = 0; c < a->causes->len; c++)
         if (list_has(b->causes, a->causes->pdata[c]))
             return true;
     return false;

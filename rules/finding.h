@@ -23,7 +23,7 @@ typedef struct Finding {
     GArray *related;       /* Remark: the other access, the barrier or guard, and the calls */
     GPtrArray *notes;      /* strings: the launch, and then the cure */
     json_t *witness;       /* an object, empty if nothing was run */
-    GPtrArray *causes;     /* strings: findings of one family that share one are merged */
+    GPtrArray *causes;     /* strings: findings that share one are merged */
     Position entry;        /* where its kernel does it, or calls what does */
     Position other_access; /* of a conflict, else nowhere */
     uint32_t weight;       /* of findings with one cause, the greatest is reported */
@@ -50,13 +50,16 @@ void finding_say(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void finding_relate(Finding *finding, Position at, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void finding_note(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Names a cause: a kind of thing, its place, and any detail that tells it from others there. */
+/* Names a cause: a kind of thing, its place, and any detail that tells it from others there. It
+ * belongs to the family of the finding's rule, or of the given one. */
 void finding_blame(Finding *finding, const char *kind, Position at, const char *detail);
+void finding_blame_as(Finding *finding, const Rule *rule, const char *kind, Position at,
+                      const char *detail);
 
 /* Makes the finding a warning, and adds to its message the condition that it rests on. */
 void finding_condition(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Whether two findings are of one family and name a common cause, and so would be merged. */
+/* Whether two findings name a common cause, and so would be merged. */
 bool findings_share_cause(const Finding *a, const Finding *b);
 
 const char *severity_name(Severity severity);

@@ -20,16 +20,15 @@ static void describe(const Observation *seen, Finding *finding)
                      "barrier(%s) inside the loop between the two accesses, where the whole group "
                      "reaches it",
                      fence);
-    else if (witness_is_one_statement(seen))
+    else if (!witness_gap(seen))
         finding_note(finding,
                      "read into a private variable, call barrier(%s) where the whole group reaches "
                      "it, and then write; each trip also needs a barrier before its reads",
                      fence);
     else
         finding_note(finding,
-                     "add barrier(%s) inside the loop between the two accesses, where the whole "
-                     "group reaches it",
-                     fence);
+                     "add barrier(%s) inside the loop between %s, where the whole group reaches it",
+                     fence, witness_gap(seen));
 }
 
 const Rule rule_loop_missing_barrier = {

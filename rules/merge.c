@@ -1,9 +1,10 @@
-/* One cause gives one finding. Findings of one family that name a common cause form a set, across
+/* One cause gives one finding. Findings that name a common cause form a set, across
  * kernels and files. The best is reported, and the others' places are added to it, so that
  * merging hides no line that needs a look. */
 #include "rules/report.h"
 
 #include "rules/suppress.h"
+#include "rules/witness.h"
 
 #include <string.h>
 
@@ -53,12 +54,18 @@ static void absorb(Finding *into, const Finding *other)
         finding_relate(into, other->entry, "kernel '%s' has the same fault", other->kernel);
         return;
     }
-    if (!mentions_line(into, other->at))
-        finding_relate(into, other->at, "the same cause also shows here");
-    const Position second =
-        other->related->len ? g_array_index(other->related, Remark, 0).at : other->at;
-    if (!mentions_line(into, second))
-        finding_relate(into, second, "the same cause also shows here");
+    const GArray *calls = other->paths[1];
+    const Position places[] = {
+        other->at, other->related->len ? g_array_index(other->related, Remark, 0).at : other->at,
+        other->entry, calls->len ? g_array_index(calls, Remark, calls->len - 1).at : other->at};
+    for (unsigned i = 0; i < G_N_ELEMENTS(places); i++)
+        if (!mentions_line(into, places[i]))
+            finding_relate(into, places[i], "the same cause also shows here");
+    /* Each part of a warning may need a line of its own to settle it. The cure stays last. */
+    FOR_EACH_POINTER (char, note, other->notes)
+        if (into->severity == SEVERITY_WARNING && g_str_has_prefix(note, SETTLING_NOTE) &&
+            !list_has(into->notes, note))
+            g_ptr_array_insert(into->notes, (int)into->notes->len - 1, note);
 }
 
 /* Each variant of a file, and each file that includes a header, meets the same problem. */
@@ -82,13 +89,12 @@ void report_merge(Report *report)
     GPtrArray *all = report->findings, *merged = arena_list(report->arena);
     g_ptr_array_sort(all, compare_claims);
     g_autofree guint *parents = g_new(guint, all->len);
-    g_autoptr(GHashTable) first_with = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) first_with = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < all->len; i++) {
         const Finding *finding = all->pdata[i];
         parents[i] = i;
         for (guint c = 0; c < finding->causes->len; c++) {
-            char *key =
-                g_strconcat(rule_family(finding->rule), " ", finding->causes->pdata[c], NULL);
+            char *key = finding->causes->pdata[c];
             const guint known = GPOINTER_TO_UINT(g_hash_table_lookup(first_with, key));
             const guint own = root_of(parents, i),
                         other = known ? root_of(parents, known - 1) : own;

@@ -11,15 +11,14 @@ static void describe(const Observation *seen, Finding *finding)
     witness_blame_interval(seen, finding);
     if (witness_note_special_cure(seen, finding))
         return;
-    if (witness_is_one_statement(seen))
+    if (!witness_gap(seen))
         finding_note(finding,
                      "read into a private variable, call barrier(%s) where the whole group reaches "
                      "it, and then write",
                      fence);
     else
-        finding_note(finding,
-                     "add barrier(%s) between the two accesses, where the whole group reaches it",
-                     fence);
+        finding_note(finding, "add barrier(%s) between %s, where the whole group reaches it", fence,
+                     witness_gap(seen));
 }
 
 const Rule rule_missing_barrier = {

@@ -13,6 +13,8 @@ static void describe(const Observation *seen, Finding *finding)
                 both_write ? "write" : "read");
     witness_conflict(seen, finding);
     witness_blame_array(seen, finding);
+    witness_blame_stores(seen, finding);
+    finding->weight = both_write; /* a second buffer would still have two writers */
     if (witness_note_special_cure(seen, finding))
         return;
     if (seen->conflict.traits & TRAIT_NARROW_SCOPE)
@@ -20,8 +22,12 @@ static void describe(const Observation *seen, Finding *finding)
             finding,
             "an atomic with work-group scope does not reach other groups; use memory_scope_device");
     else if (both_write)
-        finding_note(finding, "no barrier orders different work-groups; let one work-item compute "
-                              "each element, or update it with atomics");
+        finding_note(finding, "no barrier orders different work-groups; let only one work-item "
+                              "write each element, or use atomics where they add to it");
+    else if (!seen->conflict.loop.file && !seen->events[0].calls->len &&
+             !seen->events[1].calls->len && seen->at.line < seen->events[1].at.line)
+        finding_note(finding, "no barrier orders different work-groups; split the kernel in two if "
+                              "the read needs the new value, or else write to a second buffer");
     else
         finding_note(finding, "no barrier orders different work-groups; write to a second buffer "
                               "and swap between launches");

@@ -25,6 +25,11 @@ static void describe(const Observation *seen, Finding *finding)
                    witness_verb(event), seen->memory.element);
     finding_blame(finding, "access", seen->at, "");
     witness_blame_array(seen, finding);
+    if (!event->calls->len) /* one wrong index into several arrays, as in y[i] = x[i] */
+        finding_blame(
+            finding, "index", seen->kernel->at,
+            arena_printf(finding->arena, "%s %u %" PRId64, seen->function, seen->overrun.block,
+                         seen->memory.offset / (int64_t)MAX(seen->overrun.element_size, 1)));
     witness_attach(seen, finding);
     finding_note(finding, "test or clamp the index before the access%s",
                  seen->memory.offset < 0 ? "" : ", or make the array larger");

@@ -61,7 +61,7 @@ unsigned rule_index(const Rule *rule);
 /* The first in the registry that claims an observation, or NULL. */
 const Rule *rule_claiming(const Observation *seen);
 
-/* Findings are merged only within one of these. */
+/* Each cause belongs to one of these. */
 const char *rule_family(const Rule *rule);
 
 /* The reason and both examples, as Markdown. The caller frees it. */

@@ -43,22 +43,18 @@ static bool covers(const Ignore *ignore, const Finding *finding)
 /* Adds to `hidden` what a comment hides, and returns whether that is anything. */
 static bool hide(const Ignore *ignore, const GPtrArray *findings, GHashTable *hidden, Arena *arena)
 {
-    GPtrArray *covered = arena_list(arena);
+    GPtrArray *named = arena_list(arena), *others = arena_list(arena);
     FOR_EACH_POINTER (Finding, finding, findings)
         if (covers(ignore, finding))
-            g_ptr_array_add(covered, finding);
-    bool hides = false;
-    FOR_EACH_POINTER (Finding, named, covered) {
-        if (!selection_has(&ignore->rules, named->rule))
-            continue;
-        hides = true;
-        g_hash_table_add(hidden, named);
-        /* The user saw one finding, and must not get it back under a sibling rule's name. */
-        for (guint i = 0; named->rule->family && i < covered->len; i++)
-            if (findings_share_cause(covered->pdata[i], named))
-                g_hash_table_add(hidden, covered->pdata[i]);
+            g_ptr_array_add(selection_has(&ignore->rules, finding->rule) ? named : others, finding);
+    for (guint n = 0; n < named->len; n++) {
+        g_hash_table_add(hidden, named->pdata[n]);
+        /* The user saw one finding, and must not get it back under another rule's name. */
+        for (guint i = others->len; i-- > 0;)
+            if (findings_share_cause(others->pdata[i], named->pdata[n]))
+                g_ptr_array_add(named, g_ptr_array_steal_index_fast(others, i));
     }
-    return hides;
+    return named->len > 0;
 }
 
 /* Whether the rules that a name stands for were run. A prefix does not wait for optional ones. */

@@ -15,8 +15,10 @@ static void describe(const Observation *seen, Finding *finding)
     finding_blame(finding, "access", seen->at, "");
     witness_blame_array(seen, finding);
     witness_attach(seen, finding);
-    finding_note(finding, "local memory starts with arbitrary contents; write a neutral value to "
-                          "every element that is read");
+    finding_note(finding,
+                 "local memory starts with arbitrary contents; write every element that is read, "
+                 "such as %s, with its data or a neutral value",
+                 seen->memory.element);
 }
 
 const Rule rule_uninitialized_local = {

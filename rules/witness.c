@@ -137,10 +137,31 @@ void witness_attach(const Observation *seen, Finding *finding)
                                                       sizeof first->item.group_id) != 0;
     add_paths(seen, finding);
     note_launch(seen, finding);
-    if (caveat->directive)
-        finding_note(finding, "if the host rules this out, put '// clvet: %s' above the kernel",
-                     caveat->directive);
+    if (finding->severity == SEVERITY_WARNING)
+        finding_note(finding, SETTLING_NOTE ", put '// clvet: %s' above the kernel",
+                     caveat->directive
+                         ? caveat->directive
+                         : arena_printf(finding->arena, "ignore[%s]", finding->rule->name));
     witness_to_json(seen, finding->witness);
+}
+
+/* How many calls, counted from the kernel, lead to both events. */
+static guint shared_calls(const Event *a, const Event *b)
+{
+    guint depth = 0;
+    while (depth < MIN(a->calls->len, b->calls->len) &&
+           position_equal(place_at_depth(a, depth), place_at_depth(b, depth)))
+        depth++;
+    return depth;
+}
+
+const char *witness_gap(const Observation *seen)
+{
+    const Event *a = &seen->events[0], *b = &seen->events[1];
+    const guint depth = shared_calls(a, b);
+    if (!b->writes && place_at_depth(a, depth).line == place_at_depth(b, depth).line)
+        return NULL;
+    return depth < MIN(a->calls->len, b->calls->len) ? "the two calls" : "the two accesses";
 }
 
 /* The places to blame for two events: their own if they share a function, else the calls in the
@@ -151,10 +172,7 @@ static void blamed_places(const Observation *seen, Position places[2])
     const bool in_one_function = a->calls->len && b->calls->len &&
                                  strcmp(g_array_index(a->calls, Remark, 0).text,
                                         g_array_index(b->calls, Remark, 0).text) == 0;
-    guint depth = in_one_function ? G_MAXUINT : 0;
-    while (depth < MIN(a->calls->len, b->calls->len) &&
-           position_equal(place_at_depth(a, depth), place_at_depth(b, depth)))
-        depth++;
+    const guint depth = in_one_function ? G_MAXUINT : shared_calls(a, b);
     places[0] = place_at_depth(a, depth);
     places[1] = place_at_depth(b, depth);
 }
@@ -230,9 +248,16 @@ void witness_blame_interval(const Observation *seen, Finding *finding)
     const Position a = place_at_depth(&seen->events[0], 0), b = place_at_depth(&seen->events[1], 0);
     const char *since =
         arena_printf(finding->arena, "%s after %u", seen->function, seen->conflict.barrier.line);
+    if (seen->conflict.traits & TRAIT_STORE_CROSSES) { /* no barrier would cure it */
+        witness_blame_stores(seen, finding);
+        return;
+    }
     finding_blame(finding, "statement", seen->at, since);
     if (seen->conflict.next_trip) { /* the gap is around the loop's end */
         finding_blame(finding, "trip", seen->conflict.loop, since);
+        if (seen->conflict.traits & TRAIT_BARRIER_SKIPPED) /* so a work-item runs ahead */
+            finding_blame_as(finding, &rule_barrier_divergence, "barrier", seen->conflict.barrier,
+                             seen->function);
         return;
     }
     const uint32_t first = MIN(a.line, b.line), end = MAX(MAX(a.line, b.line), first + 1);
@@ -244,6 +269,14 @@ void witness_blame_array(const Observation *seen, Finding *finding)
 {
     finding_blame(finding, "array", seen->kernel->at,
                   arena_printf(finding->arena, "%s %s", seen->function, seen->memory.array));
+}
+
+void witness_blame_stores(const Observation *seen, Finding *finding)
+{
+    const char *array = arena_printf(finding->arena, "%s %s", seen->function, seen->memory.array);
+    for (unsigned e = 0; e < 2; e++)
+        if (seen->events[e].writes)
+            finding_blame_as(finding, &rule_neighbor_write, "store", seen->events[e].at, array);
 }
 
 void witness_note_single_group(const Observation *seen, Finding *finding)

@@ -4,6 +4,9 @@
 
 #include "rules/rule.h"
 
+/* How the note starts that gives the comment which settles a warning. */
+#define SETTLING_NOTE "if the host rules this out"
+
 /* "work-item 16 (group 1)", for one of the observation's two events. */
 const char *witness_actor(const Observation *seen, unsigned event, Arena *arena);
 
@@ -16,13 +19,9 @@ void witness_attach(const Observation *seen, Finding *finding);
 /* Relates a conflict's second access, names its condition and causes, and attaches the witness. */
 void witness_conflict(const Observation *seen, Finding *finding);
 
-/* Whether a conflict's read and write are on one line, with no room for a barrier. */
-static inline bool witness_is_one_statement(const Observation *seen)
-{
-    const Event *events = seen->events;
-    return !events[1].writes && events[0].at.line == events[1].at.line &&
-           events[0].calls->len == events[1].calls->len;
-}
+/* Where a barrier would part a conflict's accesses: between "the two accesses" or "the two calls".
+ * NULL if a read and a write are on one line, with no room for one. */
+const char *witness_gap(const Observation *seen);
 
 /* Relates the guard, and names the condition if the fault rests on it. */
 void witness_guard(const Observation *seen, Finding *finding);
@@ -30,6 +29,9 @@ void witness_guard(const Observation *seen, Finding *finding);
 /* Causes for conflicts that one barrier would cure, and for those on one array across groups. */
 void witness_blame_interval(const Observation *seen, Finding *finding);
 void witness_blame_array(const Observation *seen, Finding *finding);
+
+/* Causes for the stores of a race across groups, whichever rule words it. */
+void witness_blame_stores(const Observation *seen, Finding *finding);
 
 /* Notes the cure for a conflict of swizzles, or of data that an atomic hands over. Returns whether
  * it is one. */

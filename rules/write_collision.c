@@ -43,6 +43,8 @@ static void describe(const Observation *seen, Finding *finding)
                     seen->memory.array);
     witness_conflict(seen, finding);
     witness_blame_array(seen, finding);
+    if (across)
+        witness_blame_stores(seen, finding);
     if (witness_note_special_cure(seen, finding))
         return;
     if (is_atomic && !across)

@@ -104,17 +104,17 @@ static void observe_limits(const Search *search, GPtrArray *observations)
     bool wrote = false, can_steer = false;
     for (uint32_t i = 0; i < kernel->instr_count; i++) {
         const Instr *instr = &kernel->instrs[i];
+        const uint32_t block = instr->block;
         if (!(flow_writes(search->flow, instr) & search->flow->shared))
             continue;
         wrote |= search->uses[i] != 0;
         if (!missed && search_misses(search, i))
             missed = instr;
-        if (!cut_off && search_misses(search, i) &&
-            awaits_later_trip(search, instr->block, visited))
+        if (!cut_off && search_misses(search, i) && awaits_later_trip(search, block, visited))
             cut_off = instr;
         for (uint32_t input = 0; input < kernel->input_count; input++)
-            can_steer |= (search->flow->guards[instr->block] & flow_input(input)) &&
-                         !search->stated->fixed[input];
+            can_steer |=
+                (search->flow->guards[block] & flow_input(input)) && !search->stated->fixed[input];
     }
     if (machine_is_too_small(search->machine))
         observe_gap(kernel, kernel->at,

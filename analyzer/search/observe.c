@@ -101,6 +101,7 @@ static void name_element(const Search *search, const Trial *witness, const Examp
     Overrun bounds;
     bounds.grows_with_launch = (flow_operand(search->flow, instr, 0).depends & ON_GROUP) &&
                                (group[0] || group[1] || group[2]);
+    bounds.block = instr->block;
     memory->object = example->object;
     memory->space = object->space;
     memory->offset = example->offset;
@@ -179,7 +180,29 @@ static bool is_scratch(const Flow *flow, uint32_t object)
     return kernel->objects[object].space == SPACE_LOCAL;
 }
 
-static Conflict conflict_of(const Search *search, const Judgement *judged)
+/* The traits that a race gets from the kernel's other faults. */
+static unsigned traits_among(const Search *search, const GArray *all, const Example *race)
+{
+    unsigned traits = 0;
+    FOR_EACH (Judgement, other, all) {
+        const Example *its = &other->fault->example;
+        if (other->fault->key.kind == FAULT_DIVERGENCE && its->sites[0] == race->barrier)
+            traits |= TRAIT_BARRIER_SKIPPED;
+        if (other->fault->key.kind != FAULT_RACE || its->object != race->object)
+            continue;
+        if (its->sites[0] == its->sites[1] && is_scratch(search->flow, race->object))
+            traits |= TRAIT_SCRATCH;
+        /* Where the kernel may be meant for one group, a barrier is the right advice. */
+        if ((other->fault->traits & TRAIT_ACROSS_GROUPS) &&
+            (!other->caveat.directive || caveat_assumes(other->caveat)) &&
+            (its->sites[0] == race->sites[0] ||
+             (its->writes[1] && its->sites[1] == race->sites[0])))
+            traits |= TRAIT_STORE_CROSSES;
+    }
+    return traits;
+}
+
+static Conflict conflict_of(const Search *search, const GArray *all, const Judgement *judged)
 {
     const Fault *fault = judged->fault;
     const Example *example = &fault->example;
@@ -190,8 +213,8 @@ static Conflict conflict_of(const Search *search, const Judgement *judged)
                          .lockstep = search->stated->lockstep};
     if (judged->needs_fences)
         conflict.traits |= TRAIT_HANDED_OVER;
-    if (fault->key.kind == FAULT_RACE && is_scratch(search->flow, example->object))
-        conflict.traits |= TRAIT_SCRATCH;
+    if (fault->key.kind == FAULT_RACE)
+        conflict.traits |= traits_among(search, all, example);
     find_loop(search, fault, &conflict);
     if (example->barrier != NONE) {
         conflict.barrier = search_instr(search, example->barrier)->at;
@@ -200,7 +223,29 @@ static Conflict conflict_of(const Search *search, const Judgement *judged)
     return conflict;
 }
 
-static void observe_fault(const Search *search, const Judgement *judged, GPtrArray *observations)
+/* The directive that settles an overrun of a size that nobody stated. */
+static void settle_overrun(const Search *search, Observation *seen)
+{
+    const Contract *contract = search->contract;
+    const WorkItem *item = &seen->events[0].item;
+    const uint32_t object = seen->memory.object, d = item->group_id[0]   ? 0
+                                                     : item->group_id[1] ? 1
+                                                                         : 2;
+    const Term *end = seen->overrun.is_implied ? contract_end(contract, object, false) : NULL;
+    const char *size = end ? term_print(contract->summary.encoder, end, search->arena) : NULL;
+    /* A vector's tail is better ruled out by the multiple that the search names. */
+    if (size && !(end->depends & contract->has_tail))
+        seen->witness.caveat.directive =
+            arena_printf(search->arena, "assume bytes(%s) >= %s", seen->memory.array, size);
+    else if (!seen->witness.caveat.directive && !seen->overrun.is_implied &&
+             seen->overrun.grows_with_launch)
+        seen->witness.caveat.directive =
+            arena_printf(search->arena, "assume get_global_size(%u) <= %" PRIu64, d,
+                         launch_global_id(seen->witness.launch, item, d));
+}
+
+static void observe_fault(const Search *search, const GArray *all, const Judgement *judged,
+                          GPtrArray *observations)
 {
     static const ObservationKind kinds[] = {[FAULT_RACE] = OBSERVED_CONFLICT,
                                             [FAULT_SAME_VALUE] = OBSERVED_CONFLICT,
@@ -244,9 +289,15 @@ static void observe_fault(const Search *search, const Judgement *judged, GPtrArr
     seen->guard = guard_of(search, judged);
     seen->memory.object = NONE;
     if (seen->kind & (OBSERVED_CONFLICT | OBSERVED_SPIN))
-        seen->conflict = conflict_of(search, judged);
+        seen->conflict = conflict_of(search, all, judged);
     if (example->object != NONE)
         name_element(search, judged->witness, example, seen);
+    if (kind == FAULT_OVERRUN)
+        settle_overrun(search, seen);
+    /* One value of an argument, such as `n == 13`, is no answer to what data decide. */
+    if (judged->is_arbitrary && (seen->guard.on_data || seen->witness.needs_special_data ||
+                                 (fault->traits & TRAIT_DATA_INDEX)))
+        seen->witness.caveat.directive = NULL;
 }
 
 /* Whether a call that is not followed may have written an object. */
@@ -263,9 +314,10 @@ static bool is_given_away(const Flow *flow, uint32_t object)
 void observe_search(Search *search, bool same_values, GPtrArray *observations)
 {
     const GArray *judgements = search_judge(search, same_values);
+    confirm_caveats(search, judgements);
     FOR_EACH (Judgement, judged, judgements)
         if (judged->fault->key.kind != FAULT_UNDEFINED ||
             !is_given_away(search->flow, judged->fault->example.object))
-            observe_fault(search, judged, observations);
+            observe_fault(search, judgements, judged, observations);
     observe_gaps(search, observations);
 }

@@ -7,6 +7,9 @@
 /* Appends an Observation for each fault that stands, and for each gap in the analysis. */
 void observe_search(Search *search, bool same_values, GPtrArray *observations);
 
+/* confirm.c: completes or withdraws the assumption in each Judgement's caveat. */
+void confirm_caveats(const Search *search, const GArray *judgements);
+
 /* gaps.c: appends the gaps alone. */
 void observe_gaps(const Search *search, GPtrArray *observations);
 

@@ -1,0 +1,67 @@
+/* Checks that the assumption which a warning offers does rule its fault out. */
+#include "analyzer/search/observe.h"
+
+#include <string.h>
+
+/* A store that races in every launch, and with another group in some, has one fault, which no
+ * assumption rules out. */
+static bool races_anyway(const GArray *all, const Fault *fault)
+{
+    FOR_EACH (Judgement, other, all)
+        if ((fault->traits & TRAIT_ACROSS_GROUPS) && other->fault->key.kind == FAULT_RACE &&
+            !other->caveat.condition &&
+            !(other->fault->traits & (TRAIT_DATA_INDEX | TRAIT_ACROSS_GROUPS)) &&
+            !other->witness->run.has_forced_ways &&
+            other->fault->example.sites[0] == fault->example.sites[0])
+            return true;
+    return false;
+}
+
+/* A caveat only tells apart the launches that were tried. This searches again under its assumption,
+ * and adds what the fault rests on then: `w % 16 == 0` may need `h % 16 == 0` too. */
+static Caveat confirm(const Search *search, const Judgement *judged, const char *fact,
+                      unsigned rounds)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Stated stated = *search->stated;
+    Expression *condition = expression_parse(fact, arena, NULL);
+    stated.conditions = arena_list(arena);
+    g_ptr_array_extend(stated.conditions, search->stated->conditions, NULL, NULL);
+    if (condition && !expression_bind(stated.kernel, condition))
+        g_ptr_array_add(stated.conditions, condition);
+    Search *again = search_run(search->flow, &stated, arena);
+    const Caveat unknown = {"in some launches, such as the one shown", NULL};
+    if (!search_first(again))
+        return unknown;
+    const GArray *left = search_judge(again, judged->fault->key.kind == FAULT_SAME_VALUE);
+    FOR_EACH (Judgement, other, left)
+        if (other->fault->key.kind == judged->fault->key.kind &&
+            search_instr(again, other->fault->example.sites[0]) ==
+                search_instr(search, judged->fault->example.sites[0]))
+            return rounds && caveat_assumes(other->caveat)
+                       ? confirm(search, judged,
+                                 arena_printf(search->arena, "%s && %s", fact,
+                                              strchr(other->caveat.directive, ' ') + 1),
+                                 rounds - 1)
+                       : unknown;
+    return (Caveat){arena_printf(search->arena, "unless %s", fact),
+                    arena_printf(search->arena, "assume %s", fact)};
+}
+
+void confirm_caveats(const Search *search, const GArray *judgements)
+{
+    GHashTable *confirmed = arena_table(search->arena, g_str_hash, g_str_equal);
+    FOR_EACH (Judgement, judged, judgements) {
+        char *directive = (char *)judged->caveat.directive;
+        if (!caveat_assumes(judged->caveat))
+            continue;
+        const Judgement *known = g_hash_table_lookup(confirmed, directive);
+        if (races_anyway(judgements, judged->fault)) {
+            judged->caveat = (Caveat){0};
+            continue;
+        }
+        judged->caveat =
+            known ? known->caveat : confirm(search, judged, strchr(directive, ' ') + 1, 2);
+        g_hash_table_insert(confirmed, directive, judged);
+    }
+}
