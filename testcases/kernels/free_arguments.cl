@@ -27,8 +27,8 @@ kernel void two_columns(global const float *in, global float *out, int w, int h)
     int x = get_global_id(0), y = get_global_id(1), i = y * w + x;
     if (x < 1 || x >= w - 1 || y >= h)
         return;
-    out[i - 1] += in[i]; // expect: neighbor-write
-    out[i + 1] += in[i];
+    out[i - 1] += in[i];
+    out[i + 1] += in[i]; // expect: neighbor-write
 }
 
 kernel void halved_column(global const float *in, global float *out, int w, int h)
