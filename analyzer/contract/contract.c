@@ -26,12 +26,28 @@ static const Term *simplified(Terms *terms, const Term *slack)
     return term_divide(terms, TERM_FLOOR, slack, term_unit(slack));
 }
 
-void contract_add(Contract *contract, Condition condition)
+/* `pitch >= 2 * (width / 2)` is meant as `pitch >= width`. */
+static const Term *unrounded(Terms *terms, const Term *slack)
+{
+    const Sum sum = term_as_sum(&slack);
+    for (uint32_t i = 0; i < sum.count; i++) {
+        const Term *floor = sum.parts[i];
+        if (floor->kind != TERM_FLOOR || sum.factors[i] > 0 || sum.factors[i] % floor->value)
+            continue;
+        const Term *whole = term_add(terms, term_add(terms, slack, -sum.factors[i], floor),
+                                     sum.factors[i] / floor->value, floor->parts[0]);
+        if (!term_as_sum(&whole).constant)
+            return whole;
+    }
+    return slack;
+}
+
+static void add_one(Contract *contract, Condition condition)
 {
     Terms *terms = contract_terms(contract);
     if (!condition.slack || term_is_number(condition.slack) || !term_is_fixed(condition.slack))
         return;
-    condition.slack = simplified(terms, condition.slack);
+    condition.slack = simplified(terms, unrounded(terms, condition.slack));
     if (condition.otherwise && !term_is_number(condition.otherwise))
         condition.otherwise = simplified(terms, condition.otherwise);
     FOR_EACH (Condition, known, contract->conditions) {
@@ -45,6 +61,22 @@ void contract_add(Contract *contract, Condition condition)
     }
     if (condition.slack->low < 0)
         g_array_append_val(contract->conditions, condition);
+}
+
+void contract_add(Contract *contract, Condition condition)
+{
+    Terms *terms = contract_terms(contract);
+    if (!condition.slack || condition.otherwise) {
+        add_one(contract, condition);
+        return;
+    }
+    /* `pitch >= max(a, b)` is two conditions, of which one often implies the other. */
+    FOR_EACH_POINTER (const Term, fact,
+                      facts_of(contract->summary.encoder,
+                               term_at_most(terms, term_number(terms, 0), condition.slack))) {
+        condition.slack = term_scale(terms, -1, fact);
+        add_one(contract, condition);
+    }
 }
 
 /* Whether each part of a sum that has a local id has its twin with the group id, as in

@@ -85,6 +85,12 @@ static inline Terms *contract_terms(const Contract *contract)
     return contract->summary.encoder->terms;
 }
 
+static inline bool contract_is_local(const Contract *contract, const Reference *reference)
+{
+    return reference->object != NONE &&
+           contract->flow->kernel->objects[reference->object].space == SPACE_LOCAL;
+}
+
 /* The dimensions in which a launch may have several groups. */
 static inline unsigned contract_across(const Contract *contract)
 {

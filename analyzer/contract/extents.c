@@ -104,6 +104,13 @@ static void read_fact(Contract *contract, const Term *fact, int most_rank, GArra
         g_array_append_val(guards, guard);
 }
 
+/* `x < k ? x : x + gap` */
+static bool only_shifts(Terms *terms, const Term *choice)
+{
+    return !term_is_fixed(choice->parts[1]) &&
+           term_is_fixed(term_add(terms, choice->parts[1], -1, choice->parts[2]));
+}
+
 /* `min(x, w - 1)` and `x < w ? x : 0` bound an index as a guard does; `x < k ? x : x - k` does not.
  */
 static void read_clamp(Contract *contract, const Term *choice, GArray *guards)
@@ -114,8 +121,7 @@ static void read_clamp(Contract *contract, const Term *choice, GArray *guards)
             facts_of(contract->summary.encoder,
                      arm == 1 ? choice->parts[0] : term_not(terms, choice->parts[0]));
         const Term *fact = facts->len ? facts->pdata[facts->len - 1] : NULL;
-        if (fact &&
-            !(term_inputs_signed(choice->parts[3 - arm], -1) & term_inputs_signed(fact, -1)))
+        if (fact && !only_shifts(terms, choice))
             read_fact(contract, fact, RANK_LAUNCH_LOOP, guards);
     }
 }
@@ -129,6 +135,9 @@ static void read_test(Contract *contract, const Term *test, GHashTable *known, G
     bool is_branch = false;
     FOR_EACH (Test, branch, contract->summary.tests)
         is_branch |= branch->truth == test || branch->truth == term_not(terms, test);
+    FOR_EACH_POINTER (const Term, choice, contract->summary.terms)
+        is_branch &= choice->kind != TERM_CHOICE || !only_shifts(terms, choice) ||
+                     (choice->parts[0] != test && choice->parts[0] != term_not(terms, test));
     if (is_branch && !g_hash_table_contains(known, fact) && !g_hash_table_contains(known, opposite))
         read_fact(contract, reach_of(terms, fact)->high > 0 ? fact : opposite, RANK_ONE_ID, guards);
 }

@@ -16,7 +16,7 @@ typedef struct {
     int64_t unit;
     Depends varies;
     const Term *first;
-    bool may_be_negative;
+    bool may_be_negative, is_written;
     Depends steps; /* arguments that move a window, which may overlap the next */
 } Axis;
 
@@ -178,51 +178,69 @@ static bool is_flat_view(const Contract *contract, const Reference *reference,
            (high->depends & ~own->strides[1]->depends & ON_INPUTS);
 }
 
-/* Lays out the references to one object whose axes are among those of `model`. */
-static void find_strides(Contract *contract, const Reference *model, const Subscripts *like,
-                         Depends offsets)
+static bool has_choice(const Term *subscript)
+{
+    const Sum sum = term_as_sum(&subscript);
+    for (uint32_t i = 0; i < sum.count; i++)
+        if (sum.parts[i]->kind == TERM_CHOICE)
+            return true;
+    return false;
+}
+
+/* Measures the axes of `like` over the reads or the writes of an array, and returns how many. What
+ * is written decides: a read that wraps or mirrors at the edges is taken to stay inside. */
+static unsigned measure_axes(const Contract *contract, const Reference *model,
+                             const Subscripts *like, Depends offsets, bool writes, Axis *axes)
 {
     Terms *terms = contract_terms(contract);
-    Axis axes[MOST_AXES] = {0};
-    bool is_written = false;
-    Axis filled = {0};
-    const bool is_local = model->object != NONE &&
-                          contract->flow->kernel->objects[model->object].space == SPACE_LOCAL;
-    bool is_written_whole = false;
-    Depends steps = 0;
+    unsigned count = 0;
     FOR_EACH (Reference, reference, contract->summary.references) {
-        if (reference->array != model->array)
+        if (reference->array != model->array || reference->writes != writes)
             continue;
         const Subscripts own = subscripts_of(terms, reference->offset, like);
         const Term *shift = term_add(terms, own.base, -1, like->base);
         if (own.count > like->count || (shift->depends & offsets) ||
             is_flat_view(contract, reference, &own))
             continue;
-        if (reference->writes)
-            widen(contract, &filled, term_add(terms, own.subscripts[0], 1, shift), reference->bytes,
-                  reference->facts);
-        is_written |= reference->writes;
-        is_written_whole |= reference->writes && !term_is_number(own.subscripts[like->count - 1]);
-        steps |= reference->writes ? window_steps(contract, reference) : 0;
+        const Depends steps = writes ? window_steps(contract, reference) : 0;
+        count++;
         for (unsigned a = 0; a < like->count; a++) {
-            axes[a].stride = like->strides[a];
-            widen(contract, &axes[a],
+            Axis wider = axes[a];
+            widen(contract, &wider,
                   a ? own.subscripts[a] : term_add(terms, own.subscripts[0], 1, shift),
                   a ? NULL : reference->bytes, reference->facts);
+            wider.stride = like->strides[a];
+            wider.steps |= steps & like->strides[a]->depends;
+            wider.is_written |= writes && !term_is_number(own.subscripts[a]);
+            if (writes || !axes[a].is_written || !has_choice(own.subscripts[a]) ||
+                contract_is_local(contract, model))
+                axes[a] = wider;
         }
     }
-    for (unsigned a = 1; a < like->count; a++)
-        axes[a].steps = steps & like->strides[a]->depends;
+    return count;
+}
+
+/* Lays out the references to one array whose axes are among those of `model`. */
+static void find_strides(Contract *contract, const Reference *model, const Subscripts *like,
+                         Depends offsets)
+{
+    Axis axes[MOST_AXES] = {0};
+    const bool is_written = measure_axes(contract, model, like, offsets, true, axes),
+               is_local = contract_is_local(contract, model);
+    const Term *filled = axes[0].high;
+    if (!measure_axes(contract, model, like, offsets, false, axes) && !is_written)
+        return;
+    const Depends stride = like->strides[1]->depends & ON_INPUTS;
     /* A tile whose rows are read up to their stride is as wide as the group that fills it. */
-    if (is_local && filled.high && (filled.high->depends & (ON_INPUTS | ON_SIZE)) == ON_SIZE &&
-        axes[0].high && (axes[0].high->depends & like->strides[1]->depends & ON_INPUTS))
-        contract_add(contract,
-                     (Condition){REQUIRES_LAYOUT,
-                                 term_add(terms, filled.high, -axes[1].unit, like->strides[1]),
-                                 .raised = NONE, .lowered = like->strides[1]->depends & ON_INPUTS,
-                                 .is_always_shown = true});
+    if (is_local && filled && (filled->depends & (ON_INPUTS | ON_SIZE)) == ON_SIZE &&
+        axes[0].high && (axes[0].high->depends & stride))
+        contract_add(
+            contract,
+            (Condition){REQUIRES_LAYOUT,
+                        term_add(contract_terms(contract), filled, -axes[1].unit, like->strides[1]),
+                        .raised = NONE, .lowered = stride, .is_always_shown = true});
     /* What only reads of a tile step by is the distance to a neighbour. */
-    if (is_written_whole || !is_local)
+    if (axes[like->count - 1].is_written || !is_local)
         nest_axes(contract, axes, like->count, model->is_watched && is_written);
 }
 
@@ -312,7 +330,7 @@ static void separate(Contract *contract, const Reference *a, const Reference *b,
     if (term_is_number(mirror) && (a->offset->depends & ON_IDS) && !(a->writes && b->writes))
         return;
     if (!read->writes && ((write->offset->depends & ~read->offset->depends & ON_X * 7) ||
-                          contract->flow->kernel->objects[read->object].space == SPACE_LOCAL))
+                          contract_is_local(contract, read)))
         return;
     if (up != NONE && (down == NONE || down < up))
         contract_add(contract, (Condition){REQUIRES_LAYOUT, gap_between(contract, a, b),
@@ -344,7 +362,9 @@ static void find_alignments(Contract *contract, const Reference *reference)
             if (floor->kind != TERM_FLOOR || term_is_fixed(sum.parts[i]))
                 continue;
             const Subscripts own = subscripts_of(contract_terms(contract), floor->parts[0], NULL);
-            const Term *stride = own.count == 2 ? own.strides[1] : floor->parts[0];
+            const Term *stride = own.count == 2 && !term_is_number(own.subscripts[0])
+                                     ? own.strides[1]
+                                     : floor->parts[0];
             if (stride->meaning == MEANS_INPUT)
                 contract->alignments[stride->index] =
                     MAX(contract->alignments[stride->index], floor->value);

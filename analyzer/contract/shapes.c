@@ -227,8 +227,7 @@ static void gather(Evidence *evidence)
     const Flow *flow = contract->flow;
     const Reference *first = (const Reference *)(void *)contract->summary.references->data;
     FOR_EACH (Reference, reference, contract->summary.references) {
-        const bool is_in_tile = reference->object != NONE &&
-                                flow->kernel->objects[reference->object].space == SPACE_LOCAL;
+        const bool is_in_tile = contract_is_local(contract, reference);
         const Subscripts own = subscripts_of(evidence->encoder->terms, reference->offset, NULL);
         evidence->widths_matter |= reference->instr->flags & INSTR_SUB_GROUP;
         evidence->has_group_barrier |=

@@ -50,6 +50,12 @@ static void keep_below(Contract *contract, const Reference *reference, const Ter
     for (uint32_t i = 0; i < sum.count && !is_always_shown; i++)
         if (sum.parts[i]->kind == TERM_FLOOR) /* the last tile of a loop, which bounds see badly */
             return;
+    /* Or the part of a tile that is filled grows with an argument. */
+    const Depends raisable = term_inputs_signed(slack, 1) & ~term_inputs_signed(slack, -1) &
+                             ~contract->global_extents & ~reference->offset->depends;
+    if (!lowered && raisable && !is_always_shown && (end->depends & ON_INPUTS))
+        contract_add(contract, (Condition){REQUIRES_SIZE, slack,
+                                           .raised = contract_input(contract, raisable)});
     if (lowered || (is_always_shown && space == SPACE_LOCAL && !(slack->depends & ON_INPUTS)))
         contract_add(contract,
                      (Condition){lowered ? REQUIRES_SIZE : REQUIRES_SHAPE, slack, .raised = NONE,

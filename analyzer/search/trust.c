@@ -59,10 +59,13 @@ static bool indices_will_meet(const Machine *machine, const Fault *fault)
         is_from_list(flow, kernel_operand(flow->kernel, instr, 0), 6))
         return true;
     /* An id beside the data gives each work-item or group a range that valid data stays in. That is
-     * not so where the kernel masks the data, or uses an atomic. */
+     * not so where the kernel masks the data, uses an atomic, or leaves out a dimension. */
     const bool is_meant_for_all = gathers && (traits & TRAIT_WITHIN_GROUP) &&
                                   ((depends & ON_MASKED) || (traits & TRAIT_ONE_ATOMIC));
-    if (!is_meant_for_all && (depends & (traits & TRAIT_WITHIN_GROUP ? ON_ITEM : ON_IDS)))
+    const unsigned dimensions = flow->global_ids | flow->local_ids | flow->group_ids;
+    const bool lacks_an_id = !gathers && (dimensions & ~(depends / ON_X));
+    if (!is_meant_for_all && !lacks_an_id &&
+        (depends & (traits & TRAIT_WITHIN_GROUP ? ON_ITEM : ON_IDS)))
         return false;
     return gathers || ((traits & TRAIT_UPDATE) && example->sites[0] == example->sites[1] &&
                        ((depends & ON_COARSE) || counts(flow->kernel, instr)));

@@ -244,7 +244,8 @@ static void offer_contract(Attempt *attempt, const Contract *contract, const Lau
                                    .slack = term_plus(contract_terms(contract), input, -least)});
         }
     FOR_EACH (Condition, condition, contract->conditions)
-        offer(attempt, contract, launch, condition);
+        if (condition->is_always_shown || condition->kind != REQUIRES_LAYOUT)
+            offer(attempt, contract, launch, condition);
 }
 
 static Proof attempt_proof(const Contract *contract, const Launch *launch, bool fixes_shape)
