@@ -45,9 +45,10 @@ static const Term *unrounded(Terms *terms, const Term *slack)
 static void add_one(Contract *contract, Condition condition)
 {
     Terms *terms = contract_terms(contract);
+    condition.slack = condition.slack ? unrounded(terms, condition.slack) : NULL;
     if (!condition.slack || term_is_number(condition.slack) || !term_is_fixed(condition.slack))
         return;
-    condition.slack = simplified(terms, unrounded(terms, condition.slack));
+    condition.slack = simplified(terms, condition.slack);
     if (condition.otherwise && !term_is_number(condition.otherwise))
         condition.otherwise = simplified(terms, condition.otherwise);
     FOR_EACH (Condition, known, contract->conditions) {
@@ -71,9 +72,9 @@ void contract_add(Contract *contract, Condition condition)
         return;
     }
     /* `pitch >= max(a, b)` is two conditions, of which one often implies the other. */
-    FOR_EACH_POINTER (const Term, fact,
-                      facts_of(contract->summary.encoder,
-                               term_at_most(terms, term_number(terms, 0), condition.slack))) {
+    const GPtrArray *facts = facts_of(contract->summary.encoder,
+                                      term_at_most(terms, term_number(terms, 0), condition.slack));
+    FOR_EACH_POINTER (const Term, fact, facts) {
         condition.slack = term_scale(terms, -1, fact);
         add_one(contract, condition);
     }

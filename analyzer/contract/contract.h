@@ -48,6 +48,7 @@ typedef struct {
     Depends global_extents;     /* those of the next that bound the global id */
     Depends id_extents, loop_extents, divisors, exponents, data_limits, in_addresses, in_terms,
         in_tests;
+    Depends factors;     /* extents that only bound as part of a product, like `rows * pitch` */
     Depends only_clamps; /* extents that no guard keeps work-items inside */
     Depends unexplained; /* bears on a shared address in a way that no term shows */
     Depends has_tail;    /* counts elements that are accessed several at a time */

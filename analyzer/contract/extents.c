@@ -237,6 +237,8 @@ void contract_find_extents(Contract *contract)
             if ((__builtin_popcountll(guard->candidates) == 1) != is_alone)
                 continue;
             const uint32_t input = guard->cover.input = choose_input(contract, guard, ranks);
+            contract->factors |=
+                input != NONE && !is_alone && !ranks[input] ? flow_input(input) : 0;
             if (input != NONE && !is_alone && ranks[input] >= guard->cover.rank)
                 guard->cover.input = NONE;
             else if (input != NONE)

@@ -87,7 +87,8 @@ static void add_stride(Contract *contract, const Axis *axis, const Term *inside,
     Terms *terms = contract_terms(contract);
     /* An argument that is the extent of the very subscript that it scales is no free stride. */
     const Depends extents =
-        inside->depends & ON_INPUTS ? contract->id_extents : contract->global_extents;
+        contract->global_extents |
+        (inside->depends & ON_INPUTS ? contract->id_extents & ~contract->factors : 0);
     Depends free = term_inputs_signed(axis->stride, 1) & ~extents & ~inside->depends &
                    ~(axis->high ? axis->high->depends : 0);
     if (!free && (inside->depends & ON_SIZE)) /* an unguarded write needs a launch that fits */

@@ -32,7 +32,14 @@ static unsigned count_uses(const Contract *contract, const Term *input)
                  (term->kind == TERM_AT_MOST_ZERO || term->kind == TERM_ZERO ||
                   term->kind == TERM_FLOOR || term->kind == TERM_MODULO);
     }
-    return count;
+    const Flow *flow = contract->flow;
+    unsigned tests = 0; /* also those that only choose a value to store */
+    for (const Instr *test = flow->kernel->instrs;
+         test < flow->kernel->instrs + flow->kernel->instr_count; test++)
+        tests += op_is_comparison(test->op) &&
+                 !flow->kernel->registers[kernel_operand(flow->kernel, test, 1)].is_constant &&
+                 (flow->registers[test->results.first].depends & input->depends);
+    return MAX(count, tests);
 }
 
 /* The argument in a guard `global id ... < n` or `<= n` that is the only test of it; else NULL. */

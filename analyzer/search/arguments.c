@@ -19,9 +19,10 @@ static const char *names_of(const Search *search, Depends inputs)
 
 static Depends unstated(const Search *search)
 {
-    Depends inputs = search->contract->summary.encoder->scalars;
+    Depends inputs = 0;
     for (uint32_t i = 0; i < search->flow->kernel->input_count; i++)
-        inputs &= search->stated->fixed[i] ? ~flow_input(i) : ON_INPUTS;
+        inputs |=
+            search->flow->kernel->inputs[i].type && !search->stated->fixed[i] ? flow_input(i) : 0;
     return inputs;
 }
 
@@ -72,8 +73,11 @@ static const char *trust_spacing(Search *search, const Judgement *judged)
         (in_address(search, fault->key.sites[0]) | in_address(search, fault->key.sites[1])) &
         unstated(search) & ~contract->global_extents;
     const Object *object = &search->flow->kernel->objects[fault->example.object];
-    const Depends candidates =
+    Depends candidates =
         free & (fault->traits & TRAIT_UPDATE ? contract->unexplained : ~contract->exponents);
+    const Plan *plan = &judged->witness->plan;
+    for (const Pin *mode = plan->pins; mode < plan->pins + plan->pin_count; mode++)
+        candidates &= ~flow_input(mode->input);
     Depends together = candidates & ~contract->id_extents & ~contract->loop_extents;
     FOR_EACH (Condition, condition, contract->conditions)
         together &= condition->kind == REQUIRES_LAYOUT && condition->raised != NONE
@@ -145,7 +149,7 @@ static const char *trust_margin(Search *search, const Judgement *judged)
         margins = in_address(search, judged->fault->key.sites[0]) & unstated(search) &
                   ~search->contract->in_tests & ~search->contract->loop_extents;
     return margins && by_other_values(search, judged, margins, 1)
-               ? arena_printf(search->arena, "%s reach no further than the kernel allows for",
+               ? arena_printf(search->arena, "the distance in %s is one that the kernel allows for",
                               names_of(search, margins))
                : NULL;
 }

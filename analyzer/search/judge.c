@@ -78,6 +78,8 @@ static unsigned suggested_single(const Search *search, const Fault *fault, unsig
     unsigned single = contract->strides_by_group;
     Depends ids[3] = {0}, all = 0;
     bool is_known = false;
+    const bool is_by_luck =
+        (search->flow->guards[write->block] & (ON_VARYING | ON_POLL)) == ON_VARYING;
     FOR_EACH (Reference, reference, contract->summary.references)
         for (unsigned d = 0; d < 3 && reference->instr == write; d++) {
             all |= ids[d] |= term_parts_with(encoder->terms, reference->offset, ON_X << d)->depends;
@@ -85,7 +87,9 @@ static unsigned suggested_single(const Search *search, const Fault *fault, unsig
         }
     for (unsigned d = 0;
          d < 3 && is_known && (fault->traits & TRAIT_BOTH_WRITE) && write->op != OP_ATOMIC; d++) {
-        single |= (unsigned)(!(ids[d] & ON_GROUP) && (!updates || (ids[d] & ON_ITEM))) << d;
+        single |=
+            (unsigned)(!(ids[d] & ON_GROUP) && ((!updates && !is_by_luck) || (ids[d] & ON_ITEM)))
+            << d;
         *flat |= (unsigned)(!ids[d] && all && !updates && !(contract->local_apart >> d & 1)) << d;
     }
     return single;
@@ -162,6 +166,14 @@ const Trial *by_other_values(Search *search, const Judgement *judged, Depends in
     return trial && avoids(judged, trial, USED_ONCE | USED_BY_NEIGHBOURS) ? trial : NULL;
 }
 
+static Depends buffers_of(const Kernel *kernel)
+{
+    Depends buffers = 0;
+    for (uint32_t i = 0; i < kernel->input_count; i++)
+        buffers |= kernel->inputs[i].type ? 0 : flow_input(i);
+    return buffers;
+}
+
 static Caveat caveat_of(Search *search, Judgement *judged)
 {
     const Contract *contract = search->contract;
@@ -182,8 +194,9 @@ static Caveat caveat_of(Search *search, Judgement *judged)
             g_ptr_array_add(clean, trial);
     }
     const Depends influences = search_influences(search, judged->fault),
-                  free = influences & contract->summary.encoder->scalars & ~contract->id_extents &
-                         ~contract->loop_extents & ~contract->divisors & ~contract->strides;
+                  free = influences & ON_INPUTS & ~buffers_of(search->flow->kernel) &
+                         ~contract->id_extents & ~contract->loop_extents & ~contract->divisors &
+                         ~contract->strides;
     const Trial *other = clean->len || kind == FAULT_RACE || kind == FAULT_SAME_VALUE
                              ? NULL
                              : by_other_values(search, judged, free, 0);

@@ -41,12 +41,15 @@ static void add_shape(const List *list, bool needs_shape)
             continue;
         if (size == 1
                 ? writes || flow->local
-                : needs_shape || search->shape_matters || (first->plan.shape.certain >> d & 1))
+                : needs_shape || search->shape_matters || (first->plan.shape.certain >> d & 1) ||
+                      (flow->synchronises && size == extent_of(&stated->global_size, d)))
             ADD(list, REQUIRES_SHAPE, "get_local_size(%u) == %" PRIu64, d, size);
         else if (size > 1 && search->contract->halved >> d & 1)
             ADD(list, REQUIRES_SHAPE, "(get_local_size(%u) & (get_local_size(%u) - 1)) == 0", d, d);
     }
-    if (flow->sees_sub_groups && !stated->sub_group_size && (needs_shape || search->shape_matters))
+    if (flow->sees_sub_groups && !stated->sub_group_size &&
+        (needs_shape || search->shape_matters ||
+         (flow->local && launch_group_size(&first->launch) == first->launch.sub_group_size)))
         ADD(list, REQUIRES_SHAPE, "get_max_sub_group_size() == %u", first->launch.sub_group_size);
 }
 

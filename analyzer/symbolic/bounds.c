@@ -26,6 +26,14 @@ static void add_inequality(Terms *terms, GPtrArray *facts, const Term *differenc
         add_fact(facts, term_plus(terms, difference, 1));
 }
 
+/* Whether a truth is `a < b` or `a <= b`. */
+static bool compares(Terms *terms, const Term *truth, const Term *a, const Term *b)
+{
+    return truth == term_less(terms, a, b) || truth == term_at_most(terms, a, b) ||
+           truth == term_not(terms, term_less(terms, b, a)) ||
+           truth == term_not(terms, term_at_most(terms, b, a));
+}
+
 /* `x <= min(a, b)` is `x <= a` and `x <= b`, and so for `x >= max(a, b)`. */
 static void add_bound(Encoder *encoder, GPtrArray *facts, const Term *fact)
 {
@@ -33,13 +41,10 @@ static void add_bound(Encoder *encoder, GPtrArray *facts, const Term *fact)
     const Sum sum = term_as_sum(&fact);
     for (uint32_t i = 0; i < sum.count && facts->len < MOST_STEPS; i++) {
         const Term *choice = sum.parts[i];
-        const GPtrArray *test =
-            choice->kind == TERM_CHOICE ? facts_of(encoder, choice->parts[0]) : NULL;
-        const Term *rest = test && test->len == 1
-                               ? term_add(terms, test->pdata[0], sum.factors[i] < 0 ? -1 : 1,
-                                          term_add(terms, choice->parts[1], -1, choice->parts[2]))
-                               : NULL;
-        if (!rest || !term_is_number(rest) || rest->value < 0 || rest->value > 1)
+        const bool is_top = sum.factors[i] > 0;
+        if (choice->kind != TERM_CHOICE ||
+            !compares(terms, choice->parts[0], choice->parts[1 + is_top],
+                      choice->parts[2 - is_top]))
             continue;
         for (uint32_t arm = 1; arm <= 2; arm++)
             add_bound(encoder, facts,
