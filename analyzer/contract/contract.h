@@ -72,6 +72,11 @@ void contract_find_sizes(Contract *contract);
 void contract_find_overruns(Contract *contract);
 void contract_find_shapes(Contract *contract);
 
+/* strides.c: lays out the references to one array whose axes are among `like`, those of `model`.
+ * `offsets` are the arguments that set parts of the array apart. */
+void contract_find_strides(Contract *contract, const Reference *model, const Subscripts *like,
+                           Depends offsets);
+
 /* Leaves out what holds in any launch, or is there already. */
 void contract_add(Contract *contract, Condition condition);
 

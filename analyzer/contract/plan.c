@@ -112,7 +112,7 @@ static double reach_of(const Builder *builder, const Cover *cover)
     for (unsigned d = 0;
          d < 3 && !(builder->contract->summary.encoder->powers_of_two & flow_input(cover->input));
          d++)
-        domain.idle[d] = MIN(is_short ? 3 * (cover->loop != NULL) : idle[plan->variation][d],
+        domain.idle[d] = MIN(is_short ? (cover->loop ? 3 : 0) : idle[plan->variation][d],
                              builder->launch->local_size[d] - 1);
     double step = INFINITY;
     for (uint32_t i = 0; i < sum.count; i++) {

@@ -24,6 +24,7 @@ enum {
     ON_UNKNOWN = 1 << 12, /* a function of ids whose value is not computed */
     ON_TRIP = 1 << 13,    /* what a loop carries, or what the kernel has stored */
     ON_IDS = ON_ITEM | ON_GROUP,
+    ON_XYZ = ON_X | ON_X << 1 | ON_X << 2,
     FIRST_INPUT_BIT = 14,
 };
 #define ON_INPUTS (~(Depends)0 << FIRST_INPUT_BIT)

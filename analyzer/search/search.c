@@ -32,8 +32,8 @@ static Trial *start(Search *search, Shape shape)
         bool shrinks;
         uint32_t trip_limit, fixed_trips;
         uint64_t steps;
-    } attempts[] = {{false, 0, 0, FIRST_STEPS},  {true, 0, 0, 4 * FIRST_STEPS},
-                    {true, 8, 256, FIRST_STEPS}, {true, 2, 256, 2 * LAST_RESORT_STEPS},
+    } attempts[] = {{false, 0, 0, FIRST_STEPS},  {true, 0, 0, UINT64_C(4) * FIRST_STEPS},
+                    {true, 8, 256, FIRST_STEPS}, {true, 2, 256, UINT64_C(2) * LAST_RESORT_STEPS},
                     {true, 8, 0, FIRST_STEPS},   {true, 2, 0, LAST_RESORT_STEPS}};
     Plan plan = plan_first(shape);
     Trial *trial = NULL;

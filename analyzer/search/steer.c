@@ -126,7 +126,8 @@ static void try_value(Goal *goal, uint32_t input, double value)
     trial->is_probe = true;
     goal->launches++;
     trial_run(search, trial);
-    if ((trial->run.ways[goal->block] & goal->way) && (trial = search_try(search, &plan)))
+    trial = trial->run.ways[goal->block] & goal->way ? search_try(search, &plan) : NULL;
+    if (trial)
         trial->is_steered = true;
 }
 

@@ -60,7 +60,7 @@ typedef struct {
 /* launch_terms.c */
 Encoder *encoder_start(const Flow *flow, Arena *arena); /* with no symbols yet */
 /* NULL if terms cannot express it. */
-const Term *encode_assumption(Encoder *encoder, const Expression *condition);
+const Term *encode_assumption(Encoder *encoder, const Expression *expression);
 Encoder *encoder_new(const Flow *flow, const Stated *stated, Geometry geometry, Arena *arena);
 const Term *encode_query(Encoder *encoder, const Instr *query, const Term *operand);
 

@@ -1,0 +1,220 @@
+/* Strides: each steps over all that lies inside it. */
+#include "analyzer/contract/contract.h"
+
+/* One axis of an array, over all the references that use it. */
+typedef struct {
+    const Term *stride;
+    const Term *low, *high; /* of its subscripts; NULL if unbounded */
+    int64_t unit;
+    Depends varies;
+    const Term *first;
+    bool may_be_negative, is_written;
+    Depends steps; /* arguments that move a window, which may overlap the next */
+} Axis;
+
+static void widen(const Contract *contract, Axis *axis, const Term *subscript, const Term *bytes,
+                  const GPtrArray *facts)
+{
+    Encoder *encoder = contract->summary.encoder;
+    Terms *terms = encoder->terms;
+    const Term *low = bound_below(encoder, subscript, facts),
+               *high = bound_above(encoder,
+                                   bytes ? term_add(terms, subscript, 1, bytes) : subscript, facts);
+    axis->low = axis->first ? term_smaller(terms, axis->low, low) : low;
+    axis->high = axis->first ? term_larger(terms, axis->high, high) : high;
+    const Sum sum = term_as_sum(&subscript);
+    for (uint32_t i = 0; i < sum.count; i++)
+        axis->may_be_negative |= sum.factors[i] < 0;
+    axis->first = axis->first ? axis->first : subscript;
+    const Term *apart = term_add(terms, subscript, -1, axis->first);
+    axis->unit =
+        common_divisor(common_divisor(axis->unit, term_unit(term_varying(terms, subscript))),
+                       common_divisor(term_unit(apart), term_as_sum(&apart).constant));
+    axis->varies |= term_varying(terms, subscript)->depends;
+}
+
+static const Input *input_in(const Contract *contract, const Term *stride)
+{
+    const uint32_t input = contract_input(contract, stride->depends);
+    return &contract->flow->kernel->inputs[input == NONE ? 0 : input];
+}
+
+/* A stride that measures the innermost axis comes next to it. Then a stride lies inside its
+ * multiples, and x inside y inside z; but the fields of one struct lie in their own order. */
+static bool lies_inside(const Contract *contract, const Axis *innermost, const Axis *a,
+                        const Axis *b)
+{
+    Terms *terms = contract_terms(contract);
+    if (term_cancel(terms, b->stride, a->stride) || term_cancel(terms, a->stride, b->stride))
+        return term_cancel(terms, b->stride, a->stride);
+    const Depends measures = innermost->high ? innermost->high->depends & ON_INPUTS : 0;
+    if (!(a->stride->depends & measures) != !(b->stride->depends & measures))
+        return a->stride->depends & measures;
+    const Depends x = a->varies & ON_XYZ, y = b->varies & ON_XYZ;
+    const Input *first = input_in(contract, a->stride), *second = input_in(contract, b->stride);
+    return x && y && g_bit_storage(x) != g_bit_storage(y) && first->param != second->param
+               ? x < y
+               : first < second;
+}
+
+static void add_stride(Contract *contract, const Axis *axis, const Term *inside, bool is_watched)
+{
+    Terms *terms = contract_terms(contract);
+    /* An argument that is the extent of the very subscript that it scales is no free stride. */
+    const Depends extents =
+        contract->global_extents |
+        (inside->depends & ON_INPUTS ? contract->id_extents & ~contract->factors : 0);
+    Depends free = term_inputs_signed(axis->stride, 1) & ~extents & ~inside->depends &
+                   ~(axis->high ? axis->high->depends : 0);
+    if (!free && (inside->depends & ON_SIZE)) /* an unguarded write needs a launch that fits */
+        free = term_inputs_signed(axis->stride, 1) & contract->only_clamps & ~inside->depends;
+    /* Only witnesses gain from the layout of an input, so no argument that is tested serves it. */
+    free &= is_watched ? ON_INPUTS : ~contract->in_tests;
+    free = free & ~contract->divisors ? free & ~contract->divisors : free;
+    free = free & ~contract->loop_extents ? free & ~contract->loop_extents : free;
+    free &= ~axis->steps;
+    /* Of two lengths that only loops inside a group run over, the stride is the longer. */
+    const Depends group_loops = contract->id_extents & ~contract->global_extents;
+    const bool is_row = !(axis->stride->depends & ON_INPUTS & ~group_loops) &&
+                        (inside->depends & group_loops) &&
+                        !(axis->high && (axis->high->depends & axis->stride->depends & ON_INPUTS));
+    if (free || is_watched)
+        contract_add(
+            contract,
+            (Condition){REQUIRES_LAYOUT,
+                        term_add(terms, term_scale(terms, axis->unit, axis->stride), -1, inside),
+                        .raised = contract_input(contract, free),
+                        .lowered = free || is_row
+                                       ? inside->depends & ~axis->stride->depends &
+                                             (contract->id_extents | contract->loop_extents)
+                                       : 0,
+                        .is_always_shown = is_watched});
+}
+
+/* Where no bound is found, a subscript is taken to stay below this. */
+static const Term *length_of(Contract *contract, const Axis *axis, int64_t unit)
+{
+    Terms *terms = contract_terms(contract);
+    if (axis->low && axis->high) /* what a guard leaves out at the start is part of the axis */
+        return term_is_number(axis->low) || axis->may_be_negative
+                   ? term_add(terms, axis->high, -1, axis->low)
+                   : axis->high;
+    return term_named(
+        terms,
+        (Term){.depends = ON_SIZE, .low = (double)(255 * unit), .high = (double)(256 * unit)});
+}
+
+static void nest_axes(Contract *contract, Axis *axes, unsigned count, bool is_watched)
+{
+    Terms *terms = contract_terms(contract);
+    for (unsigned a = 2; a < count; a++)
+        for (unsigned b = a; b > 1 && lies_inside(contract, &axes[0], &axes[b], &axes[b - 1]);
+             b--) {
+            const Axis moved = axes[b];
+            axes[b] = axes[b - 1];
+            axes[b - 1] = moved;
+        }
+    const Term *inside = length_of(contract, &axes[0], 16);
+    for (const Axis *axis = axes + 1; axis < axes + count; axis++) {
+        if (!axis->unit)
+            continue;
+        add_stride(contract, axis, inside, is_watched);
+        if (axis + 1 < axes + count)
+            inside =
+                term_multiply(terms, axis->stride,
+                              term_plus(terms, length_of(contract, axis, axis->unit), axis->unit));
+    }
+}
+
+/* With `x = i * step + k; if (x < width) sum[y * width + x] += ...`, windows are added up. */
+static Depends window_steps(const Contract *contract, const Reference *write)
+{
+    Terms *terms = contract_terms(contract);
+    const Term *whole = term_varying(terms, write->offset);
+    Depends steps = 0;
+    for (guint f = 0; f < write->facts->len && reference_updates(&contract->summary, write); f++) {
+        const Term *reach = term_varying(terms, write->facts->pdata[f]);
+        const Subscripts own = subscripts_of(terms, reach, NULL);
+        if (own.count == 2 && term_as_sum(&reach).count < term_as_sum(&whole).count &&
+            !term_is_number(own.subscripts[0]))
+            steps |= own.strides[1]->depends & ON_INPUTS;
+    }
+    return steps & ~contract->id_extents;
+}
+
+/* `for (i = ...; i < rows * width; ...) a[i]` runs over all the axes at once. */
+static bool is_flat_view(const Contract *contract, const Reference *reference,
+                         const Subscripts *own)
+{
+    for (unsigned a = 1; a < own->count; a++)
+        if (!term_is_number(own->subscripts[a]))
+            return false;
+    const Term *high = bound_above(contract->summary.encoder, own->subscripts[0], reference->facts);
+    return high && (high->depends & own->strides[1]->depends & ON_INPUTS) &&
+           (high->depends & ~own->strides[1]->depends & ON_INPUTS);
+}
+
+static bool has_choice(const Term *subscript)
+{
+    const Sum sum = term_as_sum(&subscript);
+    for (uint32_t i = 0; i < sum.count; i++)
+        if (sum.parts[i]->kind == TERM_CHOICE)
+            return true;
+    return false;
+}
+
+/* Measures the axes of `like` over the reads or the writes of an array, and returns how many. What
+ * is written decides: a read that wraps or mirrors at the edges is taken to stay inside. */
+static unsigned measure_axes(const Contract *contract, const Reference *model,
+                             const Subscripts *like, Depends offsets, bool writes, Axis *axes)
+{
+    Terms *terms = contract_terms(contract);
+    unsigned count = 0;
+    FOR_EACH (Reference, reference, contract->summary.references) {
+        if (reference->array != model->array || reference->writes != writes)
+            continue;
+        const Subscripts own = subscripts_of(terms, reference->offset, like);
+        const Term *shift = term_add(terms, own.base, -1, like->base);
+        if (own.count > like->count || (shift->depends & offsets) ||
+            is_flat_view(contract, reference, &own))
+            continue;
+        const Depends steps = writes ? window_steps(contract, reference) : 0;
+        count++;
+        for (unsigned a = 0; a < like->count; a++) {
+            Axis wider = axes[a];
+            widen(contract, &wider,
+                  a ? own.subscripts[a] : term_add(terms, own.subscripts[0], 1, shift),
+                  a ? NULL : reference->bytes, reference->facts);
+            wider.stride = like->strides[a];
+            wider.steps |= steps & like->strides[a]->depends;
+            wider.is_written |= writes && !term_is_number(own.subscripts[a]);
+            if (writes || !axes[a].is_written || !has_choice(own.subscripts[a]) ||
+                contract_is_local(contract, model))
+                axes[a] = wider;
+        }
+    }
+    return count;
+}
+
+void contract_find_strides(Contract *contract, const Reference *model, const Subscripts *like,
+                           Depends offsets)
+{
+    Axis axes[MOST_AXES] = {0};
+    const bool is_written = measure_axes(contract, model, like, offsets, true, axes),
+               is_local = contract_is_local(contract, model);
+    const Term *filled = axes[0].high;
+    if (!measure_axes(contract, model, like, offsets, false, axes) && !is_written)
+        return;
+    const Depends stride = like->strides[1]->depends & ON_INPUTS;
+    /* A tile whose rows are read up to their stride is as wide as the group that fills it. */
+    if (is_local && filled && (filled->depends & (ON_INPUTS | ON_SIZE)) == ON_SIZE &&
+        axes[0].high && (axes[0].high->depends & stride))
+        contract_add(
+            contract,
+            (Condition){REQUIRES_LAYOUT,
+                        term_add(contract_terms(contract), filled, -axes[1].unit, like->strides[1]),
+                        .raised = NONE, .lowered = stride, .is_always_shown = true});
+    /* What only reads of a tile step by is the distance to a neighbour. */
+    if (axes[like->count - 1].is_written || !is_local)
+        nest_axes(contract, axes, like->count, model->is_watched && is_written);
+}
