@@ -11,6 +11,7 @@ enum {
     USUAL_GROUPS = 4, /* two can hide a fault that needs a first, a middle and a last one */
     ROUNDS = 3,       /* a value may rest on others that are set after it */
     LEAST_EXTENT = 2, /* a condition that only 1 meets was misread */
+    PADDING = 16,
     LARGEST = 1 << 28
 };
 
@@ -226,12 +227,18 @@ static void lower(const Builder *builder, const Condition *condition)
         memcpy(launch->inputs, unchanged, bytes);
 }
 
+/* Rows that end inside a group are padded too, so that a pitch is not taken for the width. */
 static void meet(const Builder *builder, const Condition *condition)
 {
+    const Contract *contract = builder->contract;
+    const bool pads = builder->plan->variation == VARY_EDGES &&
+                      condition->kind == REQUIRES_LAYOUT && condition->raised != NONE &&
+                      !((contract->id_extents | contract->loop_extents | contract->divisors) &
+                        flow_input(condition->raised));
     if (condition->raised == NONE || (builder->settled & flow_input(condition->raised)))
         lower(builder, condition);
     else
-        bisect(builder, condition->raised, condition->slack, 1, 0,
+        bisect(builder, condition->raised, condition->slack, 1, pads ? PADDING : 0,
                MAX(builder->launch->inputs[condition->raised], 0));
 }
 

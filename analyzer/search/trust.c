@@ -31,7 +31,8 @@ static bool is_from_list(const Flow *flow, Reg value, unsigned depth)
 {
     const Instr *instr = depth ? kernel_definition(flow->kernel, value) : NULL;
     if (!instr || instr->op == OP_PHI || instr->op == OP_LOAD)
-        return instr && instr->op == OP_LOAD && is_in_data_loop(flow, instr);
+        return instr && instr->op == OP_LOAD && is_in_data_loop(flow, instr) &&
+               (flow_operand(flow, instr, 0).depends & ON_TRIP);
     FOR_RANGE (o, instr->operands)
         if (is_from_list(flow, flow->kernel->operands[o], depth - 1))
             return true;

@@ -85,3 +85,17 @@ kernel void follows_a_list(global const int *next, global int *length)
     if (steps > 1)
         length[get_global_id(0)] = steps;
 }
+
+kernel void pushes_to_neighbours(global const int *first, global const int *neighbour, global const float *flow, global float *level)
+{
+    size_t node = get_global_id(0);
+    for (int e = first[node]; e < first[node + 1]; e++)
+        level[neighbour[e]] += flow[e]; // expect: warning write-collision
+}
+
+kernel void counts_by_column(global const uchar *picture, global int *counts, int w)
+{
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x < w)
+        counts[picture[y * w + x] * w + x]++; // expect: warning write-collision
+}

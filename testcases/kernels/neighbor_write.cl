@@ -103,3 +103,25 @@ kernel void in_rows_that_skip_their_ends(global float *u, int width, int pitch)
     if (x > 0 && x < width - 1)
         u[at] = 0.5f * (u[at - 1] + u[at + 1]); // expect: neighbor-write
 }
+
+/* With no padding, each work-item would write just what it read. */
+kernel void packs_rows_in_place(global float *m, int w, int h, int pitch)
+{
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x < w && y < h)
+        m[y * w + x] = 2 * m[y * pitch + x]; // expect: warning neighbor-write
+}
+
+kernel void last_trip_is_tested_at_the_end(global const float *in, global float *out, int n)
+{
+    local float tile[16];
+    int l = get_local_id(0), done = 0;
+    float sum = 0;
+    do {
+        tile[l] = in[done + l]; // expect: loop-missing-barrier
+        barrier(CLK_LOCAL_MEM_FENCE);
+        sum += tile[15 - l];
+        done += 16;
+    } while (done < n);
+    out[get_global_id(0)] = sum;
+}
