@@ -1,0 +1,71 @@
+// Faults that some launches avoid, such as those of one group, and the conditions that say so.
+
+// says: launch groups=1
+kernel void by_local_id(global float *v, global const float *in)
+{
+    v[get_local_id(0)] = in[get_global_id(0)]; // expect: warning write-collision
+}
+
+kernel void strided_by_group(global float *v, int n)
+{
+    for (int i = get_global_id(0); i < n; i += get_local_size(0))
+        v[i] += 1; // expect: warning write-collision
+}
+
+// says: more than one work-item thick in y
+kernel void row_left_out(global float *v, global const float *in, int w)
+{
+    int x = get_global_id(0), y = get_global_id(1);
+    v[x] = in[y * w + x]; // expect: warning write-collision
+}
+
+/* In three dimensions, hosts often leave one at 1. */
+kernel void batch_of_one(global float *v, global const float *in, int w, int h)
+{
+    int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
+    if (x < w && y < h)
+        v[(y + z) * w + x] = in[(z * h + y) * w + x]; // expect: warning write-collision
+}
+
+/* Adding up across groups is what this is for. */
+kernel void total_of_groups(global float *total, global const float *in)
+{
+    if (get_local_id(0) == 0)
+        *total += in[get_group_id(0)]; // expect: write-collision
+}
+
+/* Values that the contract has no reason to try can do away with a fault, too. */
+// says: unless radius == 0
+kernel void margin(global const float *in, global float *out, int radius)
+{
+    int i = get_global_id(0);
+    out[i] = in[i - radius]; // expect: warning out-of-bounds
+}
+
+// says: unless taps % 2 == 1
+kernel void centred_filter(global float *v, local float *t, int taps)
+{
+    int l = get_local_id(0);
+    if (l == 0)
+        for (int k = 0; k < taps; k++)
+            t[k] = k;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    float sum = 0;
+    for (int k = -(taps / 2); k <= taps / 2; k++)
+        sum += t[k + taps / 2]; // expect: warning uninitialized-local
+    v[get_global_id(0)] = sum;
+}
+
+// says: unless n % 2 == 0
+kernel void pairs_swapped(global float *v, local float *t, int n)
+{
+    int l = get_local_id(0);
+    if (l == 0)
+        for (int k = 0; k < n; k++)
+            t[k] = k;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    float sum = 0;
+    for (int k = 0; k < n; k++)
+        sum += t[k ^ 1]; // expect: warning uninitialized-local
+    v[get_global_id(0)] = sum;
+}

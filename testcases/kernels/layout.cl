@@ -1,0 +1,218 @@
+// Strides step over what lies inside them, and offsets over the part before them.
+
+typedef struct {
+    int row, slice;
+} Strides;
+
+// requires: layout pitch >= width
+kernel void pitched(global float *m, int width, int height, int pitch)
+{
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x < width && y < height)
+        m[y * pitch + x] += 1;
+}
+
+/* The height bounds the very subscript that it scales, so it is no pitch. */
+// says: unless height >= width
+kernel void height_for_width(global float *m, int width, int height)
+{
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x < width && y < height)
+        m[y * height + x] += 1; // expect: warning write-collision
+}
+
+// requires: layout row >= w
+// requires: layout slice >= h * row
+kernel void volume(global float *v, int w, int h, int d, int slice, int row)
+{
+    int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
+    if (x < w && y < h && z < d)
+        v[z * slice + y * row + x] += 1;
+}
+
+/* A stride lies inside its multiples, whatever ids they scale. */
+// requires: layout pitch >= w
+// requires: layout rows >= d
+kernel void planes(global float *v, int w, int h, int d, int pitch, int rows)
+{
+    int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
+    if (x < w && y < h && z < d)
+        v[(y * rows + z) * pitch + x] += 1;
+}
+
+/* The stride that measures the innermost axis comes next to it. */
+// requires: layout plane >= w * d
+kernel void packed_rows(global float *v, int w, int h, int d, int plane)
+{
+    int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
+    if (x < w && y < h && z < d)
+        v[y * plane + z * w + x] += 1;
+}
+
+/* The fields of one struct lie in their own order. */
+// requires: layout s.row >= w
+// requires: layout s.slice >= d * s.row
+kernel void strides_in_struct(global float *v, int w, int h, int d, Strides s)
+{
+    int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
+    if (x < w && y < h && z < d)
+        v[y * s.slice + z * s.row + x] += 1;
+}
+
+/* No guard bounds the trips, so the row is taken to be long enough. */
+// requires: data 'pitch' is large enough to keep what it separates apart
+kernel void until_zero(global const char *text, global char *out, int pitch)
+{
+    int y = get_global_id(0);
+    for (int x = 0; text[x]; x++)
+        out[y * pitch + x] = text[x] + y;
+}
+
+/* The argument is a stride of the input alone, and also selects a mode. */
+kernel void broadcast_input(global const float *in, global float *out, int step, int w)
+{
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x < w)
+        out[y * w + x] = in[y * step + x] + (step < 4 ? out[y * w] : 0); // expect: neighbor-write
+}
+
+/* Of two lengths that only loops inside a group run over, the stride is the longer. */
+// requires: layout length >= used
+kernel void part_of_each_row(global float *m, global const float *in, int used, int length)
+{
+    int l = get_local_id(0), g = get_group_id(0);
+    float sum = 0;
+    for (int i = l; i < length; i += get_local_size(0))
+        sum += in[i];
+    for (int i = l; i < used; i += 2 * get_local_size(0))
+        m[g * length + i] = sum + g;
+}
+
+/* Windows that are added up overlap when the step is less than their size. */
+kernel void overlap_add(global const float *in, global float *sum, int step, int width)
+{
+    int i = get_global_id(0), y = get_global_id(1);
+    for (int k = 0; k < 8; k++) {
+        int x = i * step + k;
+        if (x < width)
+            sum[y * width + x] += in[i * 8 + k]; // expect: write-collision
+    }
+}
+
+/* The first loop runs over all rows at once, and says nothing about the length of one. */
+kernel void clear_then_rows(global float *out, local float *t, int rows, int pitch)
+{
+    int l = get_local_id(0);
+    if (l == 0)
+        for (int i = 0; i < rows * pitch; i++)
+            t[i] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (l < rows)
+        for (int x = 0; x < 8; x++)
+            t[l * pitch + x] += x;
+}
+
+// requires: layout get_global_size(0) <= 32
+kernel void rows_of_32(global float *m)
+{
+    m[get_global_id(1) * 32 + get_global_id(0)] += 1;
+}
+
+/* A factor of 4 is a slip, not the length of a row. */
+kernel void rows_of_4(global float *m)
+{
+    m[get_global_id(1) * 4 + get_global_id(0)] += 1; // expect: write-collision
+}
+
+// requires: shape get_global_size(0) <= 8192
+kernel void constant_step(global float *v, int n)
+{
+    for (int i = get_global_id(0); i < n; i += 8192)
+        v[i] += 1;
+}
+
+/* A second trip would need a far larger n than the fault does. */
+// says: local size 16, n = 64
+kernel void step_beyond_the_launch(global float *v, int n)
+{
+    for (int i = get_global_id(0); i < n; i += 1 << 20)
+        v[i] += v[i + 1]; // expect: neighbor-write
+}
+
+/* A step this small is a slip for the global size. */
+kernel void small_step(global float *v, int n)
+{
+    for (int i = get_global_id(0); i < n; i += 32)
+        v[i] += 1; // expect: write-collision
+}
+
+/* An offset, or a large constant, sets a part of the buffer apart. */
+// requires: layout offset >= n
+kernel void second_part(global float *v, int n, int offset)
+{
+    int i = get_global_id(0);
+    if (i < n)
+        v[offset + i] = v[i];
+}
+
+// requires: layout to >= n + from || from >= n + to
+kernel void either_order(global float *v, int n, int from, int to)
+{
+    int i = get_global_id(0);
+    if (i < n)
+        v[to + i] = v[from + i];
+}
+
+/* A mirror image is no part of its own, unless the two are swapped. */
+kernel void mirrored(global float *v, int last)
+{
+    int i = get_global_id(0);
+    v[i] = v[last - i]; // expect: neighbor-write
+}
+
+// requires: layout last >= 2 * get_global_size(0) - 1
+kernel void swapped(global float *v, int last)
+{
+    int i = get_global_id(0);
+    float kept = v[i];
+    v[i] = v[last - i];
+    v[last - i] = kept;
+}
+
+/* Nor is one element that all read. */
+kernel void minus_pivot(global float *v, int k)
+{
+    v[get_global_id(0)] -= v[k]; // expect: neighbor-write
+}
+
+// requires: layout get_global_size(0) <= 4096
+// requires: size bytes(v) >= 4 * get_global_size(0) + 16384
+kernel void constant_part(global float *v)
+{
+    int i = get_global_id(0);
+    v[i + 4096] = v[i];
+}
+
+kernel void constant_neighbour(global float *v)
+{
+    int i = get_global_id(0);
+    v[i + 32] = v[i]; // expect: neighbor-write
+}
+
+/* Both stores lie in one tile, so 64 limits the group and not the launch. */
+// requires: shape get_local_size(0) == 64
+kernel void halves_of_a_tile(global float *m)
+{
+    int i = get_group_id(0) * 128 + get_local_id(0);
+    m[i] = 2;
+    m[i + 64] = 1;
+}
+
+// requires: layout pitch / 4 >= width
+// requires: mode pitch % 4 == 0
+kernel void pitch_in_bytes(global float *m, uint width, uint pitch)
+{
+    uint x = get_global_id(0), y = get_global_id(1);
+    if (x < width)
+        m[y * (pitch / 4) + x] += 1;
+}

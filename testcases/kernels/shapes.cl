@@ -1,0 +1,283 @@
+// The shape of a work-group, read off a kernel's constants.
+
+/* Each group has 192 elements, and each work-item four. */
+// requires: shape get_local_size(0) == 48
+kernel void spelled_out(global float *v)
+{
+    v[get_group_id(0) * 192 + 4 * get_local_id(0)] += 1;
+}
+
+/* Of two spans, only the lesser can be the size of the group. */
+// requires: shape get_local_size(0) == 24
+kernel void two_spans(global const float *wide, global float *narrow)
+{
+    int g = get_group_id(0), l = get_local_id(0);
+    narrow[g * 32 + l] = 1;
+    narrow[g * 32 + l] += wide[g * 24 + l];
+}
+
+// requires: shape get_local_size(0) == 48
+kernel void strided_by_constant(global float *v)
+{
+    for (int i = get_local_id(0); i < 480; i += 48)
+        v[get_group_id(0) * 480 + i] += 1;
+}
+
+/* 100 is the length of a row and not the size of the group, which a loop walks along it. */
+// requires: nothing
+kernel void walks_along(global float *v)
+{
+    for (int i = get_local_id(0); i < 100; i += get_local_size(0))
+        v[get_group_id(0) * 100 + i] += 1;
+}
+
+/* Stores that all work-items make 12 apart are for 12 work-items. */
+kernel void two_stores(global float *v, int n)
+{
+    global float *row = v + get_group_id(0) * n;
+    int l = get_local_id(0);
+    row[l] = 1;
+    row[l + 12] = 2;
+}
+
+/* A tile shows the size of the group that fills it, with or without padding or a border. */
+kernel void padded_tile(global float *m)
+{
+    local float t[32][33];
+    int x = get_local_id(0), y = get_local_id(1);
+    int at = get_global_id(1) * get_global_size(0) + get_global_id(0);
+    t[y][x] = m[at];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    m[at] = t[x][y] + t[31][31];
+}
+
+kernel void spare_element(global float *v)
+{
+    local float t[65];
+    int l = get_local_id(0), i = get_global_id(0);
+    t[l] = v[i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    float sum = 0;
+    for (int k = 0; k < 64; k++)
+        sum += t[k];
+    v[i] = sum;
+}
+
+kernel void reversed_tile(global float *v, local float *t)
+{
+    int l = get_local_id(0), i = get_global_id(0);
+    t[l] = v[i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    v[i] = t[47 - l];
+}
+
+kernel void double_buffered(global float *v, int rounds)
+{
+    local float t[2][40];
+    int l = get_local_id(0), i = get_global_id(0);
+    for (int r = 0; r < rounds; r++) {
+        t[r % 2][l] = v[i];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        v[i] += t[r % 2][39];
+    }
+}
+
+kernel void whole_tile(global float *v)
+{
+    local float t[96];
+    int l = get_local_id(0), i = get_global_id(0);
+    t[l] = v[i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    v[i] = t[95];
+}
+
+// requires: shape get_local_size(0) == 20
+kernel void bordered_tile(global float *v)
+{
+    local float t[26];
+    int l = get_local_id(0), i = get_global_id(0);
+    t[l + 3] = v[i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    v[i] = t[22];
+}
+
+kernel void one_for_each_team(global float *v)
+{
+    local float t[6];
+    int l = get_local_id(0), i = get_global_id(0);
+    if (l % 8 == 0)
+        t[l / 8] = v[i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    v[i] = t[5];
+}
+
+/* A test of the size of the group names one that is used. */
+kernel void large_groups_only(global float *v, local float *t)
+{
+    int l = get_local_id(0), i = get_global_id(0);
+    t[l] = v[i]; // expect: missing-barrier
+    if (get_local_size(0) >= 128)
+        v[i] = t[l ^ 1];
+}
+
+kernel void local_id_by_remainder(global float *v, local float *t)
+{
+    uint i = get_global_id(0), l = i % 48;
+    t[l] = v[i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    v[i] = t[(l + 1) % 48];
+}
+
+/* A loop that halves from a constant starts at half of the group. */
+kernel void halves_from_constant(global float *v, local float *t)
+{
+    int l = get_local_id(0), i = get_global_id(0);
+    t[l] = v[i];
+    for (int s = 64; s > 0; s /= 2) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (l < s)
+            t[l] += t[l + s];
+    }
+    v[i] = t[l];
+}
+
+// requires: shape (get_local_size(0) & (get_local_size(0) - 1)) == 0
+kernel void halves_local_size(global float *v, local float *t)
+{
+    int l = get_local_id(0), i = get_global_id(0);
+    t[l] = v[i];
+    for (int s = get_local_size(0) / 2; s > 0; s /= 2) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (l < s)
+            t[l] += t[l + s];
+    }
+    v[i] = t[l];
+}
+
+/* Rounding up shows that any size is meant, and then the halves overlap. */
+// says: unless (get_local_size(0) & (get_local_size(0) - 1)) == 0
+kernel void halves_rounding_up(global float *v, local float *t)
+{
+    int l = get_local_id(0), i = get_global_id(0);
+    t[l] = v[i];
+    for (int n = get_local_size(0); n > 1; n = (n + 1) / 2) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (l < (n + 1) / 2)
+            t[l] += t[l + n / 2]; // expect: warning loop-missing-barrier
+    }
+    v[i] = t[l];
+}
+
+/* A division of the local id is meant to split the group. */
+kernel void first_team_waits(global float *v)
+{
+    if (get_local_id(0) / 64 % 2 == 0)
+        barrier(CLK_GLOBAL_MEM_FENCE); // expect: barrier-divergence
+    v[get_global_id(0)] = 0;
+}
+
+/* A test of the local id against a power of two is meant for half of the group. */
+kernel void first_half_waits(global float *v)
+{
+    if (get_local_id(0) < 64)
+        barrier(CLK_GLOBAL_MEM_FENCE); // expect: barrier-divergence
+    v[get_global_id(0)] = 0;
+}
+
+kernel void loads_the_filter(global float *v, global const float *filter, local float *t)
+{
+    int l = get_local_id(0);
+    if (l < 25)
+        t[l] = filter[l];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    v[get_global_id(0)] *= t[24];
+}
+
+/* The group has as many work-items as the test has work for. */
+kernel void work_for_49(global float *v, global const float *filter, local float *t)
+{
+    int l = get_local_id(0);
+    if (l < 49)
+        t[l] = filter[l];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (l < 49 && l > 40)
+        v[get_group_id(0)] = t[l]; // expect: write-collision
+}
+
+/* A test for one local id names the last. */
+kernel void last_one_writes(global float *v, local float *t)
+{
+    int l = get_local_id(0);
+    if (l == 47)
+        t[0] = v[get_global_id(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    v[get_global_id(0)] = t[0];
+}
+
+/* All work-items along y would store to one element, so there is only one. */
+kernel void one_row_for_each_group(global float *m, int w)
+{
+    local float t[64];
+    int l = get_local_id(0), at = get_global_id(1) * w + get_global_id(0);
+    t[l] = m[at];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    m[at] = t[63 - l];
+}
+
+kernel void flat_by_store(global float *m, local float *t)
+{
+    int x = get_local_id(0), at = get_global_id(1) * get_global_size(0) + get_global_id(0);
+    t[x] = m[at] + get_local_id(1);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    m[at] = t[get_local_id(1)];
+}
+
+/* The group extends only along the local ids that its work-items cooperate by. */
+kernel void cooperates_along_x(global float *m, local float *t)
+{
+    int x = get_local_id(0), at = get_global_id(1) * get_global_size(0) + get_global_id(0);
+    if (x == 0)
+        t[0] = m[at];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    m[at] = t[0];
+}
+
+/* A kernel with barriers, whose whole launch fits in a group, is run as one. */
+// clvet: launch global-size=64
+kernel void whole_launch_in_a_group(global float *v)
+{
+    int i = get_global_id(0);
+    float mirror = v[63 - i];
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    v[i] = mirror;
+}
+
+/* The likeliest shape leaves the tile half empty, and the next fits. */
+kernel void second_reading(global float *v)
+{
+    local float t[128];
+    int l = get_local_id(0), i = get_global_id(0);
+    t[l] = v[i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    v[i] = l < 16 ? t[l + 100] : 0;
+}
+
+/* A smaller group would fit better only because it does not reach the fault. */
+kernel void upper_half(global float *v)
+{
+    local float t[64];
+    int l = get_local_id(0);
+    t[l] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (l >= 32)
+        v[get_group_id(0)] = t[l] + l; // expect: write-collision
+}
+
+/* The local id is used by itself only along x, though y has a global id. */
+kernel void tile_for_each_row(global float *m, local float *t)
+{
+    int x = get_local_id(0), at = get_global_id(1) * get_global_size(0) + get_global_id(0);
+    t[x] = m[at];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    m[at] = t[0];
+}

@@ -1,0 +1,89 @@
+// Arguments that decide whether an index stays inside an array.
+
+/* An offset makes room for the border that lies before it. */
+// requires: size origin >= 8
+kernel void after_border(global const float *in, global float *out, int origin)
+{
+    int i = get_global_id(0);
+    out[i] = in[origin + i - 8];
+}
+
+kernel void no_border(global const float *in, global float *out)
+{
+    int i = get_global_id(0);
+    out[i] = in[i - 8]; // expect: out-of-bounds
+}
+
+// requires: size taps <= 3
+kernel void few_taps(global const float *in, global float *out, int taps)
+{
+    float window[3];
+    int i = get_global_id(0);
+    for (int k = 0; k < taps; k++)
+        window[k] = in[i + k];
+    out[i] = window[0];
+}
+
+/* The kernel's own constant keeps the index in, so `taps` is free. */
+// requires: nothing
+kernel void capped_taps(global float *v, int taps)
+{
+    local float t[8];
+    int l = get_local_id(0);
+    if (l < taps && l < 8) {
+        t[l] = v[get_global_id(0)];
+        v[get_global_id(0)] = 2 * t[l];
+    }
+}
+
+/* Only a count of 1 would fit, and nobody writes a loop for that. */
+kernel void window_of_one(global float *v, int n)
+{
+    float own[1];
+    for (int k = 0; k < n; k++)
+        own[k] = v[k]; // expect: out-of-bounds
+    v[n + get_global_id(0)] = own[0];
+}
+
+/* What is read of a tile lies within what the group filled. */
+// requires: size get_local_size(0) >= 8 * n - 7
+kernel void reads_what_is_filled(global float *v, local float *t, int n)
+{
+    int l = get_local_id(0);
+    t[l] = v[get_global_id(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    float sum = 0;
+    for (int k = 0; k < n; k++)
+        sum += t[8 * k];
+    v[get_global_id(0)] = sum;
+}
+
+/* No guard makes the global id an index for a group's tile. */
+kernel void tile_by_global_id(global float *v, int n)
+{
+    local float t[64];
+    int i = get_global_id(0);
+    if (i < n)
+        t[i] = v[i]; // expect: warning out-of-bounds
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (i < n)
+        v[i] = t[i];
+}
+
+kernel void tile_by_global_loop(global float *v, int n)
+{
+    local float t[16];
+    for (int i = get_global_id(0); i < n; i += get_global_size(0))
+        t[i] = v[i]; // expect: out-of-bounds
+}
+
+/* A rounded index is not held to what was filled, so an even count is tried. */
+kernel void middle_tap(global float *v, local float *t, int taps)
+{
+    int l = get_local_id(0);
+    if (l < taps)
+        t[l] = l;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (l < taps)
+        v[get_global_id(0)] = t[l] + t[taps / 2 * 2]; // expect: warning uninitialized-local
+}

@@ -1,0 +1,112 @@
+// Faults that the usual launch does not reach.
+
+/* No host passes an empty extent, or a negative offset. */
+// requires: extent n >= 1
+kernel void nothing_to_do(global float *v, global int *status, int n)
+{
+    int i = get_global_id(0);
+    if (n == 0)
+        *status = i;
+    if (i < n)
+        v[i] = 0;
+}
+
+kernel void step_checked(global float *v, global const float *in, int offset)
+{
+    int i = get_global_id(0);
+    if (offset <= 0)
+        v[i] = 0;
+    if (offset == -1)
+        v[i] = 2;
+    v[i] += in[offset * i];
+}
+
+/* Hosts clear what atomics change, so no other contents are tried for it. */
+kernel void corrupt_state(global int *state, global int *culprit)
+{
+    if (atomic_max(state, 1) > 1)
+        *culprit = get_global_id(0);
+}
+
+/* No usual value takes this branch. */
+kernel void rare_flags(global float *v, int flags)
+{
+    int i = get_global_id(0);
+    if ((flags * flags & 0x100) != 0)
+        v[i] = v[i + 1]; // expect: neighbor-write
+}
+
+/* The writes agree in every mode but one. */
+kernel void chosen_value(global int *flag, int verbose)
+{
+    int value = 1;
+    if (verbose == 9)
+        value = get_global_id(0);
+    *flag = value; // expect: warning write-collision
+}
+
+// says: assume mode != 77
+kernel void hasty_mode(global float *v, local float *t, int mode)
+{
+    int l = get_local_id(0), i = get_global_id(0);
+    t[l] = v[i]; // expect: warning missing-barrier
+    if (mode != 77)
+        barrier(CLK_LOCAL_MEM_FENCE);
+    v[i] = t[0];
+}
+
+/* A test around a barrier is made to split a group. */
+kernel void one_skips(global float *v, int skip)
+{
+    if (get_local_id(0) != skip * 32)
+        barrier(CLK_GLOBAL_MEM_FENCE); // expect: warning barrier-divergence
+    v[get_global_id(0)] = 0;
+}
+
+/* No made-up key passes the test, so the branch is forced. One match may store, but not count. */
+kernel void hash_matches(global const uint *key, global int *count)
+{
+    if (key[get_global_id(0)] * 2654435761u >> 4 == 0x1234567)
+        ++*count; // expect: warning write-collision
+}
+
+kernel void hash_found(global const uint *key, global int *where)
+{
+    if (key[get_global_id(0)] * 2654435761u >> 4 == 0x1234567)
+        *where = get_global_id(0);
+}
+
+/* The usual distance stays inside a group, but a barrier would be no cure. */
+kernel void butterfly(global float *v, int distance)
+{
+    int i = get_global_id(0);
+    v[i] += v[i ^ distance]; // expect: neighbor-write
+}
+
+/* Extents are tried unequal, in both orders. */
+kernel void wider_than_tall(global float *m, int width, int height)
+{
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x < width && y < height)
+        m[x * width + y] += 1; // expect: warning write-collision
+}
+
+/* Only a last group with few work-items inside n leaves the first half of the tile unfilled. */
+kernel void short_last_group(global float *v, local float *t, int n)
+{
+    int l = get_local_id(0), i = get_global_id(0);
+    if (i < n)
+        t[l] = v[i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (l == 0)
+        v[i] = t[0] + t[1]; // expect: warning uninitialized-local
+}
+
+/* Loops that no launch could finish are cut short. */
+kernel void long_loops(global float *v, int n)
+{
+    int i = get_global_id(0);
+    for (int a = 0; a < 100000; a++)
+        for (int b = 0; b < 1000; b++)
+            v[i + (a ^ b) % 2] += 1; // expect: write-collision
+}
