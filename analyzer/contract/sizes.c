@@ -49,8 +49,9 @@ static void keep_below(Contract *contract, const Reference *reference, const Ter
     const Sum sum = term_as_sum(&slack);
     for (uint32_t i = 0; i < sum.count && !is_always_shown; i++)
         if (sum.parts[i]->kind == TERM_FLOOR &&
-            term_inputs_signed(sum.parts[i]->parts[0],
-                               -1)) /* the last tile of a loop, which bounds see badly */
+            !(sum.parts[i]->depends &
+              contract->summary.encoder
+                  ->powers_of_two)) /* the last tile of a loop, which bounds see badly */
             return;
     /* Or the part of a tile that is filled grows with an argument. */
     const Depends raisable = term_inputs_signed(slack, 1) & ~term_inputs_signed(slack, -1) &

@@ -37,7 +37,7 @@ kernel void two_extents(global const float *in, global float *out, local float *
 }
 
 /* The guard is for a padding of 1 alone. */
-// requires: data the guards cover the margin in 'pad'
+// requires: data the distance in 'pad' is one that the kernel allows for
 kernel void padding_of_one(global const float *in, global float *out, int pad)
 {
     int i = get_global_id(0), x = i - pad;
@@ -149,4 +149,13 @@ kernel void has_left(global const int *flag, global float *out)
     int i = get_global_id(0);
     if (flag[i] < 900)
         out[i - 1] = i;
+}
+
+/* Another mode avoids the collision, but a mode is no spacing. */
+kernel void collides_in_one_mode(global float *v, int mode)
+{
+    int i = get_global_id(0), at = i;
+    if (mode == 77)
+        at = i / 2;
+    v[at] = i; // expect: warning write-collision
 }

@@ -87,3 +87,16 @@ kernel void middle_tap(global float *v, local float *t, int taps)
     if (l < taps)
         v[get_global_id(0)] = t[l] + t[taps / 2 * 2]; // expect: warning uninitialized-local
 }
+
+kernel void halves_a_count(global float *v, local float *t, int n)
+{
+    int l = get_local_id(0);
+    t[l] = v[get_global_id(0)];
+    for (int s = n / 2; s > 0; s /= 2) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (l < s)
+            t[l] += t[l + s];
+    }
+    if (l == 0)
+        v[get_global_id(0)] = t[0];
+}
