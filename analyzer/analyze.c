@@ -160,6 +160,7 @@ static void search_kernel(const Analysis *analysis, const Stated *stated, Kernel
                 syntax_macro_at(&analysis->syntax, seen->conflict.barrier);
     }
     outcome->flow = search->flow;
+    outcome->summary = &search->contract->summary;
     outcome->stated = stated;
     if (analysis->host) {
         host_observe(analysis->host, search->flow, stated, &best->launch, outcome->observations,

@@ -13,6 +13,7 @@
 #include "analyzer/source/facts.h"
 #include "analyzer/source/program.h"
 #include "analyzer/source/sources.h"
+#include "analyzer/symbolic/summary.h"
 
 typedef struct {
     Sources *sources;
@@ -34,8 +35,9 @@ bool request_selects(const Request *request, const char *kernel);
 
 typedef struct {
     const Kernel *kernel;
-    const Flow *flow; /* these two are NULL if it was not searched */
+    const Flow *flow; /* these three are NULL if it was not searched */
     const Stated *stated;
+    const Summary *summary;
     const Syntax *syntax;
     const Program *program;
     const char *standard; /* the language version that it was compiled as */

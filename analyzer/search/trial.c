@@ -82,7 +82,7 @@ static Run run_with(Search *search, const Trial *trial, Effort effort)
 {
     memcpy(search->sizes, trial->sizes, search->flow->kernel->object_count * sizeof(uint64_t));
     Run run = machine_run(search->machine, &trial->launch, effort);
-    trust_contents(search->machine, &run);
+    trust_contents(&search->contract->summary, search->machine, &run);
     search->steps += run.steps;
     return run;
 }

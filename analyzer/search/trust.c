@@ -42,7 +42,7 @@ static bool is_from_list(const Flow *flow, Reg value, unsigned depth)
 /* Two addresses that were made from different buffer elements meet only by the luck of made-up
  * contents: real ones may be a permutation, or the offsets of rows. Returns whether the meeting
  * is to be expected all the same. */
-static bool indices_will_meet(const Machine *machine, const Fault *fault)
+static bool indices_will_meet(const Summary *summary, const Machine *machine, const Fault *fault)
 {
     const Flow *flow = machine_slice(machine)->flow;
     const Example *example = &fault->example;
@@ -63,8 +63,11 @@ static bool indices_will_meet(const Machine *machine, const Fault *fault)
      * not so where the kernel masks the data, uses an atomic, or leaves out a dimension. */
     const bool is_meant_for_all = gathers && (traits & TRAIT_WITHIN_GROUP) &&
                                   ((depends & ON_MASKED) || (traits & TRAIT_ONE_ATOMIC));
-    const unsigned dimensions = flow->global_ids | flow->local_ids | flow->group_ids;
-    const bool lacks_an_id = !gathers && (dimensions & ~(depends / ON_X));
+    bool lacks_an_id = false;
+    FOR_EACH (Reference, reference, summary->references)
+        lacks_an_id |= !gathers && reference->instr == instr &&
+                       ((flow->global_ids | flow->local_ids | flow->group_ids) &
+                        ~(reference->offset->depends / ON_X));
     if (!is_meant_for_all && !lacks_an_id &&
         (depends & (traits & TRAIT_WITHIN_GROUP ? ON_ITEM : ON_IDS)))
         return false;
@@ -82,7 +85,8 @@ static bool has_one_writer(const Machine *machine, const Run *run, const Fault *
            (run->has_forced_ways || ((fault->tags & TAG_MATCHED) && (guard & ON_MATCH)));
 }
 
-static bool is_avoided(const Machine *machine, const Run *run, const Fault *fault)
+static bool is_avoided(const Summary *summary, const Machine *machine, const Run *run,
+                       const Fault *fault)
 {
     const Flow *flow = machine_slice(machine)->flow;
     const Instr *instr = instr_at(machine, fault->key.sites[0]);
@@ -90,7 +94,7 @@ static bool is_avoided(const Machine *machine, const Run *run, const Fault *faul
     switch (fault->key.kind) {
     case FAULT_RACE:
     case FAULT_SAME_VALUE:
-        return (from_data && !indices_will_meet(machine, fault)) ||
+        return (from_data && !indices_will_meet(summary, machine, fault)) ||
                has_one_writer(machine, run, fault);
     case FAULT_NEGATIVE:
     case FAULT_OVERRUN: /* an index or a length from a buffer is taken to be valid */
@@ -131,7 +135,7 @@ static void merge(Fault *into, const Fault *more)
     into->count += more->count;
 }
 
-void trust_contents(const Machine *machine, Run *run)
+void trust_contents(const Summary *summary, const Machine *machine, Run *run)
 {
     if (!run->fault_count)
         return;
@@ -140,7 +144,7 @@ void trust_contents(const Machine *machine, Run *run)
     uint32_t kept = 0;
     for (uint32_t f = 0; f < run->fault_count; f++) {
         Fault fault = run->faults[f];
-        if (is_avoided(machine, run, &fault))
+        if (is_avoided(summary, machine, run, &fault))
             continue;
         if (is_lucky(machine, &fault))
             fault.key.kind = FAULT_RACE;

@@ -4,8 +4,9 @@
 #define CLVET_TRUST_H
 
 #include "analyzer/engine/run.h"
+#include "analyzer/symbolic/summary.h"
 
 /* Drops the faults that valid contents avoid, and leaves one for each key of the rest. */
-void trust_contents(const Machine *machine, Run *run);
+void trust_contents(const Summary *summary, const Machine *machine, Run *run);
 
 #endif
