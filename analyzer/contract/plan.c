@@ -162,10 +162,12 @@ static void fit_groups(const Builder *builder, const Cover *cover)
     if (axes != 1U << d || !(builder->open & axes) || !(cover->reach->depends & ON_GROUP) ||
         cover->loop)
         return;
+    const Plan full = plan_first(builder->plan->shape);
+    const Builder plain = {builder->contract, &full, .launch = launch};
     uint64_t low = 1, high = LARGEST / launch->local_size[d];
     while (low < high) {
         set_groups(launch, d, (low + high) / 2);
-        if (reach_of(builder, cover) >= value_of(cover->room, launch))
+        if (reach_of(&plain, cover) >= value_of(cover->room, launch))
             high = (low + high) / 2;
         else
             low = (low + high) / 2 + 1;

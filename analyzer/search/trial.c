@@ -63,8 +63,10 @@ Trial *trial_new(Search *search, const Plan *plan, bool is_forgiving)
     Trial *trial = ARENA_NEW(search->arena, Trial, 1);
     Launch *launch = &trial->launch;
     Plan assumed = trial->plan = *plan;
-    bool meets =
-        plan_launch(search->contract, plan, launch, search->trials->len ? NULL : search->binding);
+    for (Pin *pin = assumed.pins; pin < assumed.pins + assumed.pin_count; pin++)
+        pin->is_assumed |= assumptions_slots(search->assumptions)[pin->input];
+    bool meets = plan_launch(search->contract, &assumed, launch,
+                             search->trials->len ? NULL : search->binding);
     for (unsigned round = 1; !stated_is_met(search->stated, launch); round++) {
         if (!assumptions_meet(search->assumptions, launch, true))
             return NULL;
