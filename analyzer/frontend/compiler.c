@@ -54,20 +54,21 @@ static void add(GPtrArray *list, const char *const *words)
 #define ADD(list, ...) add((list), (const char *const[]){__VA_ARGS__, NULL})
 
 /* The builtin header defines macros after the command line does, so the user's are repeated. */
-static char *macro_prelude(Compilation *compilation, const GPtrArray *macros, GError **error)
+static char *macro_prelude(Compilation *compilation, const BuildOptions *options, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    build_options_write_macros(macros, text);
+    if (options->profile)
+        profile_write_macros(options->profile, text);
+    build_options_write_macros(options->macros, text);
     return memory_path(compilation, text->str, text->len, error);
 }
 
 /* Drivers define __OPENCL_VERSION__ and shipped headers test it, but clang leaves it out. */
-static const char *device_version(const char *standard)
+static unsigned device_version(const Profile *profile, const char *standard)
 {
-    if (g_str_has_prefix(standard, "CL1"))
-        return "-D__OPENCL_VERSION__=120";
     const bool is_third = strcmp(standard, "CL3.0") == 0 || strcmp(standard, "CLC++2021") == 0;
-    return is_third ? "-D__OPENCL_VERSION__=300" : "-D__OPENCL_VERSION__=200";
+    const unsigned least = g_str_has_prefix(standard, "CL1") ? 120 : is_third ? 300 : 200;
+    return profile ? MAX(profile->version, least) : least;
 }
 
 /* The other switches change neither what compiles nor what a kernel accesses. */
@@ -81,7 +82,9 @@ static GPtrArray *common_flags(Compilation *compilation, const BuildOptions *opt
     GPtrArray *flags = arena_list(arena);
     ADD(flags, arena_printf(arena, "-cl-std=%s", dialect.standard), "-finclude-default-header",
         "-internal-isystem", CLVET_CLANG_HEADERS, "-Wno-everything", "-w", "-fno-spell-checking",
-        "-ferror-limit", "500", "-fbracket-depth", "256", device_version(dialect.standard));
+        "-ferror-limit", "500", "-fbracket-depth", "256",
+        arena_printf(arena, "-D__OPENCL_VERSION__=%u",
+                     device_version(options->profile, dialect.standard)));
     /* With __DATE__ and __TIME__ fixed, the result depends on files alone. */
     ADD(flags, "-source-date-epoch", "0");
     if (!dialect.full_header)
@@ -93,12 +96,16 @@ static GPtrArray *common_flags(Compilation *compilation, const BuildOptions *opt
             ADD(flags, options->switches->pdata[i]);
     for (guint i = 0; i < options->absent->len; i++)
         ADD(flags, arena_printf(arena, "-cl-ext=-%s", (char *)options->absent->pdata[i]));
+    /* This feature changes the type of a plain pointer, so its macro alone cannot be taken away. */
+    if (options->profile && !profile_defines(options->profile, "__opencl_c_generic_address_space"))
+        ADD(flags, "-cl-ext=-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_"
+                   "enqueue");
     if (options->skipped->len)
         ADD(flags, "-I", SKIPPED_FOLDER);
     for (guint i = 0; i < options->folders->len; i++)
         ADD(flags, "-I", options->folders->pdata[i]);
-    if (options->macros->len) {
-        const char *prelude = macro_prelude(compilation, options->macros, error);
+    if (options->macros->len || options->profile) {
+        const char *prelude = macro_prelude(compilation, options, error);
         if (!prelude)
             return NULL;
         for (guint i = 0; i < options->macros->len; i++) /* those that select extensions */

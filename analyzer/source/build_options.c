@@ -51,6 +51,7 @@ void build_options_extend(BuildOptions *options, const BuildOptions *stronger)
     g_ptr_array_extend(options->absent, stronger->absent, NULL, NULL);
     options->skips_templates |= stronger->skips_templates;
     options->standard = stronger->standard ? stronger->standard : options->standard;
+    options->profile = stronger->profile ? stronger->profile : options->profile;
 }
 
 static bool take_standard(BuildOptions *options, const char *name, GError **error)

@@ -3,18 +3,20 @@
 #ifndef CLVET_BUILD_OPTIONS_H
 #define CLVET_BUILD_OPTIONS_H
 
+#include "analyzer/source/profile.h"
 #include "analyzer/support/arena.h"
 
 typedef struct {
     Arena *arena;
-    GPtrArray *macros;    /* "-DNAME=VALUE" and "-UNAME", in order */
-    GPtrArray *folders;   /* of -I, absolute */
-    GPtrArray *preludes;  /* of -include, absolute if they were found */
-    GPtrArray *switches;  /* "-cl-mad-enable" and the like */
-    GPtrArray *skipped;   /* names in #include lines that stand for an empty file */
-    GPtrArray *absent;    /* extensions that the device lacks */
-    bool skips_templates; /* passes over embedded ones that do not compile */
-    const char *standard; /* "CL1.2"; NULL to find one that compiles */
+    GPtrArray *macros;      /* "-DNAME=VALUE" and "-UNAME", in order */
+    GPtrArray *folders;     /* of -I, absolute */
+    GPtrArray *preludes;    /* of -include, absolute if they were found */
+    GPtrArray *switches;    /* "-cl-mad-enable" and the like */
+    GPtrArray *skipped;     /* names in #include lines that stand for an empty file */
+    GPtrArray *absent;      /* extensions that the device lacks */
+    bool skips_templates;   /* passes over embedded ones that do not compile */
+    const char *standard;   /* "CL1.2"; NULL to find one that compiles */
+    const Profile *profile; /* the device to compile for, or NULL; `macros` win over its own */
 } BuildOptions;
 
 BuildOptions *build_options_new(Arena *arena);

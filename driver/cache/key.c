@@ -9,7 +9,7 @@
 G_GNUC_UNUSED static const Request known_request = {
     0, 0, 0, {.lockstep = 0}, 0, 0, 0, 0, {.lockstep = 0}, {.lockstep = 0}, 0};
 G_GNUC_UNUSED static const LaunchFacts known_facts = {{0}, {0}, {0}, {0}, 0, 0, 0, 0, 0, 0};
-G_GNUC_UNUSED static const BuildOptions known_build = {0, 0, 0, 0, 0, 0, 0, 0, 0};
+G_GNUC_UNUSED static const BuildOptions known_build = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
 
 static void add_number(GChecksum *sum, uint64_t number)
 {
@@ -46,6 +46,8 @@ static void add_build(GChecksum *sum, const BuildOptions *build)
     }
     add_number(sum, build->skips_templates);
     add_text(sum, build->standard);
+    add_number(sum, build->profile ? build->profile->version : 0);
+    add_text(sum, build->profile ? build->profile->macros : NULL);
 }
 
 static void add_facts(GChecksum *sum, const LaunchFacts *facts)
