@@ -5,6 +5,7 @@
 #include "analyzer/frontend/constants.h"
 #include "analyzer/frontend/definitions.h"
 #include "analyzer/frontend/dialect.h"
+#include "analyzer/frontend/guesses.h"
 #include "analyzer/frontend/ir.h"
 #include "analyzer/frontend/missing.h"
 #include "analyzer/model/alias.h"
@@ -197,6 +198,9 @@ static void analyze_kernel(const Analysis *analysis, const Declaration *declarat
             search_kernel(analysis, &stated, &outcome, arena);
     }
     definitions_add_digests(&analysis->syntax, kernel.name, outcome.observations);
+    outcome.guesses = arena_list(arena);
+    if (outcome.observations->len)
+        guesses_find(&analysis->syntax, outcome.program->build, kernel.name, outcome.guesses);
     analysis->listener->kernel(&outcome, analysis->listener->context);
 }
 

@@ -48,6 +48,7 @@ typedef struct {
     GArray *requirements; /* Requirement; only if the request proves */
     GArray *unreached;    /* Position: shared work that no launch reached */
     GPtrArray *unmatched; /* strings: what the request's facts name that the kernel lacks */
+    GPtrArray *guesses;   /* strings: the made-up macros that its code depends on */
     GPtrArray *observations;
     const HostCase *host; /* NULL unless the request has launches */
 } KernelOutcome;

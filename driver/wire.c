@@ -96,6 +96,7 @@ static void pass_finding(Wire *wire, Finding *finding)
     pass_remarks(wire, finding->paths[0]);
     pass_remarks(wire, finding->paths[1]);
     pass_texts(wire, finding->notes);
+    pass_texts(wire, finding->guesses);
     pass_texts(wire, finding->causes);
     pass_json(wire, finding->witness);
 }

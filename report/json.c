@@ -35,18 +35,24 @@ static json_t *from_remarks(const Presentation *how, const GArray *remarks)
     return list;
 }
 
+static json_t *from_texts(const GPtrArray *texts)
+{
+    json_t *list = json_array();
+    FOR_EACH_POINTER (const char, text, texts)
+        json_array_append_new(list, json_text(text));
+    return list;
+}
+
 static json_t *from_finding(const Presentation *how, const Finding *finding)
 {
-    json_t *notes = json_array();
-    for (guint i = 0; i < finding->notes->len; i++)
-        json_array_append_new(notes, json_text(finding->notes->pdata[i]));
     json_t *json =
         json_pack("{ss ss so}", "rule", finding->rule->name, "severity",
                   severity_name(finding->severity), "kernel", json_text(finding->kernel));
     json_object_update_new(json, from_remark(how, (Remark){finding->at, finding->message}));
-    json_object_update_new(json,
-                           json_pack("{so so sO}", "related", from_remarks(how, finding->related),
-                                     "notes", notes, "witness", finding->witness));
+    json_object_update_new(
+        json, json_pack("{so so so sO}", "related", from_remarks(how, finding->related), "notes",
+                        from_texts(finding->notes), "guesses", from_texts(finding->guesses),
+                        "witness", finding->witness));
     if (finding->verification)
         json_object_set(json, "verification", finding->verification);
     return json;

@@ -162,6 +162,8 @@ static void on_kernel(const KernelOutcome *outcome, void *context)
     if (outcome->flow)
         inspect(check, outcome, outcome->syntax, NULL);
     circumstances_add(outcome, kernel, check->findings, first);
+    for (guint i = first; i < check->findings->len; i++)
+        finding_rest_on(check->findings->pdata[i], outcome->guesses);
 }
 
 static void on_function(const Syntax *syntax, const Declaration *function, void *check)

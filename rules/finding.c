@@ -20,6 +20,7 @@ Finding *finding_new(const Rule *rule, Position at, Arena *arena)
         .message = "",
         .related = arena_array(arena, sizeof(Remark)),
         .notes = arena_list(arena),
+        .guesses = arena_list(arena),
         .witness = arena_json_object(arena),
         .causes = arena_list(arena),
         .entry = at,
@@ -89,6 +90,21 @@ void finding_condition(Finding *finding, const char *format, ...)
     FORMAT_TEXT();
     finding->severity = SEVERITY_WARNING;
     finding_say(finding, "%s %s", finding->message, text);
+}
+
+void finding_rest_on(Finding *finding, const GPtrArray *guesses)
+{
+    if (!guesses->len)
+        return;
+    GString *note = arena_string(finding->arena);
+    FOR_EACH_POINTER (const char, guess, guesses) {
+        g_string_append_printf(note, "%s%s", note->len ? ", " : "seen with the guess ", guess);
+        g_ptr_array_add(finding->guesses, arena_strdup(finding->arena, guess));
+    }
+    g_string_append(note,
+                    "; state what the host builds under 'defines', 'undefines' or 'profiles'");
+    finding->severity = SEVERITY_WARNING;
+    g_ptr_array_insert(finding->notes, 0, note->str);
 }
 
 bool findings_share_cause(const Finding *a, const Finding *b)

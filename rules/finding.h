@@ -22,6 +22,7 @@ typedef struct Finding {
     const char *message;
     GArray *related;       /* Remark: the other access, the barrier or guard, and the calls */
     GPtrArray *notes;      /* strings: the launch, and then the cure */
+    GPtrArray *guesses;    /* strings: the made-up macros that it rests on, as "TILE=16" */
     json_t *witness;       /* an object, empty if nothing was run */
     GPtrArray *causes;     /* strings: findings that share one are merged */
     Position entry;        /* where its kernel does it, or calls what does */
@@ -58,6 +59,9 @@ void finding_blame_as(Finding *finding, const Rule *rule, const char *kind, Posi
 
 /* Makes the finding a warning, and adds to its message the condition that it rests on. */
 void finding_condition(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Makes the finding a warning that rests on these made-up macros, if there are any. */
+void finding_rest_on(Finding *finding, const GPtrArray *guesses);
 
 /* Whether two findings name a common cause, and so would be merged. */
 bool findings_share_cause(const Finding *a, const Finding *b);

@@ -24,6 +24,8 @@ static int compare_claims(const void *left, const void *right)
     const Finding *a = *(Finding *const *)left, *b = *(Finding *const *)right;
     if (a->severity != b->severity)
         return a->severity == SEVERITY_ERROR ? -1 : 1;
+    if (a->guesses->len != b->guesses->len)
+        return a->guesses->len < b->guesses->len ? -1 : 1;
     if (a->rule != b->rule)
         return (int)rule_index(a->rule) - (int)rule_index(b->rule);
     if (a->weight != b->weight)

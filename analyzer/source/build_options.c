@@ -31,6 +31,7 @@ BuildOptions *build_options_new(Arena *arena)
     BuildOptions *options = ARENA_NEW(arena, BuildOptions, 1);
     *options = (BuildOptions){.arena = arena,
                               .macros = arena_list(arena),
+                              .guesses = arena_list(arena),
                               .folders = arena_list(arena),
                               .preludes = arena_list(arena),
                               .switches = arena_list(arena),
@@ -42,6 +43,7 @@ BuildOptions *build_options_new(Arena *arena)
 void build_options_extend(BuildOptions *options, const BuildOptions *stronger)
 {
     g_ptr_array_extend(options->macros, stronger->macros, NULL, NULL);
+    g_ptr_array_extend(options->guesses, stronger->guesses, NULL, NULL);
     for (guint i = 0; i < stronger->folders->len; i++)
         g_ptr_array_insert(options->folders, (gint)i, stronger->folders->pdata[i]);
     for (guint i = 0; i < stronger->preludes->len; i++)
@@ -107,6 +109,17 @@ int build_options_take(BuildOptions *options, const char *const *words, const ch
     if (!take_value(options, flag, word[2] ? word + 2 : words[1], folder, error))
         return -1;
     return word[2] ? 1 : 2;
+}
+
+const char *build_options_macro(const BuildOptions *options, const char *text)
+{
+    const size_t length = strcspn(text, "(=");
+    for (guint i = options->macros->len; i-- > 0;) {
+        const char *option = options->macros->pdata[i], *name = option + strlen("-D");
+        if (strcspn(name, "(=") == length && strncmp(name, text, length) == 0)
+            return option;
+    }
+    return NULL;
 }
 
 bool build_switch_is_loose(const char *name)

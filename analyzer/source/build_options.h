@@ -9,6 +9,7 @@
 typedef struct {
     Arena *arena;
     GPtrArray *macros;      /* "-DNAME=VALUE" and "-UNAME", in order */
+    GPtrArray *guesses;     /* the very strings in `macros` whose values were made up */
     GPtrArray *folders;     /* of -I, absolute */
     GPtrArray *preludes;    /* of -include, absolute if they were found */
     GPtrArray *switches;    /* "-cl-mad-enable" and the like */
@@ -29,6 +30,9 @@ void build_options_extend(BuildOptions *options, const BuildOptions *stronger);
  * current folder if that is NULL. */
 int build_options_take(BuildOptions *options, const char *const *words, const char *folder,
                        GError **error);
+
+/* The last -D or -U of the macro whose name `text` starts with, or NULL. */
+const char *build_options_macro(const BuildOptions *options, const char *text);
 
 /* Whether a build switch lets the compiler change floating-point results. */
 bool build_switch_is_loose(const char *name);

@@ -9,7 +9,7 @@
 G_GNUC_UNUSED static const Request known_request = {
     0, 0, 0, {.lockstep = 0}, 0, 0, 0, 0, {.lockstep = 0}, {.lockstep = 0}, 0};
 G_GNUC_UNUSED static const LaunchFacts known_facts = {{0}, {0}, {0}, {0}, 0, 0, 0, 0, 0, 0};
-G_GNUC_UNUSED static const BuildOptions known_build = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
+G_GNUC_UNUSED static const BuildOptions known_build = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
 
 static void add_number(GChecksum *sum, uint64_t number)
 {
@@ -37,8 +37,9 @@ static void add_names(GChecksum *sum, const char *const *names)
 
 static void add_build(GChecksum *sum, const BuildOptions *build)
 {
-    const GPtrArray *const lists[] = {build->macros,   build->folders, build->preludes,
-                                      build->switches, build->skipped, build->absent};
+    const GPtrArray *const lists[] = {build->macros,   build->guesses,  build->folders,
+                                      build->preludes, build->switches, build->skipped,
+                                      build->absent};
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
         add_number(sum, lists[list]->len);
         for (guint i = 0; i < lists[list]->len; i++)

@@ -55,6 +55,24 @@ static bool read_defines(const Reader *reader, const yaml_node_t *node)
     return take_macros(reader, reader->section->build, node);
 }
 
+/* Guesses go in front, so that the section's `defines` and `undefines` win in any order of keys. */
+static bool read_guesses(const Reader *reader, const yaml_node_t *node)
+{
+    BuildOptions *guessed = build_options_new(reader->arena), *build = reader->section->build;
+    if (!take_macros(reader, guessed, node))
+        return false;
+    FOR_EACH_POINTER (char, option, guessed->macros) {
+        g_ptr_array_insert(build->macros, (gint)build->guesses->len, option);
+        g_ptr_array_add(build->guesses, option);
+    }
+    return true;
+}
+
+static bool take_undefined(const Reader *reader, const yaml_node_t *node, const char *text)
+{
+    return take_option(reader, node, reader->section->build, "-U", text);
+}
+
 /* With a name, each item is a value of that macro. Without, it is a set of macros. */
 static bool take_axis(const Reader *reader, const char *name, const yaml_node_t *node)
 {
@@ -203,6 +221,8 @@ static bool take_skips_templates(const Reader *reader, const yaml_node_t *node, 
 
 const Key settings_keys[] = {
     {"defines", IN_SECTION, .read = read_defines},
+    {"undefines", IN_SECTION, .take = take_undefined},
+    {"guesses", IN_SECTION, .read = read_guesses},
     {"matrix", IN_SECTION, .read = read_matrix},
     {"include-paths", IN_SECTION, .take = take_folder},
     {"preludes", IN_SECTION, .take = take_prelude},
