@@ -40,9 +40,10 @@ static bool mentions_kernel(const char *text, size_t size)
 
 bool host_may_define_kernel(const char *text, size_t size)
 {
+    if (!mentions_kernel(text, size))
+        return false;
     g_autoptr(GRegex) head = g_regex_new("(kernel|KERNEL)[^;]{0,394}?void", G_REGEX_RAW, 0, NULL);
-    return mentions_kernel(text, size) &&
-           g_regex_match_full(head, text, (gssize)size, 0, 0, NULL, NULL);
+    return g_regex_match_full(head, text, (gssize)size, 0, 0, NULL, NULL);
 }
 
 GPtrArray *text_kernel_names(const char *text, size_t size, Arena *arena)

@@ -19,13 +19,15 @@ static const struct {
     const char *pattern;
     Style as_method, as_function; /* the string is the object, or an argument */
 } functions[] = {
-    {"format", STYLE_BRACES, STYLE_EITHER},       {"format_map", STYLE_BRACES, STYLE_NONE},
-    {"format_to", STYLE_NONE, STYLE_BRACES},      {"vformat", STYLE_NONE, STYLE_BRACES},
-    {"*printf*", STYLE_NONE, STYLE_PERCENT},      {"*Format", STYLE_NONE, STYLE_EITHER},
-    {"*Template", STYLE_NONE, STYLE_ENGINE},      {"from_string", STYLE_NONE, STYLE_ENGINE},
-    {"replace", STYLE_REPLACE, STYLE_NONE},       {"insert", STYLE_REPLACE, STYLE_NONE},
-    {"erase", STYLE_REPLACE, STYLE_NONE},         {"sub", STYLE_NONE, STYLE_REPLACE},
-    {"regex_replace", STYLE_NONE, STYLE_REPLACE}, {"replace_*", STYLE_NONE, STYLE_REPLACE},
+    {"format", STYLE_BRACES, STYLE_EITHER},    {"format_map", STYLE_BRACES, STYLE_NONE},
+    {"formatted", STYLE_PERCENT, STYLE_NONE},  {"Replace*", STYLE_REPLACE, STYLE_REPLACE},
+    {"replaceAll", STYLE_REPLACE, STYLE_NONE}, {"format_to", STYLE_NONE, STYLE_BRACES},
+    {"vformat", STYLE_NONE, STYLE_BRACES},     {"*printf*", STYLE_NONE, STYLE_PERCENT},
+    {"*Format", STYLE_NONE, STYLE_EITHER},     {"*Template", STYLE_NONE, STYLE_ENGINE},
+    {"from_string", STYLE_NONE, STYLE_ENGINE}, {"replace", STYLE_REPLACE, STYLE_REPLACE},
+    {"insert", STYLE_REPLACE, STYLE_NONE},     {"erase", STYLE_REPLACE, STYLE_NONE},
+    {"sub", STYLE_NONE, STYLE_REPLACE},        {"regex_replace", STYLE_NONE, STYLE_REPLACE},
+    {"replace_*", STYLE_NONE, STYLE_REPLACE},
 };
 
 static Style style_of(const HostTokens *tokens, int name, bool is_method)
@@ -95,6 +97,10 @@ static Style style_as_argument(const HostTokens *tokens, TokenSpan span)
     if (!tokens_are(tokens, open, "(") ||
         (span.first != open + 1 && !tokens_are(tokens, span.first - 1, ",")))
         return STYLE_NONE;
+    if (tokens_are(tokens, open - 2, "format !") || tokens_are(tokens, open - 2, "write !") ||
+        tokens_are(tokens, open - 2, "writeln !")) /* Rust's, which need no values */
+        return span.first == open + (tokens_are(tokens, open - 2, "format") ? 1 : 3) ? STYLE_BRACES
+                                                                                     : STYLE_NONE;
     const Style style = style_of(tokens, open - 1, false);
     if (style == STYLE_NONE || style == STYLE_ENGINE || style == STYLE_REPLACE)
         return style;
@@ -120,7 +126,8 @@ static bool widen(const HostTokens *tokens, TokenSpan *span, const Piece *piece,
         return true;
     }
     *style = style_as_argument(tokens, *span);
-    if (!tokens_are(tokens, before, "(") || token_at(tokens, before).closer != end)
+    if (!tokens_are(tokens, before, "(") || tokens_are(tokens, before - 1, "!") ||
+        token_at(tokens, before).closer != end)
         return false;
     const bool is_call = token_is_name(tokens, before - 1) &&
                          token_at(tokens, before - 1).statement == token_at(tokens, end).statement;

@@ -8,7 +8,8 @@
 
 int joint_length(const HostTokens *tokens, int index)
 {
-    return tokens_are(tokens, index, "+") ? 1 : tokens_are(tokens, index, "< <") ? 2 : 0;
+    const char *plus = tokens->reader.language->joins_with_star ? "*" : "+";
+    return tokens_are(tokens, index, plus) ? 1 : tokens_are(tokens, index, "< <") ? 2 : 0;
 }
 
 static void add_part(Piece *piece, const Piece *part)
@@ -94,9 +95,10 @@ static bool holds_literal(const HostTokens *tokens, int first, int end)
 
 static bool is_in_array(const HostTokens *tokens, int index)
 {
-    return tokens->reader.language->has_line_arrays &&
-           tokens_are(tokens, token_at(tokens, index).parent, "{") &&
-           (tokens_are(tokens, index - 1, "{") || tokens_are(tokens, index - 1, ","));
+    const int list = token_at(tokens, index).parent;
+    return ((tokens->reader.language->has_line_arrays && tokens_are(tokens, list, "{")) ||
+            tokens_are(tokens, list - 2, "concat !")) &&
+           (list == index - 1 || tokens_are(tokens, index - 1, ","));
 }
 
 /* Returns the number of terms. */
@@ -140,30 +142,38 @@ static void read_sum(const HostTokens *tokens, int first, HostString *sum, Piece
                                closer == sum->span.end + tokens_are(tokens, sum->span.end, ",");
     if (is_whole_list)
         sum->span =
-            separator >= 0 ? (TokenSpan){separator, closer + 2} : (TokenSpan){list, closer + 1};
+            separator >= 0
+                ? (TokenSpan){separator, closer + 2}
+                : (TokenSpan){tokens_are(tokens, list - 1, "!") ? list - 2 : list, closer + 1};
     if (is_whole_list || terms > 1)
         sum->is_formatted |= formatting_apply(tokens, &sum->span, &sum->piece);
     const int before = sum->span.first - 1;
     sum->piece.is_template = joint_length(tokens, sum->span.end) ||
-                             tokens_are(tokens, before, "+") || tokens_are(tokens, before, "<");
+                             joint_length(tokens, before) == 1 || tokens_are(tokens, before, "<");
     sum->is_continued = joint_length(tokens, sum->span.end) ||
                         is_preprocessed(tokens, sum->span.end) ||
                         (tokens_are(tokens, sum->span.end, ",") && !tokens_are(tokens, list, "("));
 }
 
-/* Knows `name = `, `name[] = `, `name: str = `, `#define name `, `name += ` and `name << `. */
+static bool appends(const HostTokens *tokens, int sign)
+{
+    return joint_length(tokens, sign) == 2 ||
+           (joint_length(tokens, sign) && tokens_are(tokens, sign + 1, "="));
+}
+
+/* Knows `name = `, `#define name `, `name += ` and `name << `. */
 void host_string_find_variable(const HostTokens *tokens, HostString *string)
 {
     int at = string->span.first - 1;
-    string->is_appended = tokens_are(tokens, at - 1, "+ =") || tokens_are(tokens, at - 1, "< <");
-    if (string->is_appended || tokens_are(tokens, at, "="))
-        at -= 1 + string->is_appended;
+    string->is_appended = appends(tokens, at - 1);
+    if (string->is_appended)
+        at -= 2;
+    else if (tokens_are(tokens, at, "="))
+        at = token_assigned(tokens, at);
     else if (token_is_name(tokens, at + 1) && token_is_name(tokens, at))
         at++; /* std::string name("text") */
     else if (!tokens_are(tokens, at - 2, "# define"))
         at = -1;
-    if (tokens_are(tokens, at - 1, "[ ]") || tokens_are(tokens, at - 1, ": str"))
-        at -= 2;
     string->variable = token_is_name(tokens, at) ? at : -1;
 }
 
@@ -187,8 +197,7 @@ static int find_appended(const HostTokens *tokens, const HostString *string)
     const size_t start = token_at(tokens, path).start,
                  length = token_at(tokens, string->variable).end - start;
     const char *text = tokens->reader.text;
-    if (!(tokens_are(tokens, sign, "+ =") || tokens_are(tokens, sign, "< <")) ||
-        !token_at(tokens, sign + 2).is_literal ||
+    if (!appends(tokens, sign) || !token_at(tokens, sign + 2).is_literal ||
         token_at(tokens, sign - 1).end - token_at(tokens, next).start != length ||
         memcmp(text + start, text + token_at(tokens, next).start, length) != 0)
         return -1;

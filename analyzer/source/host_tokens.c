@@ -95,3 +95,20 @@ int token_path_start(const HostTokens *tokens, int index)
             return index;
     }
 }
+
+int token_assigned(const HostTokens *tokens, int sign)
+{
+    if (tokens_are(tokens, sign - 2, "[ ]"))
+        return sign - 3;
+    if (tokens->reader.language->raw_quote && tokens_are(tokens, sign - 3, "const") &&
+        token_is_name(tokens, sign - 2))
+        return sign - 2; /* Go puts the type after the name */
+    static const char *const types[] = {":", ": & str", ": & ' static str"};
+    static const int lengths[] = {1, 3, 5};
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
+        if (tokens_are(tokens, sign - lengths[i], types[i]))
+            return sign - lengths[i] - 1;
+    const bool has_type = tokens_are(tokens, sign - 2, ":") && token_is_name(tokens, sign - 3) &&
+                          !token_at(tokens, sign - 1).starts_line;
+    return has_type ? sign - 3 : sign - 1;
+}

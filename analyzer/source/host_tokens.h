@@ -36,4 +36,7 @@ void token_keep_comments(const HostTokens *tokens, int index, Piece *piece);
 /* Where a name such as `self.source` or `std::string` starts, given its last word. */
 int token_path_start(const HostTokens *tokens, int index);
 
+/* The name to which the `=` at `sign` assigns, as in `name[] =`, `name :=` and `name: &str =`. */
+int token_assigned(const HostTokens *tokens, int sign);
+
 #endif

@@ -142,11 +142,17 @@ static bool skip_comment(HostReader *host, const char *opening, const char *clos
         return false;
     const size_t body = host->at;
     size_t end = 0;
-    for (;; host->at++) {
+    for (int depth = 1; depth;) {
         peek_spliced(host);
         end = host->at;
-        if (end == host->size || (closing ? take(host, closing) : ends_line(host, 0)))
+        if (end == host->size || (!closing && ends_line(host, 0)))
             break;
+        if (closing && take(host, closing))
+            depth--;
+        else if (closing && host->language->comments_nest && take(host, opening))
+            depth++;
+        else
+            host->at++;
     }
     keep_comment(host, start, body, end, piece);
     return true;
@@ -155,8 +161,8 @@ static bool skip_comment(HostReader *host, const char *opening, const char *clos
 bool host_skip_comment(HostReader *host, Piece *piece)
 {
     const HostLanguage *language = host->language;
-    return skip_comment(host, language->line_comment, NULL, piece) ||
-           skip_comment(host, language->block_comment[0], language->block_comment[1], piece);
+    return skip_comment(host, language->block_comment[0], language->block_comment[1], piece) ||
+           skip_comment(host, language->line_comment, NULL, piece);
 }
 
 void host_skip_line(HostReader *host)
@@ -189,6 +195,10 @@ static bool is_word(char byte)
 /* Of 'a', '\x22' or 'ab'; 1 for an apostrophe that its line does not close. */
 static size_t character_length(const HostReader *host)
 {
+    if (host->language->has_lone_apostrophes && host_peek(host, 1) != '\\') {
+        const size_t close = 1 + (size_t)g_utf8_skip[(guchar)host_peek(host, 1)];
+        return host_peek(host, close) == '\'' ? close + 1 : 1;
+    }
     for (size_t length = 1; length < LONGEST_CHARACTER && !ends_line(host, length); length++) {
         if (host_peek(host, length) == '\'')
             return length + 1;
@@ -222,16 +232,33 @@ static int delimiter_length(const HostReader *host, size_t ahead)
     return -1;
 }
 
+static bool is_among(const char *letters, char byte)
+{
+    return letters && byte && strchr(letters, byte);
+}
+
+static size_t run_length(const HostReader *host, size_t ahead, const char *bytes)
+{
+    size_t length = 0;
+    while (is_among(bytes, host_peek(host, ahead + length)))
+        length++;
+    return length;
+}
+
 /* The length of the letters before a literal's quote, or -1 if no literal starts here. */
 static int prefix_length(const HostReader *host)
 {
     for (int length = 0; length <= LONGEST_PREFIX; length++) {
         const char byte = host_peek(host, length);
-        if (byte && strchr(host->language->quotes, byte))
+        if (is_among(host->language->quotes, byte))
             return length;
-        if (!byte || !strchr(host->language->prefixes, byte))
+        if (!is_among(host->language->prefixes, byte))
             break;
-        if (strchr(host->language->delimited_prefixes, byte))
+        if (is_among(host->language->fenced_prefixes, byte))
+            return host_peek(host, length + 1 + run_length(host, length + 1, "#")) == '"'
+                       ? length + 1
+                       : -1;
+        if (is_among(host->language->delimited_prefixes, byte))
             return host_peek(host, length + 1) == '"' && delimiter_length(host, length + 2) >= 0
                        ? length + 1
                        : -1;
@@ -278,74 +305,213 @@ static void read_escape(HostReader *host, bool is_bytes, Piece *piece)
     if (simple) {
         piece_add(piece, language->escaped[simple - language->escapes], start);
         host->at++;
-    } else if (letter >= '0' && letter <= '7') {
+    } else if (language->has_octal_escapes && letter >= '0' && letter <= '7') {
         add_code(piece, read_digits(host, 8, 3), gives_byte, start);
     } else if (take(host, "x")) {
         add_code(piece, read_digits(host, 16, language->hex_digits), gives_byte, start);
+    } else if (language->has_braced_unicode && take(host, "u{")) {
+        uint32_t code = 0;
+        for (; g_ascii_isxdigit(host_peek(host, 0)) || sees(host, "_"); host->at++)
+            code = sees(host, "_") ? code
+                                   : code * 16 + (uint32_t)g_ascii_xdigit_value(host_peek(host, 0));
+        take(host, "}");
+        add_code(piece, code, false, start);
     } else if (!is_bytes && (take(host, "u") || take(host, "U"))) {
+        advance(host, run_length(host, 0, "u")); /* Java allows \uu00e9 */
         add_code(piece, read_digits(host, 16, letter == 'u' ? 4 : 8), false, start);
     } else if (language->keeps_unknown_escapes) {
         piece_add(piece, '\\', start);
     }
 }
 
-/* C++: R"delimiter( ... )delimiter" */
-static void read_raw(HostReader *host, Piece *piece)
+/* Reads up to `closing`, with no escapes. */
+static void read_raw(HostReader *host, const char *closing, Piece *piece)
 {
-    const size_t length = (size_t)delimiter_length(host, 0);
-    g_autofree char *closing = g_strdup_printf(")%.*s\"", (int)length, host->text + host->at);
-    advance(host, length + 1);
     const size_t start = host->at;
     piece_copy(piece, host, start, skip_past(host, closing));
 }
 
-/* In a literal with fields, a brace stands for itself only if it is doubled. */
-static void read_brace(HostReader *host, Piece *piece)
+/* How the inside of one literal is read. */
+typedef struct {
+    const char *quote; /* that ends it */
+    size_t braces;     /* how many open a field; 0 if it has no such fields */
+    size_t indent;     /* the blanks that each line loses */
+    bool is_block, is_bytes, is_raw, is_verbatim;
+} Form;
+
+static bool is_raw_block(const HostReader *host, const Form *form)
 {
-    const char brace = host_peek(host, 0);
-    const bool is_doubled = host_peek(host, 1) == brace;
-    piece_add(piece, (char)(is_doubled ? brace : FIELD_MARK), host->at);
-    if (piece && !is_doubled)
-        piece->obstacle = HAS_FIELDS;
-    advance(host, 1 + is_doubled);
+    return form->is_block && host->language->blocks == BLOCK_RAW;
 }
 
-static void read_quoted(HostReader *host, const char *quote, const char *prefix, Piece *piece)
+static void add_field_mark(Piece *piece, size_t offset)
 {
-    const HostLanguage *language = host->language;
-    const bool is_raw = strpbrk(prefix, language->raw_prefixes),
-               has_fields = strpbrk(prefix, language->field_prefixes);
-    while (host->at < host->size && !sees(host, quote) && (quote[1] || !ends_line(host, 0))) {
-        const size_t start = host->at, continuation = continuation_length(host);
-        const char byte = host_peek(host, 0);
-        if (has_fields && (byte == '{' || byte == '}')) {
-            read_brace(host, piece);
-        } else if (byte != '\\' || is_raw) {
-            const bool guards_next = byte == '\\' && !strchr("{}", host_peek(host, 1));
-            advance(host, MAX(continuation, 1U + guards_next));
-            piece_copy(piece, host, start, host->at);
-        } else if (continuation) {
-            advance(host, continuation);
-        } else {
-            read_escape(host, strpbrk(prefix, language->byte_prefixes), piece);
+    piece_add(piece, FIELD_MARK, offset);
+    if (piece)
+        piece->obstacle = HAS_FIELDS;
+}
+
+/* A brace stands for itself if it is doubled; in a raw block, if there are too few for a field. */
+static void read_brace(HostReader *host, const Form *form, Piece *piece)
+{
+    const char brace = host_peek(host, 0);
+    size_t run = 1;
+    while (run <= form->braces && host_peek(host, run) == brace)
+        run++;
+    const bool is_doubled = !is_raw_block(host, form) && run > 1;
+    if (is_doubled || run < form->braces || (run > form->braces && brace == '{')) {
+        piece_add(piece, brace, host->at);
+        advance(host, 1 + is_doubled);
+    } else {
+        add_field_mark(piece, host->at);
+        advance(host, form->braces);
+    }
+}
+
+/* $name, or $(value), which may hold quotes. */
+static void read_dollar(HostReader *host, Piece *piece)
+{
+    add_field_mark(piece, host->at++);
+    const size_t start = host->at;
+    const bool is_bracketed = sees(host, "(");
+    for (int depth = 0; host->at < host->size; host->at++) {
+        if (!depth && (is_bracketed ? host->at > start : !is_word(host_peek(host, 0))))
+            break;
+        depth += sees(host, "(") - sees(host, ")");
+    }
+    piece_copy(piece, host, start, host->at);
+    add_field_mark(piece, start - 1);
+}
+
+/* Steps over what a block drops next: the blanks that end a line, or its last line. */
+static bool skip_margin(HostReader *host, const Form *form)
+{
+    if (form->is_block && host->language->blocks == BLOCK_TRIMMED &&
+        !is_among(" \t", host->text[host->at - 1])) {
+        HostReader next = *host;
+        advance(&next, run_length(host, 0, " \t"));
+        if (next.at > host->at && (ends_line(&next, 0) || sees(&next, form->quote))) {
+            *host = next;
+            return true;
         }
     }
+    if (!is_raw_block(host, form) || !ends_line(host, 0))
+        return false;
+    HostReader last = *host;
+    advance(&last, 1 + (host_peek(host, 0) == '\r'));
+    advance(&last, run_length(&last, 0, " \t"));
+    if (sees(&last, form->quote))
+        *host = last;
+    return host->at == last.at;
+}
+
+static void read_character(HostReader *host, const Form *form, Piece *piece)
+{
+    const HostLanguage *language = host->language;
+    const size_t start = host->at, continuation = continuation_length(host);
+    const char byte = host_peek(host, 0);
+    if (form->braces && (byte == '{' || byte == '}')) {
+        read_brace(host, form, piece);
+    } else if (byte == '$' && language->has_dollar_fields && !form->is_raw) {
+        read_dollar(host, piece);
+    } else if (byte != '\\' || form->is_verbatim) {
+        piece_copy(piece, host, start, ++host->at);
+    } else if (form->is_raw) {
+        advance(host, MAX(continuation, 1U + !strchr("{}", host_peek(host, 1))));
+        piece_copy(piece, host, start, host->at);
+    } else if (continuation) {
+        advance(host, continuation);
+        if (language->has_multiline_quotes)
+            advance(host, run_length(host, 0, language->blocks ? " \t" : " \t\r\n"));
+    } else {
+        read_escape(host, form->is_bytes, piece);
+    }
+}
+
+/* Stops before the closing quote. */
+static void read_quoted(HostReader *host, const Form *form, Piece *piece)
+{
+    const bool spans_lines =
+        form->is_block || form->is_verbatim || host->language->has_multiline_quotes;
+    while (host->at < host->size && (spans_lines || !ends_line(host, 0))) {
+        if (form->indent && byte_at(host, host->at - 1) == '\n')
+            advance(host, MIN(form->indent, run_length(host, 0, " \t")));
+        if (form->is_verbatim && !form->is_block && sees(host, "\"\"")) {
+            piece_add(piece, '"', host->at);
+            advance(host, 2);
+        } else if (host->at == host->size || sees(host, form->quote)) {
+            break;
+        } else if (!skip_margin(host, form)) {
+            read_character(host, form, piece);
+        }
+    }
+}
+
+/* The least indentation of a block's last line, and of its other lines that are not blank. */
+static size_t common_indent(HostReader host, const Form *form)
+{
+    HostReader end = host;
+    read_quoted(&end, form, NULL);
+    size_t least = SIZE_MAX;
+    for (; host.at < end.at; host.at++)
+        if (host_peek(&host, 0) == '\n' && !ends_line(&host, 1 + run_length(&host, 1, " \t")))
+            least = MIN(least, run_length(&host, 1, " \t"));
+    return least;
+}
+
+static bool has_any(const char *prefix, const char *letters)
+{
+    return letters && strpbrk(prefix, letters);
+}
+
+static void read_ordinary(HostReader *host, const char *prefix, Piece *piece)
+{
+    const HostLanguage *language = host->language;
+    const char mark[] = {host_peek(host, 0), '\0'};
+    Form form = {.is_bytes = has_any(prefix, language->byte_prefixes),
+                 .is_raw = has_any(prefix, language->raw_prefixes),
+                 .is_verbatim = has_any(prefix, language->verbatim_prefixes),
+                 .braces = has_any(prefix, language->field_prefixes)};
+    form.is_block = language->blocks && !form.is_verbatim && host_peek(host, 1) == *mark &&
+                    host_peek(host, 2) == *mark;
+    size_t quotes = form.is_block ? 3 : 1;
+    if (is_raw_block(host, &form)) {
+        quotes = run_length(host, 0, mark);
+        form.braces = strlen(prefix);
+        form.is_verbatim = true;
+    }
+    g_autofree char *quote = g_strnfill(quotes, *mark);
+    form.quote = quote;
+    advance(host, quotes);
+    if (piece && form.is_block && language->blocks != BLOCK_VERBATIM) {
+        form.indent = common_indent(*host, &form);
+        const size_t blanks = language->blocks == BLOCK_INDENTED ? 0 : run_length(host, 0, " \t");
+        if (ends_line(host, blanks))
+            advance(host, blanks + 1 + (host_peek(host, blanks) == '\r'));
+    }
+    read_quoted(host, &form, piece);
     if (sees(host, quote))
-        advance(host, strlen(quote));
+        advance(host, quotes);
 }
 
 void literal_read(HostReader *host, Piece *piece)
 {
+    const HostLanguage *language = host->language;
     char prefix[LONGEST_PREFIX + 1] = {0};
     memcpy(prefix, host->text + host->at, (size_t)MAX(prefix_length(host), 0));
     advance(host, strlen(prefix));
-    const char mark = host_peek(host, 0);
-    char quote[] = {mark, mark, mark, '\0'};
-    if (!host->language->has_triple_quotes || !sees(host, quote))
-        quote[1] = '\0';
-    advance(host, strlen(quote));
-    if (strpbrk(prefix, host->language->delimited_prefixes))
-        read_raw(host, piece);
-    else
-        read_quoted(host, quote, prefix, piece);
+    const char *opening = host->text + host->at;
+    g_autofree char *closing = NULL;
+    if (has_any(prefix, language->delimited_prefixes))
+        closing = g_strdup_printf(")%.*s\"", delimiter_length(host, 1), opening + 1);
+    else if (has_any(prefix, language->fenced_prefixes))
+        closing = g_strdup_printf("\"%.*s", (int)run_length(host, 0, "#"), opening);
+    else if (*opening == language->raw_quote)
+        closing = g_strndup(opening, 1);
+    if (!closing) {
+        read_ordinary(host, prefix, piece);
+        return;
+    }
+    advance(host, strlen(closing)); /* the opening is as long */
+    read_raw(host, closing, piece);
 }

@@ -49,6 +49,23 @@ static const char *const hosts[][2] = {
     {"one_line.c", "char *s = STR(" HEAD " { \\n#define SKIP\n return;\\n" RACY_BODY "});"},
     {"switch.py", "ON = '#define ON\\n'\ns = '" SWITCHED "'\nbuild(ON + s)\n"},
     {"switch.c", "#define FRONT \"#define ON\\n\"\nchar *s = FRONT \"" SWITCHED "\";\n"},
+    {"fenced.rs", "fn f<'a>(c: &'a str) { /* /* \" */ \" */ g('\"'); }\n"
+                  "static S: &'static str = r##\"// \"#\n" K "\"##;\n"},
+    {"escaped.rs", "let s = \"kernel vo\\\n\n   id\\u{2_0}k(global int *v)\n" RACY_BODY "\";\n"},
+    {"concat.rs", "let s = concat!(\"" HEAD "\",\n \"" RACY_BODY "\");\n"},
+    {"braces.rs", "let s = format!(\"" HEAD " {" RACY_BODY "}\");\n"},
+    {"raw.go", "var q = '`'\nconst s = `// \\z` + \"\\x20\\012\" + `" HEAD "\n" RACY_BODY "`\n"},
+    {"appended.go", "func f() {\n\ts := \"" HEAD "\"\n\ts += \"" RACY_BODY "\"\n}\n"},
+    {"Sum.java",
+     "class A { char q = '\"'; String s = \"" HEAD "\\uu0020\" +\n \"" RACY_BODY "\"; }"},
+    {"Block.java",
+     "String s = \"\"\" \n    // \"\n    kernel vo\\\n    id\\sk(global int *v)\n    " RACY_BODY
+     "\"\"\";"},
+    {"Verbatim.cs", "var s = @\"/* \"\" \\*/\n" K "\";\n"},
+    {"Fields.cs", "var s = $@\"" HEAD "\n{" RACY_BODY "}\";\n"},
+    {"Raw.cs", "var s = $$\"\"\"\"\n  // \"\"\" \\n no\n  " K "\n  \"\"\"\";\n"},
+    {"block.jl",
+     "#= #= \" =# \" =#\nb = a'; s = \"\"\"\n  // \\$\n  " HEAD "\n  \"\"\" * \"" RACY_BODY "\"\n"},
     {"plain.h", "#define NOTE \"kernel void fake() {}\"\n" K "\n"},
 };
 
@@ -95,6 +112,11 @@ static void templates_are_reported_as_not_checked(void **state)
         {"null.c", "\nchar *s = \"" HEAD " {}\\0 more\";\n"},
         {"selected.c", "\nchar *s = STR(" HEAD " {\n#if ON\nv[0]++;\n#endif\n});\n"},
         {"value.cpp", "\nauto s = \"#define ON \" + on + \"\\n" SWITCHED "\";\n"},
+        {"comment.rs", "\nlet s = format!(\"" HEAD " {{ /* {more} */ }}\");\n"},
+        {"comment.go", "\nvar s = fmt.Sprintf(`" HEAD " { /* %s */ }`, more)\n"},
+        {"Comment.java", "\nString s = \"" HEAD " { /* %s */ }\".formatted(more);\n"},
+        {"Comment.cs", "\nvar s = $$\"\"\"" HEAD " { /* {{more}} */ }\"\"\";\n"},
+        {"comment.jl", "\ns = \"" HEAD " { /* $(f(\"a\")) */ }\"\n"},
         /* These stop before the kernel does. */
         {"head.py", "\ns = '" HEAD "'\nif fast:\n  s += '{}'\n"},
         {"lines.py", "\nlines = ['" HEAD "', '{', '}']\n"},
