@@ -1,10 +1,11 @@
-/* A folder gives its kernel files, and the host files that the configuration lists. A file that is
+/* A folder gives its kernel files, and the host files that hold kernels in strings. A file that is
  * named is checked whatever its suffix. A header, or any file without kernels, may not compile
  * alone, so it is checked through the files that use it. */
 #include "project/inputs.h"
 
 #include "analyzer/source/embedded.h"
 #include "project/config/glob.h"
+#include "project/copies.h"
 #include "project/includes.h"
 #include "project/path.h"
 #include "project/walk.h"
@@ -53,16 +54,38 @@ static Content content_of(Sources *sources, const char *path)
     return found.is_source ? HOLDS_KERNELS : found.kernels->len ? HOLDS_STRINGS : HOLDS_NOTHING;
 }
 
-static bool is_wanted(const Workspace *workspace, const char *path)
+/* Host code is not kept in memory, which every worker would inherit. */
+static Content glance_at_host(const Sources *base, const char *path)
 {
-    if (path_is_kernel_file(path))
+    g_autoptr(Sources) sources = sources_fork(base);
+    GBytes *text = sources_read(sources, path, NULL);
+    return text && host_may_define_kernel(g_bytes_get_data(text, NULL), g_bytes_get_size(text))
+               ? content_of(sources, path)
+               : HOLDS_NOTHING;
+}
+
+static bool is_kernel_file(const Workspace *workspace, const char *path)
+{
+    return path_is_kernel_file(path) ||
+           globs_match(workspace_config(workspace, path)->kernel_files, path);
+}
+
+static bool is_listed(const Workspace *workspace, const char *path)
+{
+    if (is_kernel_file(workspace, path))
         return true;
     const Config *config = workspace_config(workspace, path);
     FOR_EACH (Section, program, config->programs)
         if (list_has(program->parts, path))
             return true;
-    return globs_match(config->embedded, path) &&
+    return config->embedded && globs_match(config->embedded, path) &&
            content_of(workspace->sources, path) != HOLDS_NOTHING;
+}
+
+/* Whether a host file that no list names is checked. */
+static bool is_found(const Workspace *workspace, const char *path, Content content)
+{
+    return content == HOLDS_STRINGS && !workspace_config(workspace, path)->embedded;
 }
 
 /* A table from each file that some job includes to the paths of those jobs. */
@@ -95,7 +118,8 @@ static void drop_headers(const Finder *finder, GArray *jobs, guint first)
     }
 }
 
-static Listing add_folder(const Finder *finder, const char *folder)
+/* Adds to `unlisted` the host files that have kernels and get no job. */
+static Listing add_folder(const Finder *finder, const char *folder, GPtrArray *unlisted)
 {
     const Listing listing = walk_folder(folder, finder->workspace.report);
     const GPtrArray *files = listing.files;
@@ -103,8 +127,16 @@ static Listing add_folder(const Finder *finder, const char *folder)
     g_autofree char *own = g_build_filename(folder, CONFIG_NAME, NULL);
     workspace_config(&finder->workspace, own); /* its mistakes show even if it has no file */
     FOR_EACH_POINTER (const char, path, files) {
-        if (!is_wanted(&finder->workspace, path))
+        const bool is_named = is_listed(&finder->workspace, path);
+        const Content content = is_named || !path_is_host_file(path)
+                                    ? HOLDS_NOTHING
+                                    : glance_at_host(finder->workspace.sources, path);
+        if (!is_named && (!is_found(&finder->workspace, path, content) ||
+                          host_is_copy(finder->workspace.sources, path, files))) {
+            if (content != HOLDS_NOTHING)
+                g_ptr_array_add(unlisted, (void *)path);
             continue;
+        }
         enter(finder, path_parent(path, finder->arena)); /* the folder may hold several trees */
         if (workspace_excludes(&finder->workspace, path))
             list_add_once(finder->inputs.summary.excluded, path);
@@ -115,38 +147,22 @@ static Listing add_folder(const Finder *finder, const char *folder)
     return listing;
 }
 
-static bool seems_to_hold_kernels(const Finder *finder, const char *path)
-{
-    if (!path_is_host_file(path))
-        return path_is_kernel_file(path);
-    /* Host code is not kept in memory, which every worker would inherit. */
-    g_autoptr(Sources) sources = sources_fork(finder->workspace.sources);
-    GBytes *text = sources_read(sources, path, NULL);
-    const Content content =
-        text && host_may_define_kernel(g_bytes_get_data(text, NULL), g_bytes_get_size(text))
-            ? content_of(sources, path)
-            : HOLDS_NOTHING;
-    return content == HOLDS_KERNELS || content == HOLDS_STRINGS;
-}
-
 /* Checks a folder, and notes what it has besides: hidden kernel files, hosts that `embedded` does
  * not list, and links to folders elsewhere. */
 static void add_whole_folder(const Finder *finder, const char *folder)
 {
-    const Listing listing = add_folder(finder, folder);
-    GPtrArray *passed_over = finder->inputs.passed_over;
-    const GPtrArray *const lists[] = {listing.files, listing.hidden};
-    GHashTable *used = NULL;
-    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
-        FOR_EACH_POINTER (char, path, lists[list]) {
-            if ((lists[list] == listing.files && is_wanted(&finder->workspace, path)) ||
-                !seems_to_hold_kernels(finder, path))
-                continue;
-            used = used ? used : find_users(finder, finder->inputs.jobs);
-            if (!g_hash_table_contains(used, path))
-                g_ptr_array_add(passed_over, path);
-        }
-    g_ptr_array_extend(passed_over, listing.links, NULL, NULL);
+    GPtrArray *others = arena_list(finder->arena);
+    const Listing listing = add_folder(finder, folder, others);
+    FOR_EACH_POINTER (char, path, listing.hidden)
+        if (path_is_host_file(path)
+                ? glance_at_host(finder->workspace.sources, path) != HOLDS_NOTHING
+                : path_is_kernel_file(path))
+            g_ptr_array_add(others, path);
+    GHashTable *used = others->len ? find_users(finder, finder->inputs.jobs) : NULL;
+    FOR_EACH_POINTER (char, path, others)
+        if (!g_hash_table_contains(used, path))
+            g_ptr_array_add(finder->inputs.passed_over, path);
+    g_ptr_array_extend(finder->inputs.passed_over, listing.links, NULL, NULL);
 }
 
 Inputs inputs_new(Arena *arena)
@@ -175,7 +191,7 @@ static GHashTable *project_users(const Finder *finder, const char *path)
         Finder survey = *finder;
         survey.workspace = workspace_new(finder->workspace.options, sources, report_new(arena));
         survey.inputs = inputs_new(arena);
-        add_folder(&survey, folder);
+        add_folder(&survey, folder, arena_list(arena));
         g_hash_table_insert(finder->surveys, (void *)folder,
                             find_users(finder, survey.inputs.jobs));
     }
@@ -198,7 +214,8 @@ static void add_file(const Finder *finder, const char *path)
 {
     const Workspace *workspace = &finder->workspace;
     const Content content = content_of(workspace->sources, path);
-    const bool is_host = path_is_host_file(path), is_forced = workspace->options->force_exclude;
+    const bool is_host = path_is_host_file(path) && !is_kernel_file(workspace, path),
+               is_forced = workspace->options->force_exclude;
     /* Looking for users means reading the project, which one plain kernel file is not worth. */
     const bool may_be_used = content == HOLDS_NOTHING || is_host || is_forced ||
                              workspace_config(workspace, path)->folder;
@@ -209,7 +226,8 @@ static void add_file(const Finder *finder, const char *path)
     if (is_host && content == HOLDS_NOTHING)
         list_add_once(finder->inputs.summary.empty, path);
     else if (is_forced &&
-             (workspace_excludes(workspace, path) || (is_host && !is_wanted(workspace, path))))
+             (workspace_excludes(workspace, path) ||
+              (is_host && !is_listed(workspace, path) && !is_found(workspace, path, content))))
         list_add_once(finder->inputs.summary.excluded, path);
     else
         add(finder, path);
@@ -271,7 +289,8 @@ static const char *why_nothing(const Options *options, const FileSummary *summar
         return "nothing was checked: " CONFIG_NAME " excludes every kernel file here";
     if (summary->empty->len)
         return "nothing was checked: found no kernel in what was named, and no kernel file uses it";
-    return "found no .cl, .opencl or .clcpp file; 'clvet init' finds kernels inside host code";
+    return "found no .cl, .opencl or .clcpp file, and no kernel inside host code; list files of "
+           "other suffixes under 'kernel-files' in " CONFIG_NAME;
 }
 
 Inputs inputs_find(const Options *options, Sources *sources, Report *report)

@@ -23,13 +23,21 @@ static void note_written(const Reader *reader, GArray *list, const yaml_node_t *
 
 static bool take_glob(const Reader *reader, const yaml_node_t *node, const char *text)
 {
-    GArray *globs = strcmp(reader->key, "files") == 0     ? reader->section->files
-                    : strcmp(reader->key, "exclude") == 0 ? reader->config->exclude
-                                                          : reader->config->embedded;
+    GArray *globs = strcmp(reader->key, "files") == 0          ? reader->section->files
+                    : strcmp(reader->key, "exclude") == 0      ? reader->config->exclude
+                    : strcmp(reader->key, "kernel-files") == 0 ? reader->config->kernel_files
+                                                               : reader->config->embedded;
     if (globs == reader->section->files)
         note_written(reader, reader->section->written_files, node, text);
     return globs_add(globs, reader->config->folder, text, reader->arena) ||
            document_fail(reader->document, node, "'%s' is not a valid pattern", text);
+}
+
+/* An empty list is not the same as none. */
+static bool start_embedded(const Reader *reader, G_GNUC_UNUSED const yaml_node_t *node)
+{
+    reader->config->embedded = arena_array(reader->arena, sizeof(Glob));
+    return true;
 }
 
 static bool take_kernel(const Reader *reader, const yaml_node_t *node, const char *text)
@@ -106,7 +114,8 @@ static bool read_sections(const Reader *reader, const yaml_node_t *node)
 static const Key layout_keys[] = {
     {"version", IN_TOP, .take = NULL},
     {"exclude", IN_TOP, .take = take_glob},
-    {"embedded", IN_TOP, .take = take_glob},
+    {"embedded", IN_TOP, .take = take_glob, .read = start_embedded},
+    {"kernel-files", IN_TOP, .take = take_glob},
     {"fail-on", IN_TOP, .read = read_fail_on},
     {"overrides", IN_TOP, .read = read_sections},
     {"programs", IN_TOP, .read = read_sections},
@@ -217,7 +226,7 @@ Config *config_new(const char *folder, Arena *arena)
 {
     const Config config = {.folder = folder,
                            .exclude = arena_array(arena, sizeof(Glob)),
-                           .embedded = arena_array(arena, sizeof(Glob)),
+                           .kernel_files = arena_array(arena, sizeof(Glob)),
                            .top = section_new(arena),
                            .overrides = arena_array(arena, sizeof(Section)),
                            .programs = arena_array(arena, sizeof(Section))};

@@ -44,8 +44,9 @@ typedef struct {
 
 typedef struct {
     const char *folder;
-    Remark error;               /* with any text, the rest is not to be used */
-    GArray *exclude, *embedded; /* Glob */
+    Remark error;                   /* with any text, the rest is not to be used */
+    GArray *exclude, *kernel_files; /* Glob */
+    GArray *embedded;               /* Glob; NULL if any host file may be searched */
     FailOn fail_on;
     Section top;
     GArray *overrides, *programs; /* Section */

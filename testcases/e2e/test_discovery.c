@@ -87,11 +87,42 @@ static void kernels_that_are_passed_over_are_listed(void **state)
     scratch_write(*state, "app/used.h", SOUND_KERNEL("used"));
     scratch_write(*state, "app/.hidden/k.cl", RACY_KERNEL("b"));
     scratch_write(*state, "app/host.py", "text = \"\"\"" RACY_KERNEL("d") "\"\"\"\n");
+    scratch_write(*state, "app/.clvet.yaml", "version: 1\nembedded: []\n");
     scratch_write(*state, "app/plain.py", "kernel = None\n");
     assert_run(*state,
                "cd app; ln -s ../elsewhere far; ln -s . near; " NEW_REPOSITORY
                "git add .; clvet check",
                0, "excluded: host.py, .hidden/k.cl, far\nchecked 1 of 4 files");
+}
+
+static void hosts_are_found_without_a_list(void **state)
+{
+    scratch_write(*state, "old.py", "text = '''" SOUND_KERNEL("a") "'''\n");
+    assert_run(*state, "clvet check", 0, "no findings in 1 kernel");
+    scratch_write(*state, "src/new.rs", "const S: &str = r\"" RACY_KERNEL("b") "\";\n");
+    assert_run(*state, "clvet check", 1, "src/new.rs:1:");
+    assert_run(*state, "clvet check --force-exclude src/new.rs", 1, "src/new.rs:1:");
+    scratch_write(*state, ".clvet.yaml", "version: 1\nembedded: old.py\n");
+    assert_run(*state, "clvet check", 0, "excluded: src/new.rs");
+}
+
+static void a_copy_of_a_kernel_file_is_passed_over_until_it_differs(void **state)
+{
+    scratch_write(*state, "fill.cl", "// Fills.\n" SOUND_KERNEL("fill"));
+    scratch_write(*state, "fill_cl.h", "auto s = R\"(" SOUND_KERNEL("fill") ")\";\n");
+    assert_run(*state, "clvet check", 0, "excluded: fill_cl.h");
+    scratch_write(*state, "fill_cl.h", "auto s = R\"(" RACY_KERNEL("fill") ")\";\n");
+    assert_run(*state, "clvet check", 1, "fill_cl.h:1:");
+}
+
+static void kernel_files_may_have_any_suffix(void **state)
+{
+    const char *text = "#define ENTRY __kernel\nENTRY void k(global int *v) " RACY_BODY "\n";
+    scratch_write(*state, "a.cu", text);
+    scratch_write(*state, "b.c", text);
+    scratch_write(*state, ".clvet.yaml", "version: 1\nkernel-files: ['*.cu', b.c]\n");
+    assert_run(*state, "clvet check", 1, "checked 2 of 2 files");
+    assert_run(*state, "clvet check --force-exclude b.c", 1, "b.c:2:");
 }
 
 /* Root may read anything, unless it gives up those capabilities. */
@@ -199,6 +230,9 @@ int main(void)
         SCRATCH_TEST(git_never_ignores_a_tracked_file),
         SCRATCH_TEST(patterns_ignore_what_git_ignores),
         SCRATCH_TEST(kernels_that_are_passed_over_are_listed),
+        SCRATCH_TEST(hosts_are_found_without_a_list),
+        SCRATCH_TEST(a_copy_of_a_kernel_file_is_passed_over_until_it_differs),
+        SCRATCH_TEST(kernel_files_may_have_any_suffix),
         SCRATCH_TEST(an_unreadable_folder_is_not_called_missing),
         SCRATCH_TEST(the_summary_accounts_for_every_file),
         SCRATCH_TEST(an_empty_run_is_no_pass),
