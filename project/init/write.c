@@ -216,10 +216,6 @@ guint init_write(const Project *project, const GArray *files, GString *text)
         "# never passes can hide a fault, or report one that cannot happen.\n"
         "version: %d\n",
         CONFIG_VERSION);
-    for (guint i = 0; i < project->hosts->len; i++)
-        g_string_append_printf(text, "%s  - %s\n",
-                               i ? "" : "\n# Host files that hold kernels.\nembedded:\n",
-                               pattern_of(&writer, project->hosts->pdata[i]));
     guint failures = 0;
     FOR_EACH (Surveyed, file, files)
         if (file->solution.failure) {

@@ -86,7 +86,7 @@ static void host_files_are_found_but_not_generated_copies(void **state)
     scratch_write(scratch, "app.py",
                   "a = '''" SOUND_KERNEL("a") "'''\nb = '''" SOUND_KERNEL("%s") "''' % name\n");
     const char *text = init_and_check(scratch, "2 of 2 files");
-    assert_contains(text, "embedded:\n  - /app.py\n\n");
+    assert_lacks(text, "embedded");
     assert_contains(text, "skip-templates: true");
     assert_run(scratch, "clvet check", 0, "no findings in 2 kernels");
 }
