@@ -2,12 +2,14 @@
  * observe. Each kernel has an arena of its own, so memory follows the largest, not their sum. */
 #include "analyzer/analyze.h"
 
+#include "analyzer/coverage.h"
 #include "analyzer/frontend/constants.h"
 #include "analyzer/frontend/definitions.h"
 #include "analyzer/frontend/dialect.h"
 #include "analyzer/frontend/guesses.h"
 #include "analyzer/frontend/ir.h"
 #include "analyzer/frontend/missing.h"
+#include "analyzer/frontend/salvage.h"
 #include "analyzer/model/alias.h"
 #include "analyzer/search/observe.h"
 #include "analyzer/solver/solver.h"
@@ -21,8 +23,15 @@ typedef struct {
     Syntax syntax;
     Dialect dialect;
     Ir *ir;
-    HostCase *host; /* the one at hand, or NULL */
+    HostCase *host;      /* the one at hand, or NULL */
+    Explorer *explorer;  /* set if this build is a variant that it chose */
+    GPtrArray *analysed; /* the names of the kernels that this build is for */
 } Analysis;
+
+/* How often the declarations with errors are taken out, and so how long a chain of callers. */
+enum {
+    MOST_SALVAGES = 6
+};
 
 static void complain(const Analysis *analysis, Position at, const char *message)
 {
@@ -31,8 +40,9 @@ static void complain(const Analysis *analysis, Position at, const char *message)
                                     message, analysis->listener->context);
 }
 
-static bool resolve_facts(const Analysis *analysis, const Declaration *declaration, Kernel *kernel,
-                          Stated *stated, Arena *arena)
+/* Returns what is wrong with them, or NULL. */
+static const char *resolve_facts(const Analysis *analysis, const Declaration *declaration,
+                                 Kernel *kernel, Stated *stated, Arena *arena)
 {
     const Request *request = analysis->request;
     const LaunchFacts own = facts_merge(request->kernel_facts, &declaration->facts, arena);
@@ -49,20 +59,24 @@ static bool resolve_facts(const Analysis *analysis, const Declaration *declarati
             &analysis->host->facts, arena);
     aliases_apply(kernel, facts.aliases);
     if (!analysis->host && stated_resolve(stated, kernel, &named, arena, &error) &&
-        stated->unmatched->len) {
-        complain(analysis, kernel->at,
-                 arena_printf(
-                     arena,
-                     "kernel '%s' does not have %s, which its clvet comment or configuration needs",
-                     kernel->name, (char *)stated->unmatched->pdata[0]));
-        return false;
-    }
+        stated->unmatched->len)
+        return arena_printf(
+            arena, "kernel '%s' does not have %s, which its clvet comment or configuration needs",
+            kernel->name, (char *)stated->unmatched->pdata[0]);
     if (!error && facts_evaluate(&facts, declaration->constants, &error) &&
         stated_resolve(stated, kernel, &facts, arena, &error))
-        return true;
-    complain(analysis, kernel->at,
-             arena_printf(arena, "kernel '%s': %s", kernel->name, error->message));
-    return false;
+        return NULL;
+    return arena_printf(arena, "kernel '%s': %s", kernel->name, error->message);
+}
+
+/* Launch facts that do not fit a variant of clvet's choosing are no mistake of the user's. */
+static void refuse_facts(const Analysis *analysis, const KernelOutcome *outcome,
+                         const char *message, Arena *arena)
+{
+    if (analysis->explorer)
+        observe_gap(outcome->kernel, outcome->kernel->at, message, outcome->observations, arena);
+    else
+        complain(analysis, outcome->kernel->at, message);
 }
 
 static void note_sampling(const Search *search, const Trial *best, GPtrArray *assumes)
@@ -133,10 +147,11 @@ static void search_kernel(const Analysis *analysis, const Stated *stated, Kernel
     Search *search = search_run(flow_analyze(outcome->kernel, arena), stated, arena);
     const Trial *best = search_first(search);
     if (!best) {
-        complain(analysis, outcome->kernel->at,
-                 arena_printf(arena,
-                              "kernel '%s': found no argument values that meet the assumptions",
-                              outcome->kernel->name));
+        refuse_facts(analysis, outcome,
+                     arena_printf(arena,
+                                  "kernel '%s': found no argument values that meet the assumptions",
+                                  outcome->kernel->name),
+                     arena);
         return;
     }
     observe_search(search, analysis->request->same_values, outcome->observations);
@@ -188,7 +203,10 @@ static void analyze_kernel(const Analysis *analysis, const Declaration *declarat
                              .observations = arena_list(arena),
                              .host = analysis->host};
     Stated stated;
-    if (resolve_facts(analysis, declaration, &kernel, &stated, arena)) {
+    const char *mistake = resolve_facts(analysis, declaration, &kernel, &stated, arena);
+    if (mistake) {
+        refuse_facts(analysis, &outcome, mistake, arena);
+    } else {
         outcome.assumes = stated.described;
         outcome.unmatched = stated.unmatched;
         if (kernel.unsupported)
@@ -237,7 +255,18 @@ static void evaluate_macros(const Analysis *analysis, GArray *kernels)
         complain(analysis, (Position){0}, error->message);
 }
 
-static void analyze_functions(const Analysis *analysis)
+static GPtrArray *choose_kernels(const Analysis *analysis, const GArray *kernels)
+{
+    if (analysis->explorer)
+        return explorer_accept(analysis->explorer, &analysis->syntax, kernels);
+    GPtrArray *names = arena_list(analysis->syntax.arena);
+    FOR_EACH (Declaration, kernel, kernels)
+        if (request_selects(analysis->request, kernel->name))
+            g_ptr_array_add(names, (void *)kernel->name);
+    return names;
+}
+
+static void analyze_functions(Analysis *analysis)
 {
     const Syntax *syntax = &analysis->syntax;
     GArray *kernels = arena_array(syntax->arena, sizeof(Declaration)),
@@ -259,8 +288,9 @@ static void analyze_functions(const Analysis *analysis)
     FOR_EACH (Remark, problem, problems)
         complain(analysis, problem->at, problem->text);
     evaluate_macros(analysis, kernels);
+    analysis->analysed = choose_kernels(analysis, kernels);
     FOR_EACH (Declaration, kernel, kernels) {
-        if (!request_selects(analysis->request, kernel->name))
+        if (!list_has(analysis->analysed, kernel->name))
             continue;
         if (analysis->request->launches)
             analyze_launches(*analysis, kernel);
@@ -287,6 +317,62 @@ static void report_errors(const Analysis *analysis, const GPtrArray *errors, Are
                                  analysis->listener->context);
 }
 
+/* Compiles and analyses one build. The compilation holds the syntax tree; NULL if it failed. */
+static Compilation *analyze_build(Analysis *analysis, const Program *program, GPtrArray *errors,
+                                  GError **error)
+{
+    g_autoptr(Compilation) compilation =
+        dialect_compile(program, &analysis->syntax, &analysis->dialect, errors, error);
+    g_autoptr(GBytes) bitcode = compilation ? compilation_finish(compilation, error) : NULL;
+    g_autoptr(Ir) ir = bitcode ? ir_load(bitcode, analysis->request->sources, error) : NULL;
+    if (!ir)
+        return NULL;
+    analysis->ir = ir;
+    analyze_functions(analysis);
+    analysis->ir = NULL;
+    return g_steal_pointer(&compilation);
+}
+
+static void analyze_variants(const Analysis *first)
+{
+    const Listener *listener = first->listener;
+    Arena *arena = first->syntax.arena;
+    Explorer *explorer =
+        explorer_new(first->request, &first->syntax, first->dialect, first->analysed);
+    const GPtrArray *guesses = NULL;
+    for (const Program *program; explorer && (program = explorer_next(explorer, &guesses));) {
+        Analysis analysis = {first->request, listener, first->syntax, .explorer = explorer};
+        GPtrArray *errors = arena_list(arena);
+        g_autoptr(GError) error = NULL;
+        if (listener->variant)
+            listener->variant(guesses, listener->context);
+        g_autoptr(Compilation) compilation = analyze_build(&analysis, program, errors, &error);
+        if (!compilation)
+            explorer_reject(explorer,
+                            error ? error->message
+                                  : ((const Observation *)errors->pdata[0])->error.message,
+                            missing_condense(errors, first->request->sources, arena));
+    }
+    if (listener->variant)
+        listener->variant(NULL, listener->context);
+    if (explorer && listener->file)
+        listener->file(explorer_leftovers(explorer), listener->context);
+}
+
+/* Analyses the kernels that the errors do not touch. */
+static void analyze_rest(Analysis *analysis, const Program *program, GPtrArray *errors)
+{
+    for (unsigned round = 0; round < MOST_SALVAGES && errors->len; round++) {
+        program = salvage(program, analysis->syntax, errors);
+        if (!program)
+            return;
+        errors = arena_list(analysis->syntax.arena);
+        g_autoptr(Compilation) compilation = analyze_build(analysis, program, errors, NULL);
+        if (compilation)
+            analyze_variants(analysis);
+    }
+}
+
 static void analyze_program(const Request *request, const Listener *listener,
                             const Program *program)
 {
@@ -294,24 +380,25 @@ static void analyze_program(const Request *request, const Listener *listener,
     g_autoptr(GError) error = NULL;
     Analysis analysis = {request, listener,
                          .syntax = {NULL, request->sources, request->path, arena}};
+    const bool is_exact = request->is_exact || request->launches;
     GPtrArray *errors = arena_list(arena);
-    g_autoptr(Compilation) compilation =
-        dialect_compile(program, &analysis.syntax, &analysis.dialect, errors, &error);
-    g_autoptr(GBytes) bitcode = compilation ? compilation_finish(compilation, &error) : NULL;
-    g_autoptr(Ir) ir = bitcode ? ir_load(bitcode, request->sources, &error) : NULL;
-    analysis.ir = ir;
-    if (ir)
-        analyze_functions(&analysis);
-    else if (error)
+    g_autoptr(Compilation) compilation = analyze_build(&analysis, program, errors, &error);
+    if (compilation) {
+        if (!is_exact)
+            analyze_variants(&analysis);
+    } else if (error) {
         complain(&analysis, program->at, error->message);
-    else if (!program->is_template)
+    } else if (!program->is_template) {
         report_errors(&analysis, errors, arena);
-    else if (!request->build->skips_templates)
+        if (!is_exact)
+            analyze_rest(&analysis, program, errors);
+    } else if (!request->build->skips_templates) {
         complain(&analysis, program->at,
                  arena_printf(arena,
                               "not checked: this kernel is a template that the host completes, "
                               "and does not compile as it stands (%s)",
                               ((const Observation *)errors->pdata[0])->error.message));
+    }
 }
 
 void analyze_file(const Request *request, const Listener *listener)

@@ -29,6 +29,9 @@ typedef struct {
     /* HostLaunch, or NULL. Each is analysed in turn, and of the facts above only what a host does
      * not choose applies. */
     const GArray *launches;
+    /* Analyse this very build or nothing: no variants for skipped branches, and no kernels of a
+     * file with errors. Launches imply it. */
+    bool is_exact;
 } Request;
 
 bool request_selects(const Request *request, const char *kernel);
@@ -56,13 +59,15 @@ typedef struct {
 /* Each call's arguments last only until it returns. All but `kernel` may be NULL. */
 typedef struct {
     void (*kernel)(const KernelOutcome *outcome, void *context);
-    /* Compile errors, or else the `ignore` comments. */
+    /* Compile errors, the `ignore` comments, and the branches that no build took. */
     void (*file)(const GPtrArray *observations, void *context);
     /* Something that the user asked for cannot be done. */
     void (*problem)(Position at, const char *message, void *context);
     void *context;
     /* After the kernels: each function that is in the file, or that a kernel uses. */
     void (*function)(const Syntax *syntax, const Declaration *function, void *context);
+    /* What follows comes from a build that clvet chose, with these strings as guesses. */
+    void (*variant)(const GPtrArray *guesses, void *context);
 } Listener;
 
 void analyze_file(const Request *request, const Listener *listener);

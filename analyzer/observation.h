@@ -23,6 +23,8 @@ typedef enum {
     OBSERVED_UNAWAITED = 1 << 11, /* an asynchronous copy that is never waited for */
     OBSERVED_UNEQUAL = 1 << 12,   /* a call by a whole group whose arguments differ within it */
     OBSERVED_PARTIAL = 1 << 13,   /* a block access by a sub-group that is not full */
+
+    OBSERVED_UNCHECKED = 1 << 14, /* an #if branch that no build took */
 } ObservationKind;
 
 /* The kinds that running a launch shows. */
@@ -148,6 +150,12 @@ typedef struct {
             const char *digest; /* changes with the kernel's code */
             Position other;     /* the second access or the branch of a failed proof, or nowhere */
         } gap;                  /* OBSERVED_GAP, OBSERVED_UNPROVED */
+        struct {
+            const char *reason;
+            const GPtrArray *guesses; /* strings: what would select it */
+            const GPtrArray *missing; /* strings: the names that such a build lacks */
+            bool is_whole;            /* no build has the kernel */
+        } unchecked;                  /* OBSERVED_UNCHECKED */
         struct {
             const char *name;
             IgnoreScope scope;

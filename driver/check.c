@@ -1,6 +1,7 @@
 /* Finds the files, and runs a worker on each. */
 #include "driver/check.h"
 
+#include "driver/unanalysed.h"
 #include "project/overrides.h"
 
 #include <string.h>
@@ -45,6 +46,7 @@ Inputs check_files(const Options *options, const Cache *cache)
     const Inputs inputs = inputs_find(options, sources, report);
     cache_run(cache, inputs.jobs, (unsigned)options->jobs, report);
     check_names(options, report);
+    unanalysed_list(&inputs);
     overrides_review(&inputs);
     report->is_whole = inputs.is_whole;
     return inputs;

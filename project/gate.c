@@ -13,7 +13,7 @@ static bool finding_fails(const Inputs *inputs, const Finding *finding)
 {
     /* These warnings say that an analysis or a proof that was asked for is missing. */
     if (finding->severity == SEVERITY_ERROR ||
-        (finding->rule->kinds & (OBSERVED_GAP | OBSERVED_UNPROVED)))
+        (finding->rule->kinds & (OBSERVED_GAP | OBSERVED_UNCHECKED | OBSERVED_UNPROVED)))
         return true;
     bool is_owned = false, owner_fails = false, any_fails = false;
     FOR_EACH (Job, job, inputs->jobs) {

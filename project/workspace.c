@@ -143,11 +143,26 @@ static void order_files(BuildOptions *build, const GPtrArray *files)
         g_ptr_array_set_size(build->preludes, (gint)own);
 }
 
+/* A matrix states all the builds of its macros, so those of its other sets are not for clvet to
+ * try. A device's own, such as cl_khr_fp64, keep their values. */
+static void undefine_matrix(const Stack *stack, BuildOptions *build)
+{
+    FOR_EACH (Axis, axis, stack->axes)
+        FOR_EACH_POINTER (const BuildOptions, value, axis->values)
+            FOR_EACH_POINTER (const char, option, value->macros) {
+                const char *name = option + strlen("-D");
+                name = arena_printf(build->arena, "%.*s", (int)strcspn(name, "=("), name);
+                if (!*axis->name && !profile_decides(name))
+                    list_add_once(build->macros, arena_printf(build->arena, "-U%s", name));
+            }
+}
+
 static Job variant_job(const Workspace *workspace, const Stack *stack, guint index)
 {
     Arena *arena = workspace->report->arena;
     Job job = stack->job;
     BuildOptions *build = build_options_new(arena);
+    undefine_matrix(stack, build);
     build_options_extend(build, stack->build);
     FOR_EACH (Axis, axis, stack->axes) {
         const BuildOptions *value = axis->values->pdata[index % axis->values->len];

@@ -67,6 +67,17 @@ static json_t *from_kernel(const Presentation *how, const KernelReport *kernel)
     return json;
 }
 
+static json_t *from_unanalysed(const Presentation *how, const GArray *all)
+{
+    json_t *list = json_array();
+    FOR_EACH (Unanalysed, code, all)
+        json_array_append_new(list,
+                              json_pack("{so si so so}", "file", from_path(how, code->at.file),
+                                        "line", (int)code->at.line, "name", json_text(code->name),
+                                        "reason", json_text(code->reason)));
+    return list;
+}
+
 void format_json(const Report *report, const Presentation *how, GString *out)
 {
     json_t *findings = json_array(), *kernels = json_array();
@@ -76,6 +87,7 @@ void format_json(const Report *report, const Presentation *how, GString *out)
         json_array_append_new(kernels, from_kernel(how, report->kernels->pdata[i]));
     json_auto_t *json = json_pack("{si so so so}", "version", 1, "findings", findings, "kernels",
                                   kernels, "problems", from_remarks(how, report->problems));
+    json_object_set_new(json, "unanalysed", from_unanalysed(how, report->unanalysed));
     json_object_set_new(json, "files", file_summary_to_json(how));
     format_json_dump(json, out);
 }

@@ -159,6 +159,11 @@ static void append_summary(GString *out, const Report *report)
     append_count(out, report->kernels->len, "kernel");
     if (verdicts[VERDICT_INCOMPLETE])
         g_string_append_printf(out, "; %u incomplete", verdicts[VERDICT_INCOMPLETE]);
+    guint left_out = 0;
+    FOR_EACH (Unanalysed, code, report->unanalysed)
+        left_out += code->is_kernel;
+    if (left_out)
+        g_string_append_printf(out, "; %u more not analysed", left_out);
     g_string_append(out, report_failed(report) ? "; not everything could be checked\n" : "\n");
 }
 
@@ -168,6 +173,12 @@ void format_text(const Report *report, const Presentation *how, GString *out)
         append_finding(out, how, report->findings->pdata[i]);
     for (guint i = 0; i < report->kernels->len && how->verbose; i++)
         append_kernel(out, how, report->kernels->pdata[i]);
+    FOR_EACH (Unanalysed, code, report->unanalysed)
+        if (how->verbose && code->is_kernel) {
+            g_autofree char *text =
+                g_strdup_printf("kernel '%s' is left out: %s", code->name, code->reason);
+            append_note(out, how, code->at, text);
+        }
     file_summary_to_text(how, out);
     append_summary(out, report);
 }

@@ -11,9 +11,10 @@ typedef struct {
     Report *report;
     const Request *request;
     const Selection *selection;
-    guint first_kernel;  /* of this file, in the report */
-    GPtrArray *findings; /* of this file, before its comments hide any */
-    GArray *ignores;     /* Ignore */
+    guint first_kernel;      /* of this file, in the report */
+    GPtrArray *findings;     /* of this file, before its comments hide any */
+    GArray *ignores;         /* Ignore */
+    const GPtrArray *chosen; /* the guesses of the variant at hand, or NULL */
 } Check;
 
 static KernelReport *kernel_named(const Check *check, const char *name)
@@ -26,10 +27,26 @@ static KernelReport *kernel_named(const Check *check, const char *name)
     return NULL;
 }
 
+/* A variant shows again what the builds before it showed, though not because of its guesses. */
+static bool is_repeated(const Check *check, const Finding *finding)
+{
+    FOR_EACH_POINTER (const Finding, known, check->findings)
+        if (known->rule == finding->rule && position_equal(known->at, finding->at) &&
+            position_equal(known->other_access, finding->other_access) &&
+            position_equal(known->entry, finding->entry) &&
+            g_strcmp0(known->kernel, finding->kernel) == 0)
+            return true;
+    return false;
+}
+
 static void accept_finding(const Check *check, Finding *finding, const KernelReport *kernel,
                            const Observation *seen)
 {
-    finding->kernel = kernel ? kernel->name : NULL;
+    finding->kernel = kernel ? kernel->name : finding->kernel;
+    if (check->chosen && is_repeated(check, finding))
+        return;
+    if (check->chosen)
+        finding_rest_on(finding, check->chosen);
     if (check->report->outline && finding->rule->propose) {
         finding->proposals = arena_list(finding->arena);
         finding->rule->propose(seen, check->report->outline, finding);
@@ -45,6 +62,8 @@ static void describe(const Check *check, const Observation *seen)
     /* Turning the rule off hides the finding, but does not make the kernel checked. */
     if (kernel && seen->kind == OBSERVED_GAP && kernel->verdict == VERDICT_CHECKED)
         kernel->verdict = VERDICT_INCOMPLETE;
+    if (kernel && seen->kind == OBSERVED_UNCHECKED && kernel->verdict == VERDICT_PROVED)
+        kernel->verdict = VERDICT_CHECKED;
     if (!rule || !selection_has(check->selection, rule))
         return;
     Finding *finding = finding_new(rule, seen->at, check->report->arena);
@@ -176,6 +195,11 @@ static void on_problem(Position at, const char *message, void *check)
     report_add_problem(((const Check *)check)->report, at, message);
 }
 
+static void on_variant(const GPtrArray *guesses, void *check)
+{
+    ((Check *)check)->chosen = guesses;
+}
+
 void report_check(Report *report, const Request *request, const Selection *selection)
 {
     Request complete = *request;
@@ -186,15 +210,16 @@ void report_check(Report *report, const Request *request, const Selection *selec
                    selection,
                    report->kernels->len,
                    arena_list(report->arena),
-                   arena_array(report->arena, sizeof(Ignore))};
-    analyze_file(&complete,
-                 &(const Listener){on_kernel, on_observations, on_problem, &check, on_function});
+                   arena_array(report->arena, sizeof(Ignore)),
+                   NULL};
+    analyze_file(&complete, &(const Listener){on_kernel, on_observations, on_problem, &check,
+                                              on_function, on_variant});
     suppress_apply(check.ignores, selection, check.findings, report);
     g_ptr_array_extend(report->findings, check.findings, NULL, NULL);
     /* Two strings of one host file may use the same name, so this goes by the name's address. */
     FOR_EACH_POINTER (const Finding, finding, check.findings)
         FOR_EACH_POINTER (KernelReport, kernel, report->kernels)
             if (kernel->name == finding->kernel && finding->rule != &rule_analysis_incomplete &&
-                finding->rule != &rule_unproved)
+                finding->rule != &rule_unproved && finding->rule != &rule_unchecked_code)
                 kernel->verdict = VERDICT_FAULTY;
 }

@@ -96,11 +96,13 @@ void finding_rest_on(Finding *finding, const GPtrArray *guesses)
 {
     if (!guesses->len)
         return;
+    if (finding->guesses->len)
+        g_ptr_array_remove_index(finding->notes, 0);
+    FOR_EACH_POINTER (const char, guess, guesses)
+        list_add_once(finding->guesses, arena_strdup(finding->arena, guess));
     GString *note = arena_string(finding->arena);
-    FOR_EACH_POINTER (const char, guess, guesses) {
+    FOR_EACH_POINTER (const char, guess, finding->guesses)
         g_string_append_printf(note, "%s%s", note->len ? ", " : "seen with the guess ", guess);
-        g_ptr_array_add(finding->guesses, arena_strdup(finding->arena, guess));
-    }
     g_string_append(note,
                     "; state what the host builds under 'defines', 'undefines' or 'profiles'");
     finding->severity = SEVERITY_WARNING;

@@ -7,6 +7,7 @@ Report *report_new(Arena *arena)
                            .findings = arena_list(arena),
                            .observed = arena_list(arena),
                            .kernels = arena_list(arena),
+                           .unanalysed = arena_array(arena, sizeof(Unanalysed)),
                            .problems = arena_array(arena, sizeof(Remark)),
                            .warnings = arena_array(arena, sizeof(Remark)),
                            .needed_ignores = arena_list(arena)};

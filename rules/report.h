@@ -22,10 +22,19 @@ typedef struct {
     GPtrArray *unmatched; /* as in KernelOutcome */
 } KernelReport;
 
+/* A kernel or a branch in the text that was not analysed. */
+typedef struct {
+    Position at;
+    const char *name; /* the kernel's; NULL if that is unknown */
+    const char *reason;
+    bool is_kernel; /* the whole of it */
+} Unanalysed;
+
 typedef struct {
     Arena *arena;
     GPtrArray *findings;       /* Finding */
     GPtrArray *kernels;        /* KernelReport */
+    GArray *unanalysed;        /* Unanalysed */
     GArray *problems;          /* Remark: what could not be done. A file's has line 0. */
     GArray *warnings;          /* Remark: likely mistakes of the user's, which fail nothing */
     GPtrArray *needed_ignores; /* strings: causes for which `unused-suppression` must not stand */

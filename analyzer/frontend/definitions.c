@@ -2,6 +2,8 @@
  * that is named like a function thus counts as a use of it, which errs on the safe side. */
 #include "analyzer/frontend/definitions.h"
 
+#include "analyzer/source/literal.h"
+
 #include <string.h>
 
 GArray *syntax_tokens(const Syntax *syntax, CXFile file, unsigned start, unsigned end)
@@ -24,6 +26,19 @@ GArray *syntax_tokens(const Syntax *syntax, CXFile file, unsigned start, unsigne
     }
     clang_disposeTokens(unit, tokens, count);
     return found;
+}
+
+const Token *tokens_line_end(const char *text, const Token *first, const Token *end)
+{
+    const Token *token = first + 1;
+    for (; token < end; token++) {
+        HostReader gap = {text, token->offset, token[-1].offset + strlen(token[-1].text),
+                          host_language_c()};
+        host_skip_line(&gap);
+        if (gap.at < gap.size)
+            break;
+    }
+    return token;
 }
 
 typedef struct {

@@ -15,6 +15,10 @@ typedef struct {
 /* The Tokens in a range of a file, in every #if branch, without comments. */
 GArray *syntax_tokens(const Syntax *syntax, CXFile file, unsigned start, unsigned end);
 
+/* The first token, or else `end`, that is not on the logical line of `first`. `text` is the file's.
+ */
+const Token *tokens_line_end(const char *text, const Token *first, const Token *end);
+
 typedef struct {
     CXCursor cursor;
     CXFile file;

@@ -7,7 +7,7 @@
 
 /* These spell out every field, so that the compiler warns here of a new one. Add it to the key. */
 G_GNUC_UNUSED static const Request known_request = {
-    0, 0, 0, {.lockstep = 0}, 0, 0, 0, 0, {.lockstep = 0}, {.lockstep = 0}, 0};
+    0, 0, 0, {.lockstep = 0}, 0, 0, 0, 0, {.lockstep = 0}, {.lockstep = 0}, 0, 0};
 G_GNUC_UNUSED static const LaunchFacts known_facts = {{0}, {0}, {0}, {0}, 0, 0, 0, 0, 0, 0};
 G_GNUC_UNUSED static const BuildOptions known_build = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
 
@@ -109,6 +109,7 @@ char *key_of_job(const char *program, const Job *job)
     add_data(sum, job->selection.enabled, sizeof job->selection.enabled);
     add_number(sum, request->same_values);
     add_number(sum, request->proves);
+    add_number(sum, request->is_exact);
     add_names(sum, request->kernels);
     add_names(sum, request->left_out);
     add_build(sum, request->build);

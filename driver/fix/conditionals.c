@@ -4,7 +4,6 @@
 
 #include "analyzer/frontend/definitions.h"
 #include "analyzer/frontend/dialect.h"
-#include "analyzer/source/literal.h"
 
 #include <string.h>
 
@@ -54,16 +53,8 @@ static const char *word(Line line, guint index)
 
 static Line line_at(const Reader *reader, const Token *hash, const Token *last)
 {
-    Line line = {hash + 1, 0, hash->offset + 1};
-    for (const Token *token = line.tokens; token <= last; token++) {
-        HostReader gap = {reader->text, token->offset, line.end, host_language_c()};
-        host_skip_line(&gap);
-        if (gap.at < gap.size)
-            break;
-        line.count++;
-        line.end = token->offset + (unsigned)strlen(token->text);
-    }
-    return line;
+    const Token *own = tokens_line_end(reader->text, hash, last + 1) - 1;
+    return (Line){hash + 1, (guint)(own - hash), own->offset + (unsigned)strlen(own->text)};
 }
 
 static unsigned offset_of(CXSourceLocation location)

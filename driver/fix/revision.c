@@ -50,6 +50,7 @@ static void run_job(Revision *revision, Job job, const char *kernel)
     for (unsigned i = 0; i < RULE_COUNT; i++)
         job.selection.enabled[i] |= usual.enabled[i];
     job.request.sources = revision->sources;
+    job.request.is_exact = true; /* builds.c tries the other branches */
     job.request.kernels = kernel ? only : job.request.kernels;
     alarm(WORKER_SECONDS); /* the limit is for each analysis */
     revision->report->outline =

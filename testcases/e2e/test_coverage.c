@@ -42,11 +42,165 @@ static void a_guess_counts_where_an_if_tests_it(void **state)
     assert_string_equal(column(scratch, "findings", "guesses"), "[['MODE=2']]");
 }
 
+/* A kernel that races only where the condition holds. */
+static void write_branch(const Scratch *scratch, const char *before, const char *condition)
+{
+    scratch_write(scratch, "a.cl",
+                  arena_printf(scratch->arena,
+                               "%skernel void k(global int *v)\n{\n#if %s\n"
+                               "    v[0] = get_global_id(0);\n#else\n"
+                               "    v[get_global_id(0)] = 1;\n#endif\n}\n",
+                               before, condition));
+}
+
+static void a_skipped_branch_is_analysed_with_what_selects_it(void **state)
+{
+    const Scratch *scratch = *state;
+    static const char *const cases[][3] = {
+        {"", "defined(FAST)", "[['FAST']]"},
+        {"", "WIDTH > 64 && !defined SAFE", "[['WIDTH=128']]"},
+        {"#define WRAP 3\n", "EDGE == WRAP", "[['EDGE=3']]"},
+        {"#ifndef N\n#define N 4\n#endif\n", "N == 8", "[['N=8']]"},
+        {"#ifdef A\n#define B 1\n#endif\n", "B", "[['A']]"},
+        {"", "__OPENCL_C_VERSION__ >= CL_VERSION_2_0", "[['-cl-std=CL2.0']]"},
+        {"", "defined __NV_CL_C_VERSION", "[['--profile nvidia']]"},
+        {"", "!defined cl_khr_fp64", "[['--profile apple']]"},
+        {"", "0", "[]"},
+        {"#define N 4\n", "N == 8", "[]"},
+        {"", "defined A && !defined A", "[]"},
+        {"", "defined __CUDACC__ || !defined __OPENCL_VERSION__", "[]"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        write_branch(scratch, cases[i][0], cases[i][1]);
+        assert_string_equal(column(scratch, "findings", "guesses"), cases[i][2]);
+    }
+}
+
+static void a_macro_that_the_user_settled_is_obeyed(void **state)
+{
+    const Scratch *scratch = *state;
+    write_branch(scratch, "", "MODE == 2");
+    assert_run(scratch, "clvet check", 1, "1 warning in 1 of 1 kernel");
+    assert_run(scratch, "clvet check -U MODE", 0, "no findings");
+    assert_run(scratch, "clvet check -D MODE=1", 0, "no findings");
+    assert_run(scratch, "clvet check -D MODE=2", 1, "1 error");
+    configure(scratch, "undefines: MODE\n");
+    assert_run(scratch, "clvet check", 0, "no findings");
+    configure(scratch, "matrix: [{}, {MODE: 1}]\n");
+    assert_run(scratch, "clvet check", 0, "no findings");
+    configure(scratch, "guesses: {MODE: 1}\n");
+    assert_string_equal(column(scratch, "findings", "guesses"), "[['MODE=2']]");
+}
+
+static void kernels_and_macros_behind_switches_are_reached(void **state)
+{
+    const Scratch *scratch = *state;
+    scratch_write(
+        scratch, "sync.h",
+        "#ifndef SYNC_H\n#define SYNC_H\n#ifdef FENCE\n"
+        "#define SYNC barrier(CLK_GLOBAL_MEM_FENCE)\n#else\n#define SYNC\n#endif\n#endif\n");
+    scratch_write(scratch, "a.cl",
+                  "#include \"sync.h\"\n#define MAKE(name) kernel void name(global int *v) {}\n"
+                  "#ifdef ONE\n" SOUND_KERNEL(
+                      "one") "#elif defined TWO\n"
+                             "kernel void two(void) { if (get_local_id(0) == 0) { SYNC; } }\n"
+                             "#elif defined THREE\nMAKE(three)\n#endif\n");
+    assert_string_equal(column(scratch, "kernels", "name"), "['one','two','three']");
+    assert_string_equal(column(scratch, "findings", "guesses"), "[['TWO','FENCE']]");
+}
+
+static void a_fault_of_every_build_stays_an_error(void **state)
+{
+    const Scratch *scratch = *state;
+    scratch_write(
+        scratch, "a.cl",
+        "kernel void k(global int *v, global int *w)\n{\n"
+        "    v[0] = get_global_id(0);\n#ifdef LOG\n    w[get_global_id(0)] = 1;\n#endif\n}\n");
+    assert_string_equal(column(scratch, "findings", "guesses"), "[[]]");
+}
+
+#define UNFINISHED(name) "kernel void " name "(global T *v) { v[get_global_id(0)] = 1; }\n"
+
+static void a_variant_that_does_not_compile_is_unchecked_code(void **state)
+{
+    const Scratch *scratch = *state;
+    scratch_write(scratch, "a.cl", SOUND_KERNEL("k") "#ifdef MORE\n" UNFINISHED("a") "#endif\n");
+    assert_run(scratch, "clvet check --fail-on error", 1, "matrix: [{}, {MORE: 1, T: VALUE}]");
+    assert_run(scratch, "clvet check", 1, "1 kernel; 1 more not analysed\n");
+    assert_run(scratch, "clvet check --format github", 1, "unchecked-code");
+    assert_run(scratch, "clvet check --write-baseline b.json", 0, "baseline");
+    assert_run(scratch, "clvet check --baseline b.json --format json", 0, "\"name\": \"a\"");
+    scratch_write(scratch, "a.cl",
+                  SOUND_KERNEL("k") "#ifdef MORE\n" UNFINISHED("a") UNFINISHED("b") "#endif\n");
+    assert_run(scratch, "clvet check --baseline b.json", 1, "kernel 'b', which needs MORE");
+    configure(scratch, "matrix: [{}, {MORE: 1, T: int}]\n");
+    assert_run(scratch, "clvet check", 0, "no findings in 3 kernels\n");
+    configure(scratch, "");
+    scratch_write(scratch, "a.cl",
+                  SOUND_KERNEL("k") "// clvet: ignore[unchecked-code]\n#ifdef MORE\n" UNFINISHED(
+                      "a") "#endif\n");
+    assert_run(scratch, "clvet check", 0, "1 more not analysed");
+}
+
+static void a_kernel_with_an_unchecked_branch_is_not_proved(void **state)
+{
+    const Scratch *scratch = *state;
+    scratch_write(scratch, "a.cl",
+                  "kernel void k(global int *v)\n{\n#ifdef A\n    v[SLOT] = 1;\n#endif\n"
+                  "#ifdef B\n    int unused = UNKNOWN;\n#endif\n}\n");
+    assert_string_equal(column(scratch, "kernels", "verdict"), "['checked']");
+    assert_string_equal(column(scratch, "unanalysed", "line"), "[3]");
+}
+
+static void variants_are_bounded(void **state)
+{
+    const Scratch *scratch = *state;
+    GString *text = arena_string(scratch->arena);
+    for (int i = 0; i < 33; i++)
+        g_string_append_printf(text, "#ifdef OP%d\nkernel void k%d(void) {}\n#endif\n", i, i);
+    scratch_write(scratch, "a.cl", text->str);
+    assert_run(scratch, "clvet check", 1, "needs OP32, was not analysed: the limit of 32 variants");
+}
+
+static void what_the_user_left_out_is_listed(void **state)
+{
+    const Scratch *scratch = *state;
+    scratch_write(scratch, "a.cl",
+                  SOUND_KERNEL("k") SOUND_KERNEL("named") "#ifdef OFF\n" SOUND_KERNEL(
+                      "off") "#endif\n// " SOUND_KERNEL("comment"));
+    scratch_write(scratch, "b.cl", SOUND_KERNEL("far"));
+    configure(scratch,
+              "exclude: b.cl\nundefines: OFF\noverrides: [{kernels: named, exclude: true}]\n");
+    assert_string_equal(column(scratch, "unanalysed", "name"), "['named','off','far']");
+    assert_string_equal(column(scratch, "unanalysed", "line"), "[2,4,1]");
+    assert_run(scratch, "clvet check", 0, "no findings in 1 kernel; 3 more not analysed\n");
+}
+
+static void a_compile_error_costs_only_the_kernels_it_touches(void **state)
+{
+    const Scratch *scratch = *state;
+    scratch_write(scratch, "a.cl",
+                  "int slot(void) { return UNKNOWN; }\n"
+                  "// clvet: launch global-size=1\n"
+                  "kernel void caller(global int *v) { v[slot()] = 1; }\n" UNFINISHED("typed")
+                      RACY_KERNEL("racy"));
+    assert_string_equal(column(scratch, "unanalysed", "name"), "['caller','typed']");
+    assert_run(scratch, "clvet check", 2, "[write-collision]");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(a_finding_that_rests_on_a_guess_is_a_warning),
         SCRATCH_TEST(a_guess_counts_where_an_if_tests_it),
+        SCRATCH_TEST(a_skipped_branch_is_analysed_with_what_selects_it),
+        SCRATCH_TEST(a_macro_that_the_user_settled_is_obeyed),
+        SCRATCH_TEST(kernels_and_macros_behind_switches_are_reached),
+        SCRATCH_TEST(a_fault_of_every_build_stays_an_error),
+        SCRATCH_TEST(a_variant_that_does_not_compile_is_unchecked_code),
+        SCRATCH_TEST(a_kernel_with_an_unchecked_branch_is_not_proved),
+        SCRATCH_TEST(variants_are_bounded),
+        SCRATCH_TEST(what_the_user_left_out_is_listed),
+        SCRATCH_TEST(a_compile_error_costs_only_the_kernels_it_touches),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -145,7 +145,7 @@ static void an_unreadable_folder_is_not_called_missing(void **state)
 static void the_summary_accounts_for_every_file(void **state)
 {
     const Scratch *scratch = *state;
-    scratch_write(scratch, ".clvet.yaml", "version: 1\nexclude: old/\n");
+    scratch_write(scratch, ".clvet.yaml", "version: 1\nexclude: old/\nundefines: ON\n");
     scratch_write(scratch, "good.cl", SOUND_KERNEL("good"));
     scratch_write(scratch, "broken.cl", "kernel void broken() { ( }\n");
     scratch_write(scratch, "off.cl", "#ifdef ON\n" RACY_KERNEL("off") "#endif\n");

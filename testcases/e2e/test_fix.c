@@ -325,10 +325,10 @@ static void fixes_what_suits_every_build(void **state)
     "#ifdef NEAR\nint partner(int me) { return me ^ 1; }\n#endif\n#ifdef FAR\nint partner(int "    \
     "me) { return me ^ 2; }\n#endif\n" HEAD FILL
 #define FROM_PARTNER "    v[i] = t[partner(me)];\n}\n"
-    expect_file(*state, "k.cl", "-D NEAR", CHOICES FROM_PARTNER,
+    expect_file(*state, "k.cl", "-D NEAR --ignore unchecked-code", CHOICES FROM_PARTNER,
                 CHOICES "    " WAIT "\n" FROM_PARTNER);
 #define ELSEWHERE "#ifdef OTHER\nkernel void other(unknown_t x) {}\n#endif\n"
-    expect_file(*state, "k.cl", "", RACY ELSEWHERE, CURED ELSEWHERE);
+    expect_file(*state, "k.cl", "--ignore unchecked-code", RACY ELSEWHERE, CURED ELSEWHERE);
 }
 
 static void keeps_line_ends_tabs_and_a_byte_order_mark(void **state)

@@ -45,7 +45,7 @@ static void expect_proofs(const Scratch *scratch, const char *const *bodies, boo
         analyze_file(&(Request){.sources = sources,
                                 .path = write_kernel(scratch, *bodies),
                                 .build = build_options_new(scratch->arena)},
-                     &(Listener){prove, expect_nothing, expect_no_problem, &holds, NULL});
+                     &(Listener){prove, expect_nothing, expect_no_problem, &holds, NULL, NULL});
         if (holds != expected)
             fail_msg("%s: %s", expected ? "not proved" : "proved", *bodies);
     }

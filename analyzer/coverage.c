@@ -1,0 +1,208 @@
+/* Greedy: the first branch that is still wanted gets the variant that takes it, and that variant
+ * covers whatever else it happens to take. Branches with kernels go first. A kernel is analysed
+ * again only if the variant gives it code that it never had. */
+#include "analyzer/coverage.h"
+
+#include "analyzer/frontend/branch_users.h"
+#include "analyzer/frontend/missing.h"
+#include "analyzer/frontend/variant.h"
+
+#include <string.h>
+
+/* A large program gets fewer variants, so that together they read no more than this. */
+enum {
+    MOST_VARIANTS = 32,
+    LEAST_VARIANTS = 2,
+    MOST_BYTES = 2 << 20
+};
+
+typedef struct {
+    const BuildOptions *changes; /* NULL if none were found */
+    const GPtrArray *guesses;
+    const char *failure; /* why it did not compile */
+    GPtrArray *missing;  /* the names that it lacked */
+    bool was_tried;
+} Attempt;
+
+struct Explorer {
+    const Request *request;
+    Dialect dialect;
+    Arena *arena;
+    Branches branches;
+    GPtrArray *open;        /* Branch: neither covered nor settled */
+    GHashTable *attempts;   /* each open Branch to its Attempt, which others may share */
+    GHashTable *by_guesses; /* the Attempts, by what they change */
+    GPtrArray *analysed;    /* the names of kernels */
+    Attempt *current;
+    unsigned tried, limit;
+};
+
+static BuildOptions *combine(const BuildOptions *weaker, const BuildOptions *stronger, Arena *arena)
+{
+    BuildOptions *both = build_options_new(arena);
+    build_options_extend(both, weaker);
+    build_options_extend(both, stronger);
+    return both;
+}
+
+/* Gives a branch its Attempt, unless it is settled. The search starts from the first build with the
+ * `earlier` changes, which are only guesses. */
+static bool plan(const Explorer *explorer, Branch *branch, const BuildOptions *earlier)
+{
+    Arena *arena = explorer->arena;
+    BuildOptions *start = combine(explorer->dialect.program->build, earlier, arena);
+    g_ptr_array_extend(start->guesses, earlier->macros, NULL, NULL);
+    const Variant variant =
+        variant_for(branch, &explorer->branches, start,
+                    start->standard ? start->standard : explorer->dialect.standard, arena);
+    if (variant.is_settled)
+        return false;
+    const BuildOptions *changes = variant.changes ? combine(earlier, variant.changes, arena) : NULL;
+    const GPtrArray *guesses = changes ? variant_guesses(changes, arena) : arena_list(arena);
+    char *key = "";
+    FOR_EACH_POINTER (const char, guess, guesses)
+        key = arena_printf(arena, "%s %s", key, guess);
+    const Attempt fresh = {guesses->len ? changes : NULL, guesses, .missing = arena_list(arena)};
+    if (!g_hash_table_contains(explorer->by_guesses, key))
+        g_hash_table_insert(explorer->by_guesses, key, arena_copy(arena, &fresh, 1, sizeof fresh));
+    g_hash_table_insert(explorer->attempts, branch, g_hash_table_lookup(explorer->by_guesses, key));
+    return true;
+}
+
+/* A kernel that only this variant has needs the variant's macros for its branches too. */
+static void add_users(const Explorer *explorer, const Syntax *syntax, const GPtrArray *kernels)
+{
+    GPtrArray *unused = arena_list(explorer->arena);
+    FOR_EACH_POINTER (Branch, branch, explorer->open)
+        if (!branch->users->len && !branch->makes_kernels)
+            g_ptr_array_add(unused, branch);
+    branches_add_users(unused, syntax, kernels);
+    FOR_EACH_POINTER (Branch, branch, unused)
+        if (branch->users->len && !plan(explorer, branch, explorer->current->changes))
+            g_ptr_array_set_size(branch->users, 0);
+}
+
+Explorer *explorer_new(const Request *request, const Syntax *syntax, Dialect dialect,
+                       const GPtrArray *kernels)
+{
+    Arena *arena = syntax->arena;
+    const Branches branches = branches_find(syntax);
+    if (!branches.all->len)
+        return NULL;
+    Explorer *explorer = ARENA_NEW(arena, Explorer, 1);
+    *explorer = (Explorer){
+        request,
+        dialect,
+        arena,
+        branches,
+        arena_list(arena),
+        arena_table(arena, NULL, NULL),
+        arena_table(arena, g_str_hash, g_str_equal),
+        arena_list(arena),
+        .limit = (unsigned)CLAMP(MOST_BYTES / branches.bytes, LEAST_VARIANTS, MOST_VARIANTS)};
+    g_ptr_array_extend(explorer->analysed, (GPtrArray *)kernels, NULL, NULL);
+    branches_cover(&branches, syntax);
+    const BuildOptions *none = build_options_new(arena);
+    FOR_EACH_POINTER (Branch, branch, branches.all)
+        if (!branch->is_covered && branch->names->len && plan(explorer, branch, none))
+            g_ptr_array_add(explorer->open, branch);
+    branches_add_users(explorer->open, syntax, kernels);
+    return explorer;
+}
+
+static bool has_wanted_kernel(const Explorer *explorer, const Branch *branch)
+{
+    FOR_EACH_POINTER (const char, name, branch->kernels)
+        if (request_selects(explorer->request, name))
+            return true;
+    return branch->makes_kernels && !branch->kernels->len && !explorer->request->kernels;
+}
+
+static Attempt *next_attempt(const Explorer *explorer, bool for_kernel)
+{
+    FOR_EACH_POINTER (const Branch, branch, explorer->open) {
+        Attempt *attempt = g_hash_table_lookup(explorer->attempts, branch);
+        if (attempt->changes && !attempt->was_tried &&
+            (for_kernel ? has_wanted_kernel(explorer, branch) : branch->users->len > 0))
+            return attempt;
+    }
+    return NULL;
+}
+
+const Program *explorer_next(Explorer *explorer, const GPtrArray **guesses)
+{
+    Attempt *attempt = next_attempt(explorer, true);
+    explorer->current = attempt = attempt ? attempt : next_attempt(explorer, false);
+    if (!attempt || explorer->tried == explorer->limit)
+        return NULL;
+    explorer->tried++;
+    attempt->was_tried = true;
+    Program program = *explorer->dialect.program;
+    program.build = combine(program.build, attempt->changes, explorer->arena);
+    program.with_helpers = NULL;
+    *guesses = attempt->guesses;
+    return arena_copy(explorer->arena, &program, 1, sizeof program);
+}
+
+GPtrArray *explorer_accept(Explorer *explorer, const Syntax *syntax, const GArray *kernels)
+{
+    GPtrArray *affected = branches_cover(&explorer->branches, syntax),
+              *chosen = arena_list(explorer->arena);
+    for (guint i = explorer->open->len; i-- > 0;) {
+        const Branch *branch = explorer->open->pdata[i];
+        if (!branch->is_covered)
+            continue;
+        g_ptr_array_extend(affected, branch->kernels, NULL, NULL);
+        g_ptr_array_remove_index(explorer->open, i);
+    }
+    FOR_EACH (Declaration, kernel, kernels)
+        if (request_selects(explorer->request, kernel->name) &&
+            (list_has(affected, kernel->name) || !list_has(explorer->analysed, kernel->name))) {
+            g_ptr_array_add(chosen, (void *)kernel->name);
+            list_add_once(explorer->analysed, kernel->name);
+        }
+    add_users(explorer, syntax, chosen);
+    return chosen;
+}
+
+void explorer_reject(Explorer *explorer, const char *reason, const GPtrArray *errors)
+{
+    explorer->current->failure = arena_strdup(explorer->arena, reason);
+    FOR_EACH_POINTER (const Observation, error, errors) {
+        const char *name = missing_name(error->error.message, explorer->arena);
+        if (name)
+            list_add_once(explorer->current->missing, name);
+    }
+}
+
+static void observe(const Explorer *explorer, const Branch *branch, const char *kernel,
+                    bool is_whole, GPtrArray *observations)
+{
+    Arena *arena = explorer->arena;
+    const Attempt *attempt = g_hash_table_lookup(explorer->attempts, branch);
+    Observation *seen = observation_add(observations, OBSERVED_UNCHECKED, NULL, branch->at, arena);
+    seen->function = kernel;
+    seen->unchecked.is_whole = is_whole;
+    seen->unchecked.guesses = attempt->guesses;
+    seen->unchecked.missing = attempt->missing;
+    seen->unchecked.reason =
+        attempt->failure ? arena_printf(arena, "it does not compile: %s", attempt->failure)
+        : attempt->changes && !attempt->was_tried
+            ? arena_printf(arena, "the limit of %u variants for this file was reached",
+                           explorer->limit)
+            : "clvet found no macros that select it";
+}
+
+GPtrArray *explorer_leftovers(const Explorer *explorer)
+{
+    GPtrArray *observations = arena_list(explorer->arena);
+    FOR_EACH_POINTER (const Branch, branch, explorer->open) {
+        FOR_EACH_POINTER (const char, name, branch->kernels)
+            if (request_selects(explorer->request, name))
+                observe(explorer, branch, name, !list_has(explorer->analysed, name), observations);
+        if (!branch->kernels->len && (branch->users->len || has_wanted_kernel(explorer, branch)))
+            observe(explorer, branch, branch->users->len ? branch->users->pdata[0] : NULL, false,
+                    observations);
+    }
+    return observations;
+}
