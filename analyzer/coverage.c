@@ -22,6 +22,7 @@ typedef struct {
     const char *failure; /* why it did not compile */
     GPtrArray *missing;  /* the names that it lacked */
     bool was_tried;
+    bool may_disagree; /* with the guesses of the configuration, so only a kernel is worth it */
 } Attempt;
 
 struct Explorer {
@@ -62,7 +63,9 @@ static bool plan(const Explorer *explorer, Branch *branch, const BuildOptions *e
     char *key = "";
     FOR_EACH_POINTER (const char, guess, guesses)
         key = arena_printf(arena, "%s %s", key, guess);
-    const Attempt fresh = {guesses->len ? changes : NULL, guesses, .missing = arena_list(arena)};
+    const Attempt fresh = {
+        guesses->len ? changes : NULL, guesses, .missing = arena_list(arena),
+        .may_disagree = changes && variant_may_disagree(changes, explorer->dialect.program->build)};
     if (!g_hash_table_contains(explorer->by_guesses, key))
         g_hash_table_insert(explorer->by_guesses, key, arena_copy(arena, &fresh, 1, sizeof fresh));
     g_hash_table_insert(explorer->attempts, branch, g_hash_table_lookup(explorer->by_guesses, key));
@@ -123,7 +126,8 @@ static Attempt *next_attempt(const Explorer *explorer, bool for_kernel)
     FOR_EACH_POINTER (const Branch, branch, explorer->open) {
         Attempt *attempt = g_hash_table_lookup(explorer->attempts, branch);
         if (attempt->changes && !attempt->was_tried &&
-            (for_kernel ? has_wanted_kernel(explorer, branch) : branch->users->len > 0))
+            (for_kernel ? has_wanted_kernel(explorer, branch)
+                        : branch->users->len && !attempt->may_disagree))
             return attempt;
     }
     return NULL;
@@ -175,6 +179,18 @@ void explorer_reject(Explorer *explorer, const char *reason, const GPtrArray *er
     }
 }
 
+static const char *reason_of(const Explorer *explorer, const Attempt *attempt)
+{
+    if (attempt->failure)
+        return arena_printf(explorer->arena, "it does not compile: %s", attempt->failure);
+    if (!attempt->changes || attempt->was_tried)
+        return "clvet found no macros that select it";
+    if (attempt->may_disagree)
+        return "that may not agree with the macros under 'guesses'";
+    return arena_printf(explorer->arena, "the limit of %u variants for this file was reached",
+                        explorer->limit);
+}
+
 static void observe(const Explorer *explorer, const Branch *branch, const char *kernel,
                     bool is_whole, GPtrArray *observations)
 {
@@ -185,12 +201,7 @@ static void observe(const Explorer *explorer, const Branch *branch, const char *
     seen->unchecked.is_whole = is_whole;
     seen->unchecked.guesses = attempt->guesses;
     seen->unchecked.missing = attempt->missing;
-    seen->unchecked.reason =
-        attempt->failure ? arena_printf(arena, "it does not compile: %s", attempt->failure)
-        : attempt->changes && !attempt->was_tried
-            ? arena_printf(arena, "the limit of %u variants for this file was reached",
-                           explorer->limit)
-            : "clvet found no macros that select it";
+    seen->unchecked.reason = reason_of(explorer, attempt);
 }
 
 GPtrArray *explorer_leftovers(const Explorer *explorer)

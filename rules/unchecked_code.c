@@ -53,6 +53,7 @@ static void describe(const Observation *seen, Finding *finding)
     finding->weight = seen->unchecked.is_whole;
     advise(seen, finding);
     finding_blame(finding, "branch", seen->at, "");
+    finding_blame(finding, "reason", (Position){.file = seen->at.file}, seen->unchecked.reason);
     /* One line of configuration settles all that needs the same variant. */
     if (variant->len)
         finding_blame(finding, "variant", (Position){.file = seen->at.file}, variant->str);

@@ -9,7 +9,8 @@
 #include <string.h>
 
 enum {
-    MOST_STEPS = 50000, /* conditions evaluated for one branch */
+    MOST_STEPS = 50000,      /* conditions evaluated for one branch */
+    MOST_ERROR_STEPS = 5000, /* and again, to keep clear of #error lines */
     MOST_DEPTH = 200
 };
 
@@ -26,7 +27,7 @@ typedef struct {
     const char *undecided; /* the first that the last evaluation missed */
     GArray *numbers;
     unsigned steps, depth;
-    bool is_hard;
+    bool is_hard, minds_errors;
 } Chooser;
 
 /* A line of the program, for which only the definitions above it count. */
@@ -157,6 +158,17 @@ static Partial is_taken(Chooser *chooser, const Branch *branch)
     return all;
 }
 
+/* Nobody builds what ends in an #error. One whose condition is not understood is passed over. */
+static Partial avoids_errors(Chooser *chooser)
+{
+    FOR_EACH_POINTER (const Branch, branch, chooser->branches->all) {
+        const Partial is_hit = branch->is_refused ? is_taken(chooser, branch) : (Partial){true, 0};
+        if (is_hit.is_known ? is_hit.number != 0 : chooser->undecided != NULL)
+            return partial_not(is_hit);
+    }
+    return (Partial){true, 1};
+}
+
 static bool search(Chooser *chooser, const Branch *branch);
 
 /* The least device comes last, since code that is not behind an #if may need more than it has. */
@@ -210,7 +222,9 @@ static bool search(Chooser *chooser, const Branch *branch)
         return false;
     chooser->undecided = NULL;
     g_array_set_size(chooser->numbers, 0);
-    const Partial goal = is_taken(chooser, branch);
+    Partial goal = is_taken(chooser, branch);
+    if (goal.is_known && goal.number && chooser->minds_errors)
+        goal = avoids_errors(chooser);
     /* Where a condition is not understood, clang will tell. */
     if (goal.is_known || !chooser->undecided)
         return goal.number;
@@ -255,7 +269,12 @@ Variant variant_for(const Branch *branch, const Branches *branches, const BuildO
         return (Variant){.is_settled = true};
     if (!search(&chooser, branch))
         return (Variant){.is_settled = !chooser.is_hard};
-    return (Variant){.changes = changes_of(&chooser, arena)};
+    const BuildOptions *plain = changes_of(&chooser, arena);
+    g_hash_table_remove_all(chooser.values);
+    chooser.device = (BuildOptions){0};
+    chooser.minds_errors = true;
+    chooser.steps = MOST_STEPS - MOST_ERROR_STEPS;
+    return (Variant){.changes = search(&chooser, branch) ? changes_of(&chooser, arena) : plain};
 }
 
 GPtrArray *variant_guesses(const BuildOptions *changes, Arena *arena)
@@ -274,4 +293,23 @@ GPtrArray *variant_guesses(const BuildOptions *changes, Arena *arena)
     if (changes->standard)
         g_ptr_array_add(guesses, arena_printf(arena, "-cl-std=%s", changes->standard));
     return guesses;
+}
+
+static bool has_other_guess(const BuildOptions *build, const char *option)
+{
+    FOR_EACH_POINTER (const char, guess, build->guesses)
+        if (guess != option && build_options_macro(build, guess + strlen("-D")) == guess)
+            return true;
+    return false;
+}
+
+bool variant_may_disagree(const BuildOptions *changes, const BuildOptions *build)
+{
+    FOR_EACH_POINTER (const char, option, changes->macros) {
+        const char *body = body_of(option),
+                   *before = build_options_macro(build, option + strlen("-D"));
+        if (body && (before || strcmp(body, "1") != 0) && has_other_guess(build, before))
+            return true;
+    }
+    return false;
 }

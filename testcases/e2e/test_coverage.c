@@ -65,6 +65,7 @@ static void a_skipped_branch_is_analysed_with_what_selects_it(void **state)
         {"", "__OPENCL_C_VERSION__ >= CL_VERSION_2_0", "[['-cl-std=CL2.0']]"},
         {"", "defined __NV_CL_C_VERSION", "[['--profile nvidia']]"},
         {"", "!defined cl_khr_fp64", "[['--profile apple']]"},
+        {"#if defined A && !defined B\n#error A needs B\n#endif\n", "defined A", "[['A','B']]"},
         {"", "0", "[]"},
         {"#define N 4\n", "N == 8", "[]"},
         {"", "defined A && !defined A", "[]"},
@@ -89,6 +90,8 @@ static void a_macro_that_the_user_settled_is_obeyed(void **state)
     assert_run(scratch, "clvet check", 0, "no findings");
     configure(scratch, "guesses: {MODE: 1}\n");
     assert_string_equal(column(scratch, "findings", "guesses"), "[['MODE=2']]");
+    configure(scratch, "guesses: {MODE: 1, T: float}\n");
+    assert_string_equal(column(scratch, "findings", "rule"), "['unchecked-code']");
 }
 
 static void kernels_and_macros_behind_switches_are_reached(void **state)
