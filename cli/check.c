@@ -13,7 +13,7 @@ typedef struct {
     gboolean writes, shows;
 } Fixing;
 
-/* `problem` is one that an earlier step met, or NULL. */
+/* `problem` is one that an earlier step met, or NULL. Without `baseline`, none applies. */
 static Inputs check(const Options *options, const Baseline *baseline, const Cache *cache,
                     const char *problem)
 {
@@ -21,8 +21,8 @@ static Inputs check(const Options *options, const Baseline *baseline, const Cach
     Report *report = inputs.workspace.report;
     if (problem)
         report_add_problem(report, (Position){0}, problem);
-    baseline_warn_of_stale(baseline, baseline_apply(baseline, report, inputs.workspace.sources),
-                           &inputs, report);
+    if (baseline)
+        baseline_settle(baseline, &inputs);
     jobs_merge_kernels(report);
     report_merge(report);
     return inputs;
@@ -88,8 +88,7 @@ int command_check(char **arguments)
 
     /* A new baseline would accept the findings before they could be fixed. */
     const bool postpones_baseline = fixing.writes && baseline.write_path;
-    Inputs inputs =
-        check(&options, postpones_baseline ? &(const Baseline){0} : &baseline, &cache, NULL);
+    Inputs inputs = check(&options, postpones_baseline ? NULL : &baseline, &cache, NULL);
     const Workspace *done = &inputs.workspace;
     if (fixing.writes || fixing.shows) {
         const FixSummary fixes =

@@ -118,7 +118,7 @@ static void take_out(Report *report, GHashTable *known)
     /* Counted as the user would have seen them. */
     accepted->is_whole = true;
     report_merge(accepted);
-    report->baselined = accepted->findings->len;
+    report->baselined += accepted->findings->len;
 }
 
 GPtrArray *baseline_apply(const Baseline *baseline, Report *report, Sources *sources)
@@ -192,8 +192,9 @@ static bool was_deleted(const char *file, const char *root, const Inputs *inputs
     return false;
 }
 
-void baseline_warn_of_stale(const Baseline *baseline, const GPtrArray *unmatched,
-                            const Inputs *inputs, Report *report)
+/* Warns of each unmatched entry whose finding these inputs would have shown. */
+static void warn_of_stale(const Baseline *baseline, const GPtrArray *unmatched,
+                          const Inputs *inputs, Report *report)
 {
     if (!unmatched->len || report_failed(report))
         return;
@@ -212,4 +213,39 @@ void baseline_warn_of_stale(const Baseline *baseline, const GPtrArray *unmatched
                                              was_looked_for(entry, root, inputs, report, includes)))
             g_array_append_val(report->warnings, warning);
     }
+}
+
+/* A repository names this file, so it must lie where the repository's other files may. */
+static void apply_configured(const char *path, const Inputs *inputs)
+{
+    const Workspace *workspace = &inputs->workspace;
+    Report *report = workspace->report;
+    g_auto(Baseline) baseline = {.read_path = g_strdup(path)};
+    g_autoptr(GError) error = NULL;
+    if (boundary_may_read(sources_boundary(workspace->sources), path, &error) &&
+        read_file(&baseline, path, &error))
+        baseline_settle(&baseline, inputs);
+    else
+        report_add_problem(
+            report, (Position){.file = path},
+            arena_printf(report->arena, "cannot use this baseline: %s", error->message));
+}
+
+void baseline_settle(const Baseline *baseline, const Inputs *inputs)
+{
+    const Workspace *workspace = &inputs->workspace;
+    Report *report = workspace->report;
+    if (baseline->read_path || baseline->write_path) {
+        warn_of_stale(baseline, baseline_apply(baseline, report, workspace->sources), inputs,
+                      report);
+        return;
+    }
+    GPtrArray *paths = arena_list(report->arena);
+    FOR_EACH (Job, job, inputs->jobs) {
+        const char *path = workspace_config(workspace, job->request.path)->baseline;
+        if (path)
+            list_add_once(paths, path);
+    }
+    FOR_EACH_POINTER (const char, path, paths)
+        apply_configured(path, inputs);
 }

@@ -22,8 +22,8 @@ bool baseline_load(Baseline *baseline, GError **error);
  * Returns the entries that match no finding, as json_t. */
 GPtrArray *baseline_apply(const Baseline *baseline, Report *report, Sources *sources);
 
-/* Warns of each of those entries whose finding these inputs would have shown. */
-void baseline_warn_of_stale(const Baseline *baseline, const GPtrArray *unmatched,
-                            const Inputs *inputs, Report *report);
+/* baseline_apply() for a check, with a warning for each entry whose finding is gone. If the options
+ * name no baseline, those of the jobs' configurations apply. */
+void baseline_settle(const Baseline *baseline, const Inputs *inputs);
 
 #endif

@@ -81,6 +81,13 @@ static bool read_fail_on(const Reader *reader, const yaml_node_t *node)
            document_fail(reader->document, node, "'fail-on' is error or warning, not '%s'", text);
 }
 
+static bool read_baseline(const Reader *reader, const yaml_node_t *node)
+{
+    const char *text = document_text(reader->document, node, reader->key);
+    reader->config->baseline = text ? path_absolute(text, reader->folder, reader->arena) : NULL;
+    return text != NULL;
+}
+
 static Section section_new(Arena *arena)
 {
     return (Section){.files = arena_array(arena, sizeof(Glob)),
@@ -117,6 +124,7 @@ static const Key layout_keys[] = {
     {"embedded", IN_TOP, .take = take_glob, .read = start_embedded},
     {"kernel-files", IN_TOP, .take = take_glob},
     {"fail-on", IN_TOP, .read = read_fail_on},
+    {"baseline", IN_TOP, .read = read_baseline},
     {"overrides", IN_TOP, .read = read_sections},
     {"programs", IN_TOP, .read = read_sections},
     {"files", IN_OVERRIDE, .take = take_glob},

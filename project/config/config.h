@@ -48,6 +48,7 @@ typedef struct {
     GArray *exclude, *kernel_files; /* Glob */
     GArray *embedded;               /* Glob; NULL if any host file may be searched */
     FailOn fail_on;
+    const char *baseline; /* absolute, or NULL */
     Section top;
     GArray *overrides, *programs; /* Section */
 } Config;
@@ -64,5 +65,8 @@ Config *config_load(Sources *sources, const char *folder, Arena *arena);
 /* Adds to `text`, a configuration, some entries of `overrides`: lines that start with "- " or are
  * indented below that. Comments and layout stay. */
 bool config_add_overrides(GString *text, const char *entries, GError **error);
+
+/* The same for a key of the top level. Fails if the key is there with another value. */
+bool config_add_key(GString *text, const char *key, const char *value, GError **error);
 
 #endif
