@@ -2,21 +2,44 @@
 #include "driver/init.h"
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "project/path.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-static int init(const char *folder, const char *path, unsigned at_once, Sources *sources)
+static void announce(const char *step)
+{
+    fprintf(stderr, "%s\n", step);
+}
+
+static int init(InitRequest request, char *baseline)
 {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GString) summary = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
+    char *root = path_absolute(request.folder, NULL, arena);
+    request.baseline = baseline ? path_within(root, path_absolute(baseline, NULL, arena)) : NULL;
+    if (baseline && !request.baseline)
+        return output_error("the baseline must be inside '%s'", request.folder);
     Report *report = report_new(arena);
-    const bool is_written = init_folder(folder, path, at_once, sources, report, summary, &error);
+    const bool is_written = init_folder(&request, report, summary, &error);
     FOR_EACH (Remark, problem, report->problems)
         output_error("%s: %s", problem->at.file, problem->text);
-    const int status = is_written ? output_text(summary) : output_error("%s", error->message);
+    int status = output_text(summary);
+    if (!is_written)
+        return output_error("%s", error->message);
+    if (baseline && status == EXIT_CLEAN) {
+        GPtrArray *words = arena_list(arena);
+        g_ptr_array_add(words, "check");
+        g_ptr_array_add(words, arena_printf(arena, "--write-baseline=%s", baseline));
+        g_ptr_array_add(words, arena_printf(arena, "--jobs=%u", request.at_once));
+        for (char **place = request.allowed; place && *place; place++)
+            g_ptr_array_add(words, arena_printf(arena, "--allow-path=%s", *place));
+        g_ptr_array_add(words, root);
+        g_ptr_array_add(words, NULL);
+        status = command_check((char **)words->pdata);
+    }
     return report->problems->len ? EXIT_TROUBLE : status;
 }
 
@@ -24,9 +47,13 @@ int command_init(char **arguments)
 {
     gboolean force = FALSE;
     int jobs = (int)g_get_num_processors();
+    g_autofree char *baseline = NULL;
     g_auto(GStrv) allowed = NULL;
     const GOptionEntry entries[] = {
-        {"force", 'f', 0, G_OPTION_ARG_NONE, &force, "Replace an existing " CONFIG_NAME, NULL},
+        {"force", 'f', 0, G_OPTION_ARG_NONE, &force,
+         "Replace " CONFIG_NAME " instead of adding to it", NULL},
+        {"write-baseline", 0, 0, G_OPTION_ARG_FILENAME, (void *)&baseline,
+         "Start green: accept the present findings in this file", "FILE"},
         {"jobs", 'j', 0, G_OPTION_ARG_INT, &jobs, "Survey N files at a time; all cores by default",
          "N"},
         ALLOW_PATH_OPTION(&allowed),
@@ -52,10 +79,6 @@ int command_init(char **arguments)
         return output_error("cannot read '%s': %s", folder, g_strerror(errno));
     if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
         return output_error("there is no folder '%s'", folder);
-    if (!force && g_file_test(path, G_FILE_TEST_EXISTS))
-        return output_error("%s exists; --force replaces it", path);
-    g_autoptr(Sources) sources = sources_new();
-    for (char **place = allowed; place && *place; place++)
-        boundary_allow(sources_boundary(sources), *place);
-    return init(folder, path, (unsigned)jobs, sources);
+    return init((InitRequest){folder, path, force, NULL, allowed, (unsigned)jobs, announce},
+                baseline);
 }

@@ -9,6 +9,7 @@
 #include "project/init/write.h"
 #include "project/path.h"
 #include "project/replace.h"
+#include "project/workspace.h"
 
 #include <string.h>
 
@@ -16,14 +17,19 @@
 #define SOLUTION "(aya(uayayay))"
 
 typedef struct {
+    const InitRequest *request;
     Project project;
-    GArray *files; /* Surveyed */
+    const Workspace *workspace; /* of the configuration that is kept, or NULL */
+    GArray *files;              /* Surveyed */
+    GHashTable *stated;         /* path to what stated_options() gave */
 } Survey;
 
 static GBytes *solve(const Job *job, void *context)
 {
+    const Survey *survey = context;
+    const char *path = job->request.path;
     const Solution solution =
-        solve_file(&((Survey *)context)->project, job->request.path, arena_new());
+        solve_file(&survey->project, path, g_hash_table_lookup(survey->stated, path), arena_new());
     GVariantBuilder remedies;
     g_variant_builder_init(&remedies, G_VARIANT_TYPE("a(uayayay)"));
     FOR_EACH (Remedy, remedy, solution.remedies)
@@ -45,6 +51,7 @@ static void take_solution(Job *job, GBytes *result, const char *failure, void *c
     g_variant_get(all, "(^&aya(uayayay))", &own, &remedies);
     failure = failure ? failure : *own ? own : NULL;
     const Surveyed file = {job->request.path,
+                           g_hash_table_lookup(survey->stated, job->request.path),
                            {arena_array(arena, sizeof(Remedy)), arena_strdup(arena, failure)}};
     for (guint kind = 0;
          g_variant_iter_next(remedies, "(u^&ay^&ay^&ay)", &kind, &name, &value, &reason);)
@@ -61,70 +68,121 @@ static bool has_kernels(const Project *project, const char *path)
     return !path_is_kernel_file(path) || text_kernel_names(text, strlen(text), project->arena)->len;
 }
 
+/* What the kept configuration gives a file; NULL if it excludes it, or makes it a part. */
+static const BuildOptions *stated_options(const Survey *survey, const char *path)
+{
+    if (!survey->workspace)
+        return build_options_new(survey->project.arena);
+    GArray *jobs = arena_array(survey->project.arena, sizeof(Job));
+    if (!workspace_excludes(survey->workspace, path))
+        workspace_add_jobs(survey->workspace, path, jobs);
+    const Job *first = jobs->len ? &g_array_index(jobs, Job, 0) : NULL;
+    return first && first->pattern ? first->request.build : NULL;
+}
+
 /* Solves the files with kernels, or else those without that none of the solved ones uses. */
-static void solve_files(Survey *survey, bool with_kernels, unsigned at_once)
+static void solve_files(Survey *survey, bool with_kernels)
 {
     const Project *project = &survey->project;
     Arena *arena = project->arena;
     Includes *includes = includes_new(arena);
     GHashTable *used = arena_table(arena, g_str_hash, g_str_equal);
     FOR_EACH (Surveyed, file, survey->files) {
-        const Request request = solve_request(project, file->path, file->solution.remedies, arena);
+        const Request request =
+            solve_request(project, file->path, file->stated, file->solution.remedies, arena);
         const GPtrArray *files = includes_of(includes, &request);
-        for (guint i = 0; i < files->len && !file->solution.failure; i++)
+        for (guint i = 0; i < files->len; i++)
             g_hash_table_add(used, files->pdata[i]);
     }
     GArray *jobs = arena_array(arena, sizeof(Job));
     const GPtrArray *const lists[] = {project->kernels, project->hosts};
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
         for (guint i = 0; i < lists[list]->len; i++) {
-            const Job job = {.request.path = lists[list]->pdata[i]};
-            if (has_kernels(project, job.request.path) == with_kernels &&
-                !g_hash_table_contains(used, job.request.path))
-                g_array_append_val(jobs, job);
+            char *path = lists[list]->pdata[i];
+            if (has_kernels(project, path) != with_kernels || g_hash_table_contains(used, path))
+                continue;
+            const BuildOptions *stated = stated_options(survey, path);
+            g_hash_table_insert(survey->stated, path, (void *)stated);
+            if (stated)
+                g_array_append_vals(jobs, &(const Job){.request.path = path}, 1);
         }
-    workers_map(jobs, at_once, &(const Task){"surveying", solve, take_solution, survey, NULL});
+    if (with_kernels)
+        survey->request->announce(
+            arena_printf(arena, "compiling %u file%s", jobs->len, jobs->len == 1 ? "" : "s"));
+    workers_map(jobs, survey->request->at_once,
+                &(const Task){"compiling", solve, take_solution, survey, NULL});
 }
 
-static void summarise(const Survey *survey, const char *path, guint guesses, GString *out)
+typedef struct {
+    guint total, ready; /* files with kernels, and those of them that compile */
+} Tally;
+
+static Tally list_failures(const Survey *survey, GString *out)
 {
-    guint total = 0, ready = 0;
+    Tally tally = {0};
     FOR_EACH (Surveyed, file, survey->files) {
         const bool counts = has_kernels(&survey->project, file->path);
-        total += counts;
-        ready += counts && !file->solution.failure;
-        const char *remark = file->solution.failure;
-        FOR_EACH (Remedy, remedy, file->solution.remedies)
-            remark = !remark && remedy->kind == REMEDY_TEMPLATES ? remedy->reason : remark;
-        if (!remark)
+        tally.total += counts;
+        tally.ready += counts && !file->solution.failure;
+        if (!file->solution.failure)
             continue;
-        g_string_append(out, file->solution.failure ? "excluded " : "in ");
         append_printable(out, project_relative(&survey->project, file->path), -1);
-        g_string_append(out, ": ");
-        append_printable_line(out, remark);
+        g_string_append(out, " does not compile: ");
+        append_printable_line(out, file->solution.failure);
     }
     if (survey->project.copies->len)
         g_string_append_printf(out, "host files left out as copies of kernel files: %u\n",
                                survey->project.copies->len);
-    g_string_append(out, "wrote ");
-    append_printable(out, path, -1);
-    g_string_append_printf(out, ": %u of %u files with kernels compile", ready, total);
-    if (guesses)
-        g_string_append_printf(out, "; %u guess%s to review", guesses, guesses == 1 ? "" : "es");
-    g_string_append(out, "\nnext, run 'clvet check'\n");
+    return tally;
 }
 
-bool init_folder(const char *folder, const char *path, unsigned at_once, Sources *sources,
-                 Report *report, GString *summary, GError **error)
+static bool write_configuration(const Survey *survey, GBytes *kept, GString *summary,
+                                GError **error)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    const char *root = path_absolute(folder, NULL, report->arena);
-    Survey survey = {project_read(root, sources, report),
-                     arena_array(report->arena, sizeof(Surveyed))};
+    const InitRequest *request = survey->request;
+    const Tally tally = list_failures(survey, summary);
+    if (tally.total && !tally.ready)
+        return FAIL(error, "no file with kernels compiles, so nothing was written");
+    const size_t kept_size = kept ? g_bytes_get_size(kept) : 0;
+    g_autoptr(GString) text =
+        g_string_new_len(kept ? g_bytes_get_data(kept, NULL) : "", (gssize)kept_size);
+    guint guesses = 0;
+    if (!init_write(&survey->project, survey->files, text, &guesses, error) ||
+        (request->baseline && !config_add_key(text, "baseline", request->baseline, error)) ||
+        (text->len > kept_size && !file_replace(request->path, text->str, text->len, error)))
+        return false;
+    g_string_append(summary, !kept ? "wrote " : text->len > kept_size ? "added to " : "kept ");
+    append_printable(summary, request->path, -1);
+    g_string_append_printf(summary, ": %u of %u files with kernels compile", tally.ready,
+                           tally.total);
+    if (guesses)
+        g_string_append_printf(summary, "; %u guess%s to review", guesses,
+                               guesses == 1 ? "" : "es");
+    g_string_append(summary, request->baseline ? "\n" : "\nnext, run 'clvet check'\n");
+    return true;
+}
+
+bool init_folder(const InitRequest *request, Report *report, GString *summary, GError **error)
+{
+    Arena *arena = report->arena;
+    g_autoptr(Sources) sources = sources_new();
+    const Options options = {
+        .arena = arena, .build = build_options_new(arena), .allowed = request->allowed};
+    const Workspace workspace = workspace_new(&options, sources, report);
+    const char *root = path_absolute(request->folder, NULL, arena),
+               *path = path_absolute(request->path, NULL, arena);
+    const bool keeps = !request->replaces && g_file_test(path, G_FILE_TEST_EXISTS);
+    request->announce("reading the host code");
+    Survey survey = {request, project_read(root, sources, report), keeps ? &workspace : NULL,
+                     arena_array(arena, sizeof(Surveyed)),
+                     arena_table(arena, g_str_hash, g_str_equal)};
+    if (keeps && workspace_config(&workspace, path)->error.text)
+        return FAIL(error, "cannot add to %s; --force replaces it", request->path);
     if (!survey.project.kernels->len && !survey.project.hosts->len)
-        return FAIL(error, "found no OpenCL kernels in '%s', so nothing was written", folder);
-    solve_files(&survey, true, at_once);
-    solve_files(&survey, false, at_once);
-    summarise(&survey, path, init_write(&survey.project, survey.files, text), summary);
-    return file_replace(path, text->str, text->len, error);
+        return FAIL(error, "found no OpenCL kernels in '%s', so nothing was written",
+                    request->folder);
+    solve_files(&survey, true);
+    solve_files(&survey, false);
+    return write_configuration(&survey, keeps ? sources_read(sources, path, NULL) : NULL, summary,
+                               error);
 }

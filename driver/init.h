@@ -4,8 +4,17 @@
 
 #include "rules/report.h"
 
-/* Writes a configuration for `folder` at `path`. What cannot be read is a problem of the report. */
-bool init_folder(const char *folder, const char *path, unsigned at_once, Sources *sources,
-                 Report *report, GString *summary, GError **error);
+typedef struct {
+    const char *folder, *path; /* of the configuration */
+    bool replaces;             /* otherwise an existing one is kept, and added to */
+    const char *baseline;      /* for the key of that name, or NULL */
+    char **allowed;            /* as in Options */
+    unsigned at_once;
+    void (*announce)(const char *step);
+} InitRequest;
+
+/* Writes a configuration, unless nothing compiles. What cannot be read is a problem of the report.
+ * `summary` says which files fail and why, also when this returns false. */
+bool init_folder(const InitRequest *request, Report *report, GString *summary, GError **error);
 
 #endif

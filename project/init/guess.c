@@ -21,6 +21,9 @@
 #define AS_QUALIFIER                                                                               \
     "\\bNAME[ \\t]+(?:const )?(?:void|u?char|u?short|u?int|u?long|float|double|half|_*kernel)\\d*" \
     "\\b"
+#define AS_COMPARED "#\\s*(?:el)?if.*\\bNAME\\s*[=!<>]=?\\s*\\d"
+#define AS_LIST "\\[\\s*\\]\\s*=\\s*\\{\\s*NAME\\s*\\}"
+#define AS_SUFFIX(stem) "\\b" stem "\\s*(?:,|##)\\s*NAME\\b"
 #define AS_VARIABLE "(?<![\\w.>*] |[.>*])\\bNAME\\s*(?:\\[|\\.\\w|->|=[^=]|\\+\\+|[-+*/]=)"
 
 typedef struct {
@@ -55,20 +58,28 @@ static bool is_used(const Guess *guess, const char *use)
     return g_regex_match_simple(pattern->str, guess->lines, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
 }
 
+bool target_uses(const Target *target, const char *name, const char *use)
+{
+    return is_used(&(const Guess){target, name, lines_with(target, name), NULL}, use);
+}
+
 static bool is_named(const Guess *guess, const char *pattern)
 {
     return g_regex_match_simple(pattern, guess->name, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
+static void offer_value(const Guess *guess, const char *what, const char *value)
+{
+    remedies_add(guess->remedies, (Remedy){REMEDY_DEFINE, guess->name, value,
+                                           arena_printf(guess->target->arena, "guess: %s", what)});
+}
+
 /* `values` are separated by spaces; each gets `suffix`. */
 static void offer(const Guess *guess, const char *what, const char *values, const char *suffix)
 {
-    Arena *arena = guess->target->arena;
     g_auto(GStrv) list = g_strsplit(values, " ", -1);
     for (char **value = list; *value; value++)
-        remedies_add(guess->remedies, (Remedy){REMEDY_DEFINE, guess->name,
-                                               arena_printf(arena, "%s%s", *value, suffix),
-                                               arena_printf(arena, "guess: %s", what)});
+        offer_value(guess, what, arena_printf(guess->target->arena, "%s%s", *value, suffix));
 }
 
 /* The vector width that a name ends in, such as the 4 of FLOAT4. */
@@ -95,8 +106,7 @@ static void offer_qualifier(const Guess *guess)
     size_t i = 0;
     while (i + 1 < G_N_ELEMENTS(keywords) && !is_named(guess, keywords[i][0]))
         i++;
-    remedies_add(guess->remedies,
-                 (Remedy){REMEDY_DEFINE, guess->name, keywords[i][1], "guess: a qualifier"});
+    offer_value(guess, "a qualifier", keywords[i][1]);
 }
 
 /* Labels of one switch must differ, so each takes its place among the file's labels. */
@@ -125,55 +135,91 @@ static void offer_functions(const Guess *guess)
         project_text(target->project, target->path), target->arena);
     for (guint i = 0; i < heads->len; i++) {
         const char *name = ((char **)heads->pdata[i])[1];
-        const Guess function = {target, name, lines_with(target, name), NULL};
-        if (!is_used(&function, "(?:^|[=(,;?:+*/-]|return)\\s*NAME\\s*\\("))
+        if (!target_uses(target, name, "(?:^|[=(,;?:+*/-]|return)\\s*NAME\\s*\\("))
             offer(guess, "a function", name, "");
     }
 }
 
+/* Sizes are chosen to agree: a group has 64 work-items, or 16 by 16; a window has a radius of 1,
+ * a side of 3 and its anchor at 1. The first row that fits the name is taken. */
+static const struct {
+    const char *name, *what, *values;
+} numbers[] = {
+    {"zero|^init|offset|idx$|index$", "a number", "0 1"},
+    {"^eps|epsilon|tolerance", "a tolerance", "1e-6f"},
+    {"anchor|radius|halo|apron|^an[xy]$", "half a window", "1 2"},
+    {"(kernel|filter|window|mask)_?(size|width|height|len)|^ks(ize)?_?[xy]?$|filter|window",
+     "a window", "3 5"},
+    {"stride|dilation|step", "a step", "1 2"},
+    {"per_?(wi|work_?item|thread)|(^|_)(v|vec|vector)_?(width|size)|^n?channels$",
+     "a count for each work-item", "1 2 4"},
+    {"align(ment)?$", "an alignment", "16"},
+    {"(size|dim|blk|block|tile|threads|^t|^l|^|_)_?[xymnk]$|size_?[01]$|tile|patch|rows|cols",
+     "a side", "16 4"},
+    {"(size|dim|blk|block|^|_)_?z$", "a depth", "1 4"},
+    {"threads|block|group|local|^wgs|^wg_|lsize", "a size", "64 4"},
+    {"size|width|height|len|^n|max|bins|count", "a size", "256 4"},
+};
+
 static void offer_numbers(const Guess *guess)
 {
+    size_t row = 0;
+    while (row < G_N_ELEMENTS(numbers) && !is_named(guess, numbers[row].name))
+        row++;
     if (is_used(guess, AS_CASE))
         offer_label(guess);
     else if (is_used(guess, AS_SWITCH) ||
              is_named(guess, "^(is|use|has|do|with|enable)(_|(?-i)[A-Z0-9](?<![A-Z]{3}))"))
         offer(guess, "a switch", "0 1", "");
-    else if (is_named(guess, "zero|^init|offset"))
-        offer(guess, "a number", "0 1", "");
-    else if (is_named(guess, "^eps|epsilon|tolerance"))
-        offer(guess, "a tolerance", "1e-6f", "");
-    else if (is_named(guess, "stride|dilation|step"))
-        offer(guess, "a step", "1 2", "");
-    else if (is_named(guess, "filter|radius|window"))
-        offer(guess, "a size", "3", "");
-    else if (is_named(guess, "(^|_)(T|BLK_?|DIM|TILE_?)?[XYZMNK]$|tile|rows|cols"))
-        offer(guess, "a size", "16 4", "");
-    else if (is_used(guess, AS_BOUND) ||
-             is_named(guess, "size|threads|width|height|len|block|group|^n|max|bins|count"))
-        offer(guess, "a size",
-              is_used(guess, AS_BOUND) || is_named(guess, "threads|block|group|local") ? "64 4"
-                                                                                       : "1024 4",
-              "");
+    else if (row < G_N_ELEMENTS(numbers))
+        offer(guess, numbers[row].what, numbers[row].values, "");
+    else if (is_used(guess, AS_BOUND))
+        offer(guess, "a size", "64 4", "");
     offer(guess, "a number", "1 2", "");
 }
 
-void remedies_guess(const Target *target, const char *name, const Observation *error,
-                    GArray *remedies)
+/* A table of constants that a host prints under this name, and that is read at fixed places. */
+static bool is_printed_table(const Guess *guess)
+{
+    const char *quoted = arena_printf(guess->target->arena, "\"%s\"", guess->name);
+    bool is_printed = false;
+    FOR_EACH_POINTER (const Host, host, guess->target->project->hints.hosts)
+        is_printed |= strstr(host->text, quoted) != NULL;
+    return is_printed && !is_used(guess, "\\bNAME\\b(?!\\[(?:\\d|1[0-5])\\](?!\\s*[-+*/]?=[^=]))");
+}
+
+void remedies_guess(const Target *target, const char *name, bool is_type, GArray *remedies)
 {
     const Guess guess = {target, name, lines_with(target, name), remedies};
-    const bool is_passed = g_hash_table_contains(target->project->macros, name);
-    const bool is_unknown_type = g_str_has_prefix(error->error.message, "unknown type");
-    if (is_used(&guess, AS_QUALIFIER)) {
+    const bool is_passed = g_hash_table_contains(target->project->hints.macros, name);
+    if (is_used(&guess, AS_DECLARED) && (!is_passed || strlen(name) == 1))
+        return;
+    if (is_used(&guess, AS_SUFFIX("(?:read|write)_image"))) {
+        offer(&guess, "the suffix of a type", "f i ui", "");
+    } else if (is_used(&guess, AS_SUFFIX("(?:vload|vstore|float|u?int|u?char)"))) {
+        offer(&guess, "a vector's width", "4", "");
+    } else if (is_used(&guess, AS_LIST)) {
+        offer_value(&guess, "a list, long enough for any likely index", "[0 ... 255] = 1");
+    } else if (is_used(&guess, AS_QUALIFIER)) {
         offer_qualifier(&guess);
-    } else if (is_unknown_type || is_used(&guess, AS_TYPE)) {
+    } else if (is_named(&guess,
+                        is_used(&guess, AS_CALL) ? "convert|^to_|_conv$" : "^convert_?to")) {
+        offer(&guess, "a conversion",
+              is_named(&guess, "(^|_)u?(int|char)") ? "convert_int convert_float"
+                                                    : "convert_float convert_int",
+              width_of(&guess));
+        offer(&guess, "a conversion", "convert_float4", "");
+    } else if (is_used(&guess, AS_COMPARED)) {
+        offer_numbers(&guess);
+    } else if (is_type || is_used(&guess, AS_TYPE) || is_named(&guess, "(data|elem)_?type$")) {
         offer_types(&guess);
-        if (!is_unknown_type)
+        if (!is_type)
             offer_numbers(&guess);
     } else if (is_used(&guess, AS_CALL)) {
-        if (is_named(&guess, "convert|^to_"))
-            offer(&guess, "a conversion", "convert_float convert_int", width_of(&guess));
-        else if (is_passed)
+        if (is_passed)
             offer_functions(&guess);
+    } else if (is_used(&guess, "\\bNAME\\[") && is_printed_table(&guess)) {
+        offer_value(&guess, "a table that the host prints", "((const float[16]){1})");
     } else if (!is_used(&guess, AS_STATEMENT) && (is_passed || !is_used(&guess, AS_VARIABLE))) {
         offer_numbers(&guess);
     }

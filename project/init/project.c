@@ -1,5 +1,4 @@
-/* Host code is searched with regular expressions, for any language: a wrong hint costs one
- * compilation, since every value is tried before it is written. */
+/* Sorts a repository's files into kernels, hosts and what may serve as a prelude. */
 #include "project/init/project.h"
 
 #include "analyzer/source/embedded.h"
@@ -11,21 +10,6 @@
 #define OTHER_HOSTS                                                                                \
     "(\\.(rs|go|java|kt|scala|cs|js|ts|jl|lua|rb|swift|d|zig|cu|cmake|mk|sh)|/Makefile|"           \
     "/CMakeLists\\.txt)\\z"
-#define NAME "([A-Za-z_]\\w*)"
-/* Each gives a name, its parameters, a value, and a variable that holds the value. */
-static const char *const macro_patterns[] = {
-    /* "-D N=4", "-DN=" + to_string(n), f"-DN={n}", "-DN=%d" % n */
-    "(?<![\\w-])-D ?" NAME "(\\([\\w,]*\\))?(?:=(?:([^\\s\"'%{$\\\\][^\\s\"'\\\\]*)|"
-    "(?:[\"']\\s*(?:\\+|<<)\\s*(?:[\\w:]+\\()?|\\$?\\{|%\\w[\"']\\s*[%,]\\s*)" NAME "\\b)?)",
-    /* "#define N 4\n" */
-    "(?:\"|\\\\n\\\\?\\s*)#define +" NAME "(\\([\\w, ]*\\))? +([^\"\\\\%{\\n]+)(?=\\\\n)",
-    /* DefineValue(N), add_define("N", 4) */
-    "[Dd]efine(?!d)\\w*\\(\\s*\"?" NAME "\"?()\\s*,\\s*(?:(?:(\\d+)|" NAME ")\\s*\\))?",
-    "[Dd]efine(?!d)\\w*\\((?=" NAME ")()()" NAME "\\)",
-};
-#define CONSTANT                                                                                   \
-    "(?:#define[ \\t]+|\\b)" NAME                                                                  \
-    "()(?:[ \\t]*=[ \\t]*|(?<=[A-Z])[ \\t]+)(\\d+)[uU]?(?=[ \\t]*[;,\\r\\n])"
 
 GPtrArray *regex_find_all(const char *pattern, const char *text, Arena *arena)
 {
@@ -69,32 +53,6 @@ int project_nearness(const char *a, const char *b)
     return folders * 256 + letters;
 }
 
-static void add_hints(const Project *project, GHashTable *hints, const char *pattern,
-                      const char *path, const char *text)
-{
-    const GPtrArray *matches = regex_find_all(pattern, text, project->arena);
-    for (guint i = 0; i < matches->len; i++) {
-        char **groups = matches->pdata[i];
-        const bool is_variable = !*groups[3] && groups[4];
-        const Hint hint = {is_variable ? groups[4] : g_strstrip(groups[3]), path, groups[2],
-                           is_variable};
-        if (!g_hash_table_contains(hints, groups[1]))
-            g_hash_table_insert(hints, groups[1], arena_array(project->arena, sizeof(Hint)));
-        g_array_append_val((GArray *)g_hash_table_lookup(hints, groups[1]), hint);
-    }
-}
-
-static void read_hints(const Project *project, const char *path, const char *text)
-{
-    const bool passes_macros = strstr(text, "-D") || strstr(text, "efine");
-    if (!strcasestr(text, "opencl") && !strcasestr(path, "opencl") && !strstr(text, "-D") &&
-        !strstr(text, "clBuildProgram"))
-        return;
-    for (size_t i = 0; passes_macros && i < G_N_ELEMENTS(macro_patterns); i++)
-        add_hints(project, project->macros, macro_patterns[i], path, text);
-    add_hints(project, project->constants, CONSTANT, path, text);
-}
-
 /* Build scripts turn kernel files into strings. Checking those too would double each finding. */
 static bool is_copy(const Embedded *found, GHashTable *known, Arena *arena)
 {
@@ -110,12 +68,12 @@ static bool is_copy(const Embedded *found, GHashTable *known, Arena *arena)
 static void read_host(const Project *project, const char *path, GHashTable *stems)
 {
     g_autoptr(Sources) sources =
-        sources_fork(project->sources); /* host code is not kept in memory */
+        sources_fork(project->sources); /* most host code is not kept in memory */
     g_autoptr(Arena) arena = arena_new();
     GBytes *text = sources_read(sources, path, NULL);
     if (!text || !g_bytes_get_size(text))
         return;
-    read_hints(project, path, g_bytes_get_data(text, NULL));
+    hints_read(&project->hints, path, g_bytes_get_data(text, NULL));
     if (!path_is_host_file(path))
         return;
     const Embedded found = embedded_find(path, text, arena);
@@ -152,8 +110,7 @@ Project project_read(const char *root, Sources *sources, Report *report)
                              arena_list(arena),
                              arena_list(arena),
                              arena_list(arena),
-                             arena_table(arena, g_str_hash, g_str_equal),
-                             arena_table(arena, g_str_hash, g_str_equal)};
+                             hints_new(arena)};
     boundary_allow(sources_boundary(sources), root);
     boundary_enter(sources_boundary(sources), root);
     GHashTable *stems = arena_table(arena, g_str_hash, g_str_equal),

@@ -3,27 +3,19 @@
 #define CLVET_PROJECT_H
 
 #include "analyzer/source/sources.h"
+#include "project/init/hints.h"
 #include "rules/report.h"
-
-/* A value that host code gives to a name. */
-typedef struct {
-    const char *value; /* with `is_variable`, the host's own name for it */
-    const char *file;
-    const char *parameters; /* "(a,b)" for a macro that has them, else "" */
-    bool is_variable;
-} Hint;
 
 typedef struct {
     const char *root;
     Sources *sources;
     Arena *arena;
-    GPtrArray *files;      /* all of them, absolute, like the other lists */
-    GPtrArray *kernels;    /* kernel files */
-    GPtrArray *hosts;      /* host files with kernels of their own */
-    GPtrArray *copies;     /* host files that only repeat what kernel files hold */
-    GPtrArray *libraries;  /* what may serve as a prelude: kernel files, and headers beside them */
-    GHashTable *macros;    /* name to an array of Hints: what hosts pass to the compiler */
-    GHashTable *constants; /* the same, of the hosts' own whole numbers */
+    GPtrArray *files;     /* all of them, absolute, like the other lists */
+    GPtrArray *kernels;   /* kernel files */
+    GPtrArray *hosts;     /* host files with kernels of their own */
+    GPtrArray *copies;    /* host files that only repeat what kernel files hold */
+    GPtrArray *libraries; /* what may serve as a prelude: kernel files, and headers beside them */
+    Hints hints;
 } Project;
 
 Project project_read(const char *root, Sources *sources, Report *report);
@@ -36,6 +28,8 @@ const char *project_relative(const Project *project, const char *path);
 
 /* Larger for files that are nearer in the tree and in name. */
 int project_nearness(const char *a, const char *b);
+
+typedef char *Group;
 
 /* The groups of each match, as NULL-terminated lists whose first entry is the whole match. */
 GPtrArray *regex_find_all(const char *pattern, const char *text, Arena *arena);

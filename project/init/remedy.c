@@ -1,11 +1,15 @@
-/* An undefined name is, in order of trust: defined in a branch that a switch selects; passed by
- * host code; defined in a file that the host puts in front; or left to a guess. */
+/* An undefined name is, in order of trust: passed by the host that builds the file; defined in a
+ * branch that a switch selects; passed by another host; defined in a file that the host puts in
+ * front; or left to a guess. */
 #include "project/init/remedy.h"
 
 #include "analyzer/source/embedded.h"
 #include "project/path.h"
 
 #include <string.h>
+
+#define INCLUDE_GUARD "#\\s*(?:pragma\\s+once|ifndef\\s+(\\w+)\\s*#\\s*define\\s+\\1\\s*\\n)"
+#define AS_ARGUMENT "[(,]\\s*NAME\\s*[,)]"
 
 enum {
     MOST_HINTS = 8,
@@ -21,17 +25,12 @@ void remedies_add(GArray *remedies, Remedy remedy)
     g_array_append_val(remedies, remedy);
 }
 
-typedef struct {
-    Remedy remedy;
-    int rank;
-} Ranked;
-
 static int compare_ranks(const void *left, const void *right)
 {
     return ((const Ranked *)right)->rank - ((const Ranked *)left)->rank;
 }
 
-static void add_best(GArray *remedies, GArray *ranked, guint most)
+void remedies_add_best(GArray *remedies, GArray *ranked, guint most)
 {
     const guint limit = remedies->len + most;
     g_array_sort(ranked, compare_ranks);
@@ -40,110 +39,103 @@ static void add_best(GArray *remedies, GArray *ranked, guint most)
             remedies_add(remedies, entry->remedy);
 }
 
-static void rank(GArray *ranked, Remedy remedy, int value)
+void remedies_rank(GArray *ranked, Remedy remedy, int rank)
 {
-    const Ranked entry = {remedy, value};
+    const Ranked entry = {remedy, rank};
     g_array_append_val(ranked, entry);
 }
 
-/* Appends a switch for each macro that the conditions test. Those that hosts pass come first,
- * and those for other precisions last. */
-static void add_switches(const Target *target, const char *conditions, int merit, GArray *ranked)
+GHashTable *remedies_builders(const Project *project, const char *path, Arena *arena)
 {
-    const GPtrArray *tests = regex_find_all(
-        "\\b(?!defined\\b|__(?!opencl_c))([A-Za-z_]\\w*+)(?!\\s*\\()\\s*(?:(==|>=|>)\\s*(\\w+))?",
-        conditions, target->arena);
-    for (guint i = 0; i < tests->len; i++) {
-        char **test = tests->pdata[i];
-        const char *value = !*test[2]    ? "1"
-                            : test[2][1] ? test[3]
-                                         : arena_printf(target->arena, "%s+1", test[3]);
-        const bool is_rare =
-            g_regex_match_simple("(?i)double|half|fp16|fp64|cuda", test[1], G_REGEX_RAW, 0);
-        rank(ranked, (Remedy){REMEDY_DEFINE, test[1], value, GUESSED_SWITCH},
-             2 * merit + g_hash_table_contains(target->project->macros, test[1]) -
-                 (is_rare ? 100 : 0));
+    GHashTable *builders = arena_table(arena, NULL, NULL);
+    const char *text = project_text(project, path), *base = strrchr(path, '/') + 1;
+    GPtrArray *names = text_kernel_names(text, strlen(text), arena);
+    g_ptr_array_add(names, arena_printf(arena, "%.*s", (int)strcspn(base + 1, ".") + 1, base));
+    FOR_EACH_POINTER (Host, host, project->hints.hosts) {
+        GArray *offsets = arena_array(arena, sizeof(size_t));
+        FOR_EACH_POINTER (const char, name, names)
+            for (const char *at = strstr(host->text, name); at; at = strstr(at + 1, name)) {
+                const size_t offset = (size_t)(at - host->text);
+                const char *end = at + strlen(name);
+                /* "blur", "cl/blur.cl", or the blur_cl or blur_oclsrc that a build step makes */
+                const bool is_named =
+                    strchr("\"'", *end)
+                        ? offset && at[-1] == *end
+                        : offset && !g_ascii_isalnum(at[-1]) && *end && strchr("._", *end) &&
+                              (g_str_has_prefix(end + 1, "cl") || g_str_has_prefix(end + 1, "ocl"));
+                if (is_named)
+                    g_array_append_val(offsets, offset);
+            }
+        if (offsets->len)
+            g_hash_table_insert(builders, host, offsets);
     }
+    return builders;
 }
 
-/* Walks the #if lines of a text, keeping for each open one the conditions of its branch. The
- * fewer conditions a line needs, the better. */
-static void find_switches(const Target *target, const char *text, const char *pattern,
-                          GArray *ranked)
+/* Larger for a hint that is nearer to where its host names the file, or else nearer in the tree. */
+static int hint_nearness(const Target *target, const Hint *hint)
 {
-    g_autofree char *lines = g_strdup_printf(
-        "^[ \\t]*#[ \\t]*(if|ifdef|ifndef|elif|else|endif)\\b((?:[^/\\n\\\\]|\\\\\\s+)*)|%s",
-        pattern ? pattern : "(?!)");
-    const GPtrArray *matches = regex_find_all(lines, text, target->arena);
-    g_autoptr(GPtrArray) open = g_ptr_array_new();
-    for (guint i = 0; i < matches->len; i++) {
-        char **match = matches->pdata[i];
-        const char *word = match[1];
-        if (!*word || (!pattern && *match[2]))
-            for (guint depth = 0; depth < (pattern ? open->len : 1); depth++)
-                add_switches(target, pattern ? open->pdata[depth] : match[2],
-                             pattern ? (int)depth - 2 * (int)open->len : 0, ranked);
-        if (word[0] == 'e' && open->len)
-            g_ptr_array_remove_index(open, open->len - 1);
-        if (*word && strcmp(word, "endif") != 0)
-            g_ptr_array_add(open, strcmp(word, "ifndef") == 0 ? "" : match[2]);
-    }
+    const GArray *offsets = g_hash_table_lookup(target->builders, hint->host);
+    if (!offsets)
+        return project_nearness(hint->host->path, target->path);
+    int distance = G_MAXINT / 2;
+    FOR_EACH (size_t, offset, offsets)
+        distance = MIN(distance, ABS((int)*offset - (int)hint->offset));
+    return -distance;
 }
 
-GArray *remedies_by_switch(const Target *target, const char *pattern)
+static int compare_hints(const void *left, const void *right, void *target)
 {
-    GArray *remedies = arena_array(target->arena, sizeof(Remedy)),
-           *ranked = arena_array(target->arena, sizeof(Ranked));
-    for (guint i = 0; i < target->files->len; i++)
-        find_switches(target, project_text(target->project, target->files->pdata[i]), pattern,
-                      ranked);
-    add_best(remedies, ranked, ranked->len);
-    return remedies;
+    return hint_nearness(target, *(Hint *const *)right) -
+           hint_nearness(target, *(Hint *const *)left);
 }
 
-/* The whole number that a host variable holds, from the file that is nearest to its use. */
-static const Hint *constant_near(const Project *project, const char *name, const char *file)
+/* The nearest hints for a name, from the hosts that build the file or else from the others. */
+static GPtrArray *hints_of(const Target *target, const char *name, bool of_builders)
 {
-    const GArray *hints = g_hash_table_lookup(project->constants, name);
-    const Hint *best = NULL;
-    for (guint i = 0; hints && i < hints->len; i++) {
-        const Hint *hint = &g_array_index(hints, Hint, i);
-        if (strcmp(hint->value, "0") != 0 &&
-            (!best || project_nearness(hint->file, file) > project_nearness(best->file, file)))
-            best = hint;
-    }
-    /* Elsewhere, only a name in capitals is likely to mean the same. */
-    return best && (best->file == file || !strpbrk(name, "abcdefghijklmnopqrstuvwxyz")) ? best
-                                                                                        : NULL;
+    const GPtrArray *all = g_hash_table_lookup(target->project->hints.macros, name);
+    GPtrArray *hints = arena_list(target->arena);
+    for (guint i = 0; all && i < all->len; i++)
+        if (g_hash_table_contains(target->builders, ((Hint *)all->pdata[i])->host) == of_builders)
+            g_ptr_array_add(hints, all->pdata[i]);
+    g_ptr_array_sort_with_data(hints, compare_hints, (void *)target);
+    return hints;
 }
 
-static void add_hints(const Target *target, const char *name, GArray *remedies)
+static bool may_be_pasted(const Target *target, const char *name)
+{
+    return strstr(project_text(target->project, target->path), "##") &&
+           target_uses(target, name, AS_ARGUMENT);
+}
+
+/* A value is no guess if every one of the hints comes to it, and `is_certain` allows that. */
+static void add_hints(const Target *target, const GPtrArray *hints, bool is_certain,
+                      GArray *remedies)
 {
     const Project *project = target->project;
-    const GArray *hints = g_hash_table_lookup(project->macros, name);
-    GArray *ranked = arena_array(target->arena, sizeof(Ranked));
-    for (guint i = 0; hints && i < hints->len; i++) {
-        const Hint *hint = &g_array_index(hints, Hint, i);
-        const Hint *source =
-            hint->is_variable ? constant_near(project, hint->value, hint->file) : hint;
-        if (!source)
+    Arena *arena = target->arena;
+    GArray *ranked = arena_array(arena, sizeof(Ranked));
+    is_certain &= hints->len <= MOST_HINTS;
+    for (guint i = 0; i < MIN(hints->len, MOST_HINTS); i++) {
+        const Hint *hint = hints->pdata[i];
+        const char *value = hint_value(&project->hints, hint, &is_certain, arena);
+        /* ## takes a number or a name, but no sum. */
+        if (!value || (*value == '(' && may_be_pasted(target, hint->name)))
             continue;
-        const char *reason =
-            arena_printf(target->arena, "%sfrom %s", hint->is_variable ? "guess: " : "",
-                         project_relative(project, source->file));
+        is_certain &= !ranked->len || !strcmp(g_array_index(ranked, Ranked, 0).remedy.value, value);
         /* Hosts choose between types. With float throughout, the choices agree. */
-        const int preference = g_regex_match_simple("half|char|short|int|double|image[hiu]|_u[sc]",
-                                                    source->value, G_REGEX_RAW, 0) &&
-                                       !strstr(source->value, "float")
-                                   ? -(1 << 20)
-                                   : 0;
-        rank(ranked,
-             (Remedy){REMEDY_DEFINE, arena_printf(target->arena, "%s%s", name, hint->parameters),
-                      source->value, reason},
-             preference + project_nearness(hint->file, target->path) * 4 -
-                 (int)strlen(source->value));
+        const bool is_other_type = g_regex_match_simple(
+            "^(?!.*float).*(half|char|short|int|double|image[hiu]|_u[sc])", value, G_REGEX_RAW, 0);
+        remedies_rank(ranked,
+                      (Remedy){REMEDY_DEFINE,
+                               arena_printf(arena, "%s%s", hint->name, hint->parameters), value,
+                               project_relative(project, hint->host->path)},
+                      -(int)i - (is_other_type ? MOST_HINTS : 0));
     }
-    add_best(remedies, ranked, MOST_HINTS);
+    FOR_EACH (Ranked, entry, ranked)
+        entry->remedy.reason =
+            arena_printf(arena, "%sfrom %s", is_certain ? "" : "guess: ", entry->remedy.reason);
+    remedies_add_best(remedies, ranked, MOST_HINTS);
 }
 
 static const char *definition_of(const char *name, bool with_macros, Arena *arena)
@@ -161,34 +153,94 @@ static void add_preludes(const Target *target, const char *name, GArray *remedie
     GArray *ranked = arena_array(target->arena, sizeof(Ranked));
     for (guint i = 0; i < project->libraries->len; i++) {
         const char *path = project->libraries->pdata[i], *text = project_text(project, path);
-        if (!strstr(text, name) || list_has(target->files, path))
+        /* A prelude may need a header that the file includes later, which a guard allows. */
+        if (!strstr(text, name) || strcmp(path, target->path) == 0 ||
+            (list_has(target->files, path) &&
+             !g_regex_match_simple(INCLUDE_GUARD, text, G_REGEX_RAW, 0)))
             continue;
         const bool has_kernels = text_kernel_names(text, strlen(text), target->arena)->len;
         const bool is_host =
             !path_is_kernel_file(path) &&
             g_regex_match_simple("\\b(namespace\\s+\\w+\\s*\\{|template\\s*<|std::)", text,
                                  G_REGEX_RAW, 0);
-        if (!is_host && g_regex_match_simple(definition_of(name, !has_kernels, target->arena), text,
-                                             G_REGEX_RAW | G_REGEX_MULTILINE, 0))
-            rank(ranked,
-                 (Remedy){REMEDY_PRELUDE, path, NULL,
-                          arena_printf(target->arena, "guess: it defines %s", name)},
-                 project_nearness(path, target->path) - (has_kernels ? 128 : 0));
+        if (!is_host &&
+            regex_find_all(definition_of(name, !has_kernels, target->arena), text, target->arena)
+                ->len)
+            remedies_rank(ranked,
+                          (Remedy){REMEDY_PRELUDE, path, NULL,
+                                   arena_printf(target->arena, "guess: it defines %s", name)},
+                          project_nearness(path, target->path) - (has_kernels ? 128 : 0) +
+                              (list_has(target->files, path) ? 64 : 0));
     }
-    add_best(remedies, ranked, MOST_PRELUDES);
+    remedies_add_best(remedies, ranked, MOST_PRELUDES);
 }
 
-GArray *remedies_for_name(const Target *target, const char *name, const Observation *error)
+/* A pattern for the lines that define a name, and those that include a file that does. */
+static const char *sources_of(const Target *target, const char *name)
 {
-    GArray *remedies = remedies_by_switch(target, definition_of(name, true, target->arena));
-    add_hints(target, name, remedies);
-    /* What the host passes under a value that it computes is no prelude's business. */
-    const bool is_passed = g_hash_table_contains(target->project->macros, name);
-    if (is_passed)
-        remedies_guess(target, name, error, remedies);
+    const char *definition = definition_of(name, true, target->arena), *pattern = definition;
+    for (guint i = 0; i < target->files->len; i++) {
+        const char *path = target->files->pdata[i], *text = project_text(target->project, path);
+        if (strstr(text, name) && regex_find_all(definition, text, target->arena)->len) {
+            g_autofree char *base = g_regex_escape_string(strrchr(path, '/') + 1, -1);
+            pattern = arena_printf(target->arena, "%s|#\\s*include.*[\"</]%s[\">]", pattern, base);
+        }
+    }
+    return pattern;
+}
+
+const char *remedies_pasted_macro(const Target *target, const char *name)
+{
+    /* A macro of that name is not expanded again inside itself. */
+    if (target_uses(target, name, "\\bNAME\\b") &&
+        !target_uses(target, name, "#\\s*define\\s+NAME\\b"))
+        return name;
+    const GPtrArray *parts = regex_find_all("[A-Z][A-Z0-9_]*[A-Z]|[A-Z]", name, target->arena);
+    FOR_EACH_POINTER (Group, part, parts)
+        if (target_uses(target, *part, AS_ARGUMENT))
+            return *part;
+    const char *longest = NULL;
+    FOR_EACH_ENTRY (macro, hints, target->project->hints.macros)
+        if (strstr(name, macro) && (!longest || strlen(macro) > strlen(longest)) &&
+            target_uses(target, macro, AS_ARGUMENT))
+            longest = macro;
+    return longest ? longest : name;
+}
+
+GArray *remedies_by_value(const Target *target, const char *name)
+{
+    GArray *remedies = arena_array(target->arena, sizeof(Remedy));
+    add_hints(target, hints_of(target, name, true), true, remedies);
+    remedies_guess(target, name, false, remedies);
+    return remedies;
+}
+
+GArray *remedies_by_prelude(const Target *target, const char *name)
+{
+    GArray *remedies = arena_array(target->arena, sizeof(Remedy));
     add_preludes(target, name, remedies);
-    if (!is_passed)
-        remedies_guess(target, name, error, remedies);
+    return remedies;
+}
+
+GArray *remedies_for_name(const Target *target, const char *name, bool is_type)
+{
+    GArray *remedies = arena_array(target->arena, sizeof(Remedy));
+    const GPtrArray *own = hints_of(target, name, true), *others = hints_of(target, name, false);
+    const GArray *switches = remedies_by_switch(target, sources_of(target, name));
+    add_hints(target, own, true, remedies);
+    FOR_EACH (Remedy, remedy, switches)
+        if (strcmp(remedy->name, name) != 0 || !own->len)
+            remedies_add(remedies, *remedy);
+    /* What its own host computes, other hosts' values say little about. */
+    if (own->len)
+        remedies_guess(target, name, is_type, remedies);
+    add_hints(target, others, !g_hash_table_size(target->builders), remedies);
+    /* What a host passes is no prelude's business. */
+    if (others->len)
+        remedies_guess(target, name, is_type, remedies);
+    if (!own->len)
+        add_preludes(target, name, remedies);
+    remedies_guess(target, name, is_type, remedies);
     return remedies;
 }
 
@@ -205,10 +257,12 @@ GArray *remedies_for_include(const Target *target, const char *name)
         const char *folder =
             arena_printf(target->arena, "%.*s", (int)(strlen(path) - strlen(ending)), path);
         if (path_within(target->project->root, folder) || !strcmp(folder, target->project->root))
-            rank(ranked, (Remedy){REMEDY_FOLDER, folder, NULL, NULL},
-                 project_nearness(path, target->path));
+            remedies_rank(ranked, (Remedy){REMEDY_FOLDER, folder, NULL, NULL},
+                          project_nearness(path, target->path));
     }
-    add_best(remedies, ranked, MOST_PRELUDES);
-    remedies_add(remedies, (Remedy){REMEDY_SKIP, name, NULL, "guess: the kernels do not need it"});
+    remedies_add_best(remedies, ranked, MOST_PRELUDES);
+    if (!remedies->len)
+        remedies_add(remedies,
+                     (Remedy){REMEDY_SKIP, name, NULL, "guess: the kernels do not need it"});
     return remedies;
 }

@@ -11,7 +11,6 @@ typedef enum {
     REMEDY_PRELUDE,
     REMEDY_FOLDER,
     REMEDY_SKIP,
-    REMEDY_TEMPLATES,
     REMEDY_KINDS
 } RemedyKind;
 
@@ -28,19 +27,54 @@ typedef struct {
     const Project *project;
     const char *path;
     const GPtrArray *files; /* it, its preludes and its includes */
+    GHashTable *builders;   /* from remedies_builders() */
     Arena *arena;
 } Target;
 
-/* Each returns an array of Remedies. */
-GArray *remedies_for_name(const Target *target, const char *name, const Observation *error);
+/* Each returns an array of Remedies. `is_type` if clang took the name for one. */
+GArray *remedies_for_name(const Target *target, const char *name, bool is_type);
 GArray *remedies_for_include(const Target *target, const char *name);
 
-/* The switches that would select the lines that match `pattern`, or with NULL any lines. */
+/* Those that set the macro itself, or that put a file in front. */
+GArray *remedies_by_value(const Target *target, const char *name);
+GArray *remedies_by_prelude(const Target *target, const char *name);
+
+/* The macro behind a name that ## made, as ELEM is behind ELEM4; else the name itself. */
+const char *remedies_pasted_macro(const Target *target, const char *name);
+
+/* The hosts that name a file or one of its kernels, each to an array of those offsets. */
+GHashTable *remedies_builders(const Project *project, const char *path, Arena *arena);
+
+/* switches.c: the switches that would select the lines that match `pattern`, or with NULL any
+ * lines. */
 GArray *remedies_by_switch(const Target *target, const char *pattern);
 
+/* switches.c: what would avoid the #error line at `place`; none if there is no such line. */
+GArray *remedies_for_error_line(const Target *target, Position place);
+
 /* guess.c: appends values for a macro, judging by its name and its uses. */
-void remedies_guess(const Target *target, const char *name, const Observation *error,
-                    GArray *remedies);
+void remedies_guess(const Target *target, const char *name, bool is_type, GArray *remedies);
+
+/* guess.c: whether a line of the files matches a pattern in which NAME stands for the name. */
+bool target_uses(const Target *target, const char *name, const char *use);
+
+#define AS_CODE "^(?!#\\s*(?:if|elif|error|endif|else)).*\\bNAME\\b"
+#define AS_DECLARED "\\b(?:void|u?int|float|u?char|size_t|\\w+_t)\\d*[ *]+NAME\\b"
+
+typedef struct {
+    Remedy remedy;
+    int rank;
+} Ranked;
+
+void remedies_rank(GArray *ranked, Remedy remedy, int rank);
+
+/* Appends the `most` highest of an array of Ranked. */
+void remedies_add_best(GArray *remedies, GArray *ranked, guint most);
+
+static inline bool remedy_is_guess(const Remedy *remedy)
+{
+    return remedy->reason && g_str_has_prefix(remedy->reason, "guess");
+}
 
 /* Appends a Remedy unless it is there. */
 void remedies_add(GArray *remedies, Remedy remedy);

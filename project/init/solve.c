@@ -12,23 +12,29 @@
 #include <string.h>
 
 enum {
-    MOST_COMPILATIONS = 150,
+    MOST_COMPILATIONS = 80,
+    FEWEST_COMPILATIONS = 16,
+    MOST_BYTES = 2 << 20, /* of source, over all compilations of a file */
     MOST_SWITCHES = 12,
     HIDDEN_COST = 10000 /* of compiling only because the kernels are switched off */
 };
 #define KERNEL_LINE "\\b" KERNEL_KEYWORD "\\s+(?:void|__attribute__)"
+#define OWNED "(?:#\\s*(?:define|undef|ifn?def)\\s+|defined[\\s(]*)NAME\\b|" AS_DECLARED
 /* It accepts nearly all that the other versions do, and trying one is three times quicker. */
 #define WIDEST_STANDARD "CL3.0"
 
 typedef struct {
     const Project *project;
     const char *path;
+    const BuildOptions *stated;
     Arena *arena;
+    GHashTable *builders;
     Includes *includes;
     GHashTable *known; /* a name and the files in play, to its Remedies */
     bool needs_kernel;
     int budget;
     bool full_header;
+    const char *standard;
 } Solver;
 
 typedef struct {
@@ -36,12 +42,14 @@ typedef struct {
     GPtrArray *alternatives; /* for each remedy, the array that it was chosen from */
     Probe probe;
     const char *trouble; /* clang could not be run */
+    guint refuted; /* the #error line that got the last remedy; if it stays, that is swapped */
 } Attempt;
 
-Request solve_request(const Project *project, const char *path, const GArray *remedies,
-                      Arena *arena)
+Request solve_request(const Project *project, const char *path, const BuildOptions *stated,
+                      const GArray *remedies, Arena *arena)
 {
     BuildOptions *build = build_options_new(arena);
+    build_options_extend(build, stated);
     GPtrArray *const lists[REMEDY_KINDS] = {build->macros, build->preludes, build->folders,
                                             build->skipped};
     FOR_EACH (Remedy, remedy, remedies)
@@ -53,19 +61,27 @@ Request solve_request(const Project *project, const char *path, const GArray *re
     return (Request){.sources = project->sources, .path = path, .build = build};
 }
 
-static void compile(Solver *solver, Attempt *attempt, const char *standard)
+static void compile(Solver *solver, Attempt *attempt)
 {
-    const Request request =
-        solve_request(solver->project, solver->path, attempt->remedies, solver->arena);
+    const Request request = solve_request(solver->project, solver->path, solver->stated,
+                                          attempt->remedies, solver->arena);
     g_autoptr(GError) error = NULL;
-    ((BuildOptions *)request.build)->standard =
-        g_str_has_suffix(solver->path, ".clcpp") ? NULL : standard;
+    if (!solver->stated->standard && !g_str_has_suffix(solver->path, ".clcpp"))
+        ((BuildOptions *)request.build)->standard = solver->standard;
     solver->budget--;
     attempt->probe.full_header = solver->full_header;
     attempt->trouble = probe_file(&request, &attempt->probe, solver->arena, &error)
                            ? NULL
                            : arena_strdup(solver->arena, error->message);
     solver->full_header = attempt->probe.full_header;
+}
+
+static const Observation *include_error(const Solver *solver, const Attempt *attempt)
+{
+    FOR_EACH_POINTER (const Observation, error, attempt->probe.errors)
+        if (missing_include(error->error.message, solver->arena))
+            return error;
+    return NULL;
 }
 
 static guint cost_of(const Solver *solver, const Attempt *attempt)
@@ -78,17 +94,15 @@ static guint cost_of(const Solver *solver, const Attempt *attempt)
                    ? HIDDEN_COST
                    : 0;
     /* A missing include ends the parse, and so hides other errors. */
-    const Observation *last = errors->pdata[errors->len - 1];
-    return errors->len +
-           (missing_include(last->error.message, solver->arena) ? HIDDEN_COST / 2 : 0);
+    return errors->len + (include_error(solver, attempt) ? HIDDEN_COST / 2 : 0);
 }
 
 static Target target_of(const Solver *solver, const Attempt *attempt)
 {
-    const Request request =
-        solve_request(solver->project, solver->path, attempt->remedies, solver->arena);
+    const Request request = solve_request(solver->project, solver->path, solver->stated,
+                                          attempt->remedies, solver->arena);
     return (Target){solver->project, solver->path, includes_of(solver->includes, &request),
-                    solver->arena};
+                    solver->builders, solver->arena};
 }
 
 static bool sets_same(const Remedy *a, const Remedy *b)
@@ -107,11 +121,22 @@ static int index_of(const Attempt *attempt, const Remedy *remedy)
     return -1;
 }
 
+/* Whether the configuration already defines or undefines the macro. */
+static bool is_stated(const Solver *solver, const Remedy *remedy)
+{
+    const size_t length = strcspn(remedy->name, "(");
+    FOR_EACH_POINTER (const char, option, solver->stated->macros)
+        if (remedy->value && strncmp(option + strlen("-D"), remedy->name, length) == 0 &&
+            strchr("=(", option[strlen("-D") + length]))
+            return true;
+    return false;
+}
+
 /* Takes the first remedy that is new. A prelude goes before the one that needs it, `user`. */
-static bool take_first(Attempt *attempt, GArray *remedies, const char *user)
+static bool take_first(const Solver *solver, Attempt *attempt, GArray *remedies, const char *user)
 {
     FOR_EACH (Remedy, remedy, remedies)
-        if (index_of(attempt, remedy) < 0) {
+        if (index_of(attempt, remedy) < 0 && !is_stated(solver, remedy)) {
             const int before =
                 user ? index_of(attempt, &(Remedy){REMEDY_PRELUDE, user, NULL, NULL}) : -1;
             const guint at = before < 0 ? attempt->remedies->len : (guint)before;
@@ -123,13 +148,13 @@ static bool take_first(Attempt *attempt, GArray *remedies, const char *user)
 }
 
 static GArray *remedies_of(const Solver *solver, const Target *target, const char *name,
-                           const Observation *error)
+                           bool is_type)
 {
     char *key = arena_strdup(solver->arena, name);
     for (guint i = 1; i < target->files->len; i++)
         key = arena_printf(solver->arena, "%s %s", key, (char *)target->files->pdata[i]);
     if (!g_hash_table_contains(solver->known, key))
-        g_hash_table_insert(solver->known, key, remedies_for_name(target, name, error));
+        g_hash_table_insert(solver->known, key, remedies_for_name(target, name, is_type));
     return g_hash_table_lookup(solver->known, key);
 }
 
@@ -153,40 +178,59 @@ static bool retract(Attempt *attempt, const char *name)
     return false;
 }
 
+/* Returns whether the errors after this one are likely to stay as they are. */
+static bool supply_name(Solver *solver, Attempt *attempt, const Target *target,
+                        const Observation *error, bool is_first)
+{
+    const char *missing = missing_name(error->error.message, solver->arena),
+               *name = remedies_pasted_macro(target, missing);
+    const bool is_passed = g_hash_table_contains(solver->project->hints.macros, name);
+    if (is_first && !is_passed && retract(attempt, name))
+        return false;
+    /* Later names may be missing only because the first is, unless hosts pass them. */
+    const Remedy own = {REMEDY_DEFINE, name, "", NULL};
+    if (!is_first &&
+        (!is_passed || index_of(attempt, &own) >= 0 || target_uses(target, name, AS_DECLARED)))
+        return true;
+    const bool is_type = g_str_has_prefix(error->error.message, "unknown type") ||
+                         (name != missing && g_str_has_prefix(missing, name));
+    GArray *remedies = remedies_of(solver, target, name, is_type);
+    const bool is_plain = remedies->len && sets_same(&g_array_index(remedies, Remedy, 0), &own);
+    return !(is_first || is_plain) || !take_first(solver, attempt, remedies, error->at.file) ||
+           is_plain;
+}
+
 static bool supply_missing(Solver *solver, Attempt *attempt)
 {
     const Target target = target_of(solver, attempt);
     const GPtrArray *errors =
         missing_condense(attempt->probe.errors, solver->project->sources, solver->arena);
-    const Observation *last = attempt->probe.errors->pdata[attempt->probe.errors->len - 1];
-    const char *include = missing_include(last->error.message, solver->arena);
-    if (include)
-        return take_first(attempt, remedies_for_include(&target, include), NULL);
+    const Observation *unfound = include_error(solver, attempt);
+    if (unfound) {
+        const char *include = missing_include(unfound->error.message, solver->arena);
+        return take_first(solver, attempt, remedies_for_include(&target, include), NULL);
+    }
     const guint known = attempt->remedies->len;
     FOR_EACH_POINTER (const Observation, error, errors) {
-        const char *name = missing_name(error->error.message, solver->arena);
         const bool is_first = attempt->remedies->len == known;
-        const bool is_passed = name && g_hash_table_contains(solver->project->macros, name);
-        if (name && is_first && !is_passed && retract(attempt, name))
+        if (missing_name(error->error.message, solver->arena)) {
+            if (!supply_name(solver, attempt, &target, error, is_first))
+                return true;
+        } else if (is_first && attempt->refuted != error->at.line &&
+                   take_first(solver, attempt, remedies_for_error_line(&target, error->at), NULL)) {
+            attempt->refuted = error->at.line;
             return true;
-        /* Later names may be missing only because the first is, unless hosts pass them. */
-        if (!name || !(is_first || is_passed))
-            continue;
-        GArray *remedies = remedies_of(solver, &target, name, error);
-        const Remedy own = {REMEDY_DEFINE, name, "", NULL};
-        const bool is_plain = remedies->len && sets_same(&g_array_index(remedies, Remedy, 0), &own);
-        if ((is_first || is_plain) && take_first(attempt, remedies, error->at.file) && !is_plain)
-            break;
+        }
     }
     return attempt->remedies->len > known;
 }
 
+/* The attempt has been compiled as it stands. */
 static void settle(Solver *solver, Attempt *attempt)
 {
-    do
-        compile(solver, attempt, WIDEST_STANDARD);
     while (solver->budget > 0 && !attempt->trouble && attempt->probe.errors->len &&
-           supply_missing(solver, attempt));
+           supply_missing(solver, attempt))
+        compile(solver, attempt);
 }
 
 /* Tries `remedy` in the place of the one at `index`, or as one more if that is past the end. */
@@ -195,20 +239,25 @@ static bool improves(Solver *solver, Attempt *attempt, guint index, const Remedy
 {
     const int same = index_of(attempt, remedy);
     const bool is_elsewhere = same >= 0 && same != (int)index;
-    if (solver->budget <= 0 || (is_elsewhere && index == attempt->remedies->len) ||
+    if (solver->budget <= 0 || is_stated(solver, remedy) ||
+        (is_elsewhere && index == attempt->remedies->len) ||
         (same == (int)index &&
          g_strcmp0(g_array_index(attempt->remedies, Remedy, same).value, remedy->value) == 0))
         return false;
     Attempt next = {.remedies = arena_array(solver->arena, sizeof(Remedy)),
                     .alternatives = arena_list(solver->arena)};
+    /* Guesses may be there only for the sake of a prelude, so they are made anew without it. */
+    const Remedy *old = (const Remedy *)(void *)attempt->remedies->data;
+    const bool drops_prelude = index < attempt->remedies->len && old[index].kind == REMEDY_PRELUDE;
     for (guint i = 0; i < MAX(attempt->remedies->len, index + 1); i++) {
-        if (i == index && is_elsewhere)
+        if (i == index ? is_elsewhere : drops_prelude && old[i].value && remedy_is_guess(&old[i]))
             continue;
         g_array_append_vals(next.remedies,
                             i == index ? remedy : &g_array_index(attempt->remedies, Remedy, i), 1);
         g_ptr_array_add(next.alternatives,
                         i == index ? alternatives : attempt->alternatives->pdata[i]);
     }
+    compile(solver, &next);
     settle(solver, &next);
     if (cost_of(solver, &next) >= cost_of(solver, attempt))
         return false;
@@ -216,16 +265,22 @@ static bool improves(Solver *solver, Attempt *attempt, guint index, const Remedy
     return true;
 }
 
-/* Whether a remedy is named on a line that has an error, or is a file that one points to. */
+static bool is_named_at(const Solver *solver, const Remedy *remedy, Position place)
+{
+    g_autofree char *line = sources_line(solver->project->sources, place.file, place.line);
+    g_autofree char *word = g_strdup_printf("\\b\\Q%s\\E\\b", remedy->name);
+    return strcmp(place.file, remedy->name) == 0 ||
+           (line && strstr(line, remedy->name) && g_regex_match_simple(word, line, G_REGEX_RAW, 0));
+}
+
+/* Whether a remedy is named on a line that an error points to, or is the file of that line. */
 static bool is_suspect(const Solver *solver, const Attempt *attempt, const Remedy *remedy)
 {
     FOR_EACH_POINTER (const Observation, error, attempt->probe.errors) {
-        g_autofree char *line =
-            sources_line(solver->project->sources, error->at.file, error->at.line);
-        if ((line && strstr(line, remedy->name)) || strcmp(error->at.file, remedy->name) == 0)
+        if (is_named_at(solver, remedy, error->at))
             return true;
         FOR_EACH (Remark, note, error->error.notes)
-            if (strcmp(note->at.file, remedy->name) == 0)
+            if (is_named_at(solver, remedy, note->at))
                 return true;
     }
     return false;
@@ -263,69 +318,182 @@ static bool switch_one(Solver *solver, Attempt *attempt)
     return false;
 }
 
-/* Takes out each switch, or with `all` each remedy, that a later one made needless. */
-static void prune(Solver *solver, Attempt *attempt, bool all)
+static Attempt copy_of(const Solver *solver, const Attempt *attempt)
+{
+    Attempt copy = *attempt;
+    copy.remedies = arena_array(solver->arena, sizeof(Remedy));
+    copy.alternatives = arena_list(solver->arena);
+    g_array_append_vals(copy.remedies, attempt->remedies->data, attempt->remedies->len);
+    g_ptr_array_extend(copy.alternatives, attempt->alternatives, NULL, NULL);
+    return copy;
+}
+
+static void drop(Attempt *attempt, guint index)
+{
+    g_array_remove_index(attempt->remedies, index);
+    g_ptr_array_remove_index(attempt->alternatives, index);
+}
+
+/* Keeps `next` if it compiles as well as the attempt does. */
+static bool adopt(Solver *solver, Attempt *attempt, Attempt *next)
+{
+    compile(solver, next);
+    const bool is_as_good = cost_of(solver, next) <= cost_of(solver, attempt) &&
+                            next->probe.templates <= attempt->probe.templates;
+    if (is_as_good)
+        *attempt = *next;
+    return is_as_good;
+}
+
+/* Takes out each switch and each prelude that a later remedy made needless. */
+static void prune(Solver *solver, Attempt *attempt)
 {
     for (guint i = attempt->remedies->len; i-- > 0;) {
-        if (!all &&
-            g_strcmp0(g_array_index(attempt->remedies, Remedy, i).reason, GUESSED_SWITCH) != 0)
+        const Remedy *remedy = &g_array_index(attempt->remedies, Remedy, i);
+        if (remedy->kind != REMEDY_PRELUDE && g_strcmp0(remedy->reason, GUESSED_SWITCH) != 0)
             continue;
-        Attempt next = {.remedies = arena_array(solver->arena, sizeof(Remedy))};
-        g_array_append_vals(next.remedies, attempt->remedies->data, attempt->remedies->len);
-        g_array_remove_index(next.remedies, i);
-        compile(solver, &next, WIDEST_STANDARD);
-        if (!cost_of(solver, &next) && next.probe.templates <= attempt->probe.templates)
-            attempt->remedies = next.remedies;
+        Attempt next = copy_of(solver, attempt);
+        drop(&next, i);
+        adopt(solver, attempt, &next);
     }
 }
 
+/* The check compiles other branches too, so it needs the other values that the file's hosts pass.
+ * A name that the file defines, declares or tests with #ifdef is left as it is. */
+static void supply_other_branches(Solver *solver, Attempt *attempt)
+{
+    const Target target = target_of(solver, attempt);
+    Attempt next = copy_of(solver, attempt);
+    const guint known = attempt->remedies->len;
+    GHashTable *seen = arena_table(solver->arena, g_str_hash, g_str_equal);
+    FOR_EACH_POINTER (const Host, host, solver->project->hints.hosts)
+        for (guint i = 0; g_hash_table_contains(solver->builders, host) && i < host->hints->len;
+             i++) {
+            const Hint *hint = host->hints->pdata[i];
+            const Remedy own = {REMEDY_DEFINE, hint->name, "", NULL};
+            if (!*hint->value || !g_hash_table_add(seen, (void *)hint->name) ||
+                !target_uses(&target, hint->name, AS_CODE) ||
+                target_uses(&target, hint->name, OWNED))
+                continue;
+            GArray *remedies = remedies_of(solver, &target, hint->name, false);
+            if (index_of(&next, &own) < 0 && remedies->len &&
+                sets_same(&g_array_index(remedies, Remedy, 0), &own))
+                take_first(solver, &next, remedies, NULL);
+        }
+    if (next.remedies->len == known || adopt(solver, attempt, &next))
+        return;
+    for (guint i = known; i < next.remedies->len; i++) {
+        Attempt one = copy_of(solver, attempt);
+        take_first(solver, &one, next.alternatives->pdata[i], NULL);
+        adopt(solver, attempt, &one);
+    }
+}
+
+/* A function that is only declared has its body in a file that the host puts in front. */
+static void supply_bodies(Solver *solver, Attempt *attempt)
+{
+    const GPtrArray *heads =
+        regex_find_all("^extern\\s[\\w\\s*]*?(\\w+)\\s*\\([^;{}]*;",
+                       project_text(solver->project, solver->path), solver->arena);
+    for (guint i = 0; i < heads->len && solver->budget > 0; i++) {
+        const Target target = target_of(solver, attempt);
+        Attempt next = copy_of(solver, attempt);
+        if (!take_first(solver, &next, remedies_by_prelude(&target, ((char **)heads->pdata[i])[1]),
+                        NULL))
+            continue;
+        compile(solver, &next);
+        settle(solver, &next);
+        if (!cost_of(solver, &next))
+            *attempt = next;
+    }
+}
+
+/* Of the errors that are left, one that names something missing is the cause of the others. */
 static const char *failure_of(const Solver *solver, const Attempt *attempt)
 {
     if (attempt->trouble)
         return attempt->trouble;
-    if (!attempt->probe.errors->len)
+    const GPtrArray *errors = attempt->probe.errors;
+    if (!errors->len)
         return attempt->probe.templates && !attempt->probe.has_kernel
                    ? "its kernels are templates that the host completes"
                    : NULL;
-    const Observation *first = attempt->probe.errors->pdata[0];
-    return arena_printf(solver->arena, "%s:%u: %s", strrchr(first->at.file, '/') + 1,
-                        first->at.line, first->error.message);
+    const Observation *cause = include_error(solver, attempt);
+    FOR_EACH_POINTER (const Observation, error, errors)
+        cause = !cause && missing_name(error->error.message, solver->arena) ? error : cause;
+    cause = cause ? cause : errors->pdata[0];
+    const char *reason =
+        arena_printf(solver->arena, "%s:%u: %s", project_relative(solver->project, cause->at.file),
+                     cause->at.line, cause->error.message);
+    FOR_EACH (Remedy, remedy, attempt->remedies)
+        if (remedy->kind == REMEDY_SKIP)
+            reason = arena_printf(solver->arena, "the repository has no '%s' to include; %s",
+                                  remedy->name, reason);
+        else if (remedy->value && remedy_is_guess(remedy) && is_named_at(solver, remedy, cause->at))
+            reason = arena_printf(solver->arena, "%s; %s=%s is a guess", reason, remedy->name,
+                                  remedy->value);
+    return reason;
 }
 
-static Solution solution_of(const Solver *solver, const Attempt *attempt)
+/* Large files get fewer tries, so that none takes much longer than its check. */
+static int budget_of(const Solver *solver, const Attempt *attempt)
 {
-    if (attempt->probe.templates)
-        remedies_add(attempt->remedies,
-                     (Remedy){REMEDY_TEMPLATES, "true", NULL,
-                              "the kernels that the host completes at run time are not checked"});
-    return (Solution){attempt->remedies, failure_of(solver, attempt)};
+    const GPtrArray *files = target_of(solver, attempt).files;
+    size_t bytes = 1;
+    FOR_EACH_POINTER (const char, path, files)
+        bytes += strlen(project_text(solver->project, path));
+    return (int)CLAMP(MOST_BYTES / bytes, FEWEST_COMPILATIONS, MOST_COMPILATIONS);
 }
 
-Solution solve_file(const Project *project, const char *path, Arena *arena)
+/* Some code compiles only where pointers are private by default, or only under version 2.0. */
+static void choose_standard(Solver *solver, Attempt *attempt)
+{
+    static const char *const others[] = {"CL1.2", "CL2.0"};
+    for (size_t i = 0; i < G_N_ELEMENTS(others) && attempt->probe.errors->len; i++) {
+        const char *best = solver->standard;
+        Attempt next = *attempt;
+        solver->standard = others[i];
+        compile(solver, &next);
+        if (cost_of(solver, &next) < cost_of(solver, attempt))
+            *attempt = next;
+        else
+            solver->standard = best;
+    }
+}
+
+static void climb(Solver *solver, Attempt *attempt)
+{
+    while (cost_of(solver, attempt) && !attempt->trouble &&
+           (swap_one(solver, attempt, SWAP_SUSPECTS) || switch_one(solver, attempt) ||
+            swap_one(solver, attempt, SWAP_OTHERS) || swap_one(solver, attempt, SWAP_KINDS)))
+        continue;
+}
+
+Solution solve_file(const Project *project, const char *path, const BuildOptions *stated,
+                    Arena *arena)
 {
     const char *text = project_text(project, path);
-    Solver solver = {project,
-                     path,
-                     arena,
-                     includes_new(arena),
-                     arena_table(arena, g_str_hash, g_str_equal),
-                     text_kernel_names(text, strlen(text), arena)->len,
-                     MOST_COMPILATIONS,
-                     false};
+    Solver solver = {.project = project,
+                     .path = path,
+                     .stated = stated,
+                     .standard = WIDEST_STANDARD,
+                     .arena = arena,
+                     .builders = remedies_builders(project, path, arena),
+                     .includes = includes_new(arena),
+                     .known = arena_table(arena, g_str_hash, g_str_equal),
+                     .needs_kernel = text_kernel_names(text, strlen(text), arena)->len};
     Attempt attempt = {.remedies = arena_array(arena, sizeof(Remedy)),
                        .alternatives = arena_list(arena)};
-    compile(&solver, &attempt, NULL);
-    if (!cost_of(&solver, &attempt) || attempt.trouble)
-        return solution_of(&solver, &attempt);
+    solver.budget = budget_of(&solver, &attempt);
+    compile(&solver, &attempt);
     settle(&solver, &attempt);
-    bool has_climbed = false;
-    while (cost_of(&solver, &attempt) && !attempt.trouble &&
-           (swap_one(&solver, &attempt, SWAP_SUSPECTS) ||
-            swap_one(&solver, &attempt, SWAP_OTHERS) || switch_one(&solver, &attempt) ||
-            swap_one(&solver, &attempt, SWAP_KINDS)))
-        has_climbed = true;
-    if (!cost_of(&solver, &attempt))
-        prune(&solver, &attempt, has_climbed);
-    compile(&solver, &attempt, NULL);
-    return solution_of(&solver, &attempt);
+    choose_standard(&solver, &attempt);
+    climb(&solver, &attempt);
+    if (!cost_of(&solver, &attempt)) {
+        prune(&solver, &attempt);
+        supply_bodies(&solver, &attempt);
+    }
+    if (!attempt.trouble)
+        supply_other_branches(&solver, &attempt);
+    return (Solution){attempt.remedies, failure_of(&solver, &attempt)};
 }

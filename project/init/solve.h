@@ -9,10 +9,12 @@ typedef struct {
     const char *failure; /* why it still cannot be checked, or NULL */
 } Solution;
 
-Solution solve_file(const Project *project, const char *path, Arena *arena);
+/* `stated` is what the configuration already gives the file; no remedy contradicts it. */
+Solution solve_file(const Project *project, const char *path, const BuildOptions *stated,
+                    Arena *arena);
 
 /* The request that compiles `path` with an array of Remedies. */
-Request solve_request(const Project *project, const char *path, const GArray *remedies,
-                      Arena *arena);
+Request solve_request(const Project *project, const char *path, const BuildOptions *stated,
+                      const GArray *remedies, Arena *arena);
 
 #endif

@@ -39,37 +39,45 @@ static const char *pattern_of(const Writer *writer, const char *path)
     return document_quote(pattern, writer->arena);
 }
 
-static void append_settings(Writer *writer, const GArray *remedies)
+static const char *key_of(const Remedy *remedy)
 {
     static const char *const keys[REMEDY_KINDS] = {"defines", "preludes", "include-paths",
-                                                   "skip-includes", "skip-templates"};
-    GString *out = writer->entries;
-    for (RemedyKind kind = 0; kind < REMEDY_KINDS; kind++) {
-        guint count = 0;
-        FOR_EACH (Remedy, remedy, remedies) {
-            if (remedy->kind != kind)
-                continue;
-            if (!count++)
-                g_string_append_printf(out, "  %s:%s", keys[kind],
-                                       kind == REMEDY_TEMPLATES ? "" : "\n");
-            const bool is_path = kind == REMEDY_PRELUDE || kind == REMEDY_FOLDER;
-            const char *name = document_quote(
-                is_path ? project_relative(writer->project, remedy->name) : remedy->name,
-                writer->arena);
-            if (remedy->value)
-                g_string_append_printf(out, "    %s: %s", name,
-                                       document_quote(remedy->value, writer->arena));
-            else
-                g_string_append_printf(out, kind == REMEDY_TEMPLATES ? " %s" : "    - %s", name);
-            append_comment(out, remedy->reason ? remedy->reason : "");
-            writer->guesses += remedy->reason && g_str_has_prefix(remedy->reason, "guess");
-        }
+                                                   "skip-includes"};
+    return remedy->value && remedy_is_guess(remedy) ? "guesses" : keys[remedy->kind];
+}
+
+static void append_setting(Writer *writer, const Remedy *remedy)
+{
+    const bool is_path = remedy->kind == REMEDY_PRELUDE || remedy->kind == REMEDY_FOLDER;
+    const char *name = document_quote(
+        is_path ? project_relative(writer->project, remedy->name) : remedy->name, writer->arena);
+    const char *reason = remedy->reason ? remedy->reason : "";
+    if (remedy->value)
+        g_string_append_printf(writer->entries, "    %s: %s", name,
+                               document_quote(remedy->value, writer->arena));
+    else
+        g_string_append_printf(writer->entries, "    - %s", name);
+    const bool is_under_guesses = remedy->value && remedy_is_guess(remedy);
+    append_comment(writer->entries, reason + (is_under_guesses ? strlen("guess: ") : 0));
+    writer->guesses += remedy_is_guess(remedy);
+}
+
+static void append_settings(Writer *writer, const GArray *remedies)
+{
+    GPtrArray *keys = arena_list(writer->arena);
+    FOR_EACH (Remedy, remedy, remedies)
+        list_add_once(keys, key_of(remedy));
+    FOR_EACH_POINTER (const char, key, keys) {
+        g_string_append_printf(writer->entries, "  %s:\n", key);
+        FOR_EACH (Remedy, remedy, remedies)
+            if (strcmp(key_of(remedy), key) == 0)
+                append_setting(writer, remedy);
     }
 }
 
 static bool is_same(const Remedy *a, const Remedy *b)
 {
-    return a->kind == b->kind && strcmp(a->name, b->name) == 0 &&
+    return strcmp(key_of(a), key_of(b)) == 0 && strcmp(a->name, b->name) == 0 &&
            g_strcmp0(a->value, b->value) == 0;
 }
 
@@ -83,8 +91,8 @@ static const Remedy *setting_of(const GArray *remedies, const Remedy *macro)
 
 static bool mentions(const Writer *writer, const Surveyed *file, const char *macro)
 {
-    const Request request =
-        solve_request(writer->project, file->path, file->solution.remedies, writer->arena);
+    const Request request = solve_request(writer->project, file->path, file->stated,
+                                          file->solution.remedies, writer->arena);
     const GPtrArray *files = includes_of(writer->includes, &request);
     g_autofree char *name = g_strndup(macro, strcspn(macro, "("));
     /* The file compiles without it, so a use as a macro can only be in code that is switched off.
@@ -173,11 +181,11 @@ static void append_own(Writer *writer, const GArray *files)
     GHashTable *written = arena_table(writer->arena, NULL, NULL);
     FOR_EACH (Surveyed, file, files) {
         const GArray *settings = file->solution.remedies;
-        if (file->solution.failure || !settings->len || g_hash_table_contains(written, file))
+        if (!settings->len || g_hash_table_contains(written, file))
             continue;
         g_string_append(writer->entries, "- files:\n");
         FOR_EACH (Surveyed, other, files)
-            if (!other->solution.failure && are_same(other->solution.remedies, settings)) {
+            if (are_same(other->solution.remedies, settings)) {
                 g_string_append_printf(writer->entries, "    - %s\n",
                                        pattern_of(writer, other->path));
                 g_hash_table_add(written, other);
@@ -186,14 +194,12 @@ static void append_own(Writer *writer, const GArray *files)
     }
 }
 
-static void append_overrides(Writer *writer, const GArray *files)
+static void append_folders(Writer *writer, const GArray *files)
 {
     GHashTable *members = arena_table(writer->arena, g_str_hash, g_str_equal);
     GPtrArray *folders = arena_list(writer->arena);
     FOR_EACH (Surveyed, file, files) {
         char *folder = path_parent(file->path, writer->arena);
-        if (file->solution.failure)
-            continue;
         if (!g_hash_table_contains(members, folder)) {
             g_hash_table_insert(members, folder, arena_list(writer->arena));
             g_ptr_array_add(folders, folder);
@@ -202,33 +208,25 @@ static void append_overrides(Writer *writer, const GArray *files)
     }
     for (guint i = 0; i < folders->len; i++)
         append_shared(writer, folders->pdata[i], g_hash_table_lookup(members, folders->pdata[i]));
-    append_own(writer, files);
 }
 
-guint init_write(const Project *project, const GArray *files, GString *text)
+bool init_write(const Project *project, const GArray *files, GString *text, guint *guesses,
+                GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
-    g_autoptr(GString) entries = g_string_new(NULL);
-    Writer writer = {project, arena, includes_new(arena), entries, 0};
-    g_string_append_printf(
-        text,
-        "# Written by 'clvet init'. Review each line marked 'guess': a value that the host\n"
-        "# never passes can hide a fault, or report one that cannot happen.\n"
-        "version: %d\n",
-        CONFIG_VERSION);
-    guint failures = 0;
-    FOR_EACH (Surveyed, file, files)
-        if (file->solution.failure) {
-            g_string_append_printf(
-                text, "%s  - %s",
-                failures++ ? ""
-                           : "\n# These do not compile yet, so they are not checked.\nexclude:\n",
-                pattern_of(&writer, file->path));
-            append_comment(text, file->solution.failure);
-        }
-    append_overrides(
-        &writer, arena_adopt(arena, g_array_copy((GArray *)files), (GDestroyNotify)g_array_unref));
-    if (entries->len)
-        config_add_overrides(text, entries->str, NULL);
-    return writer.guesses;
+    Writer writer = {project, arena, includes_new(arena), arena_string(arena), 0};
+    g_autoptr(GArray) rest = g_array_copy((GArray *)files);
+    /* A whole folder's settings would override what the user wrote, so only a new file has any. */
+    if (!text->len) {
+        g_string_append_printf(
+            text,
+            "# Written by 'clvet init', which keeps your edits when run again. Review the\n"
+            "# guesses, and move each value that the host really passes to 'defines'.\n"
+            "version: %d\n",
+            CONFIG_VERSION);
+        append_folders(&writer, rest);
+    }
+    append_own(&writer, rest);
+    *guesses = writer.guesses;
+    return !writer.entries->len || config_add_overrides(text, writer.entries->str, error);
 }

@@ -6,10 +6,13 @@
 
 typedef struct {
     const char *path;
+    const BuildOptions *stated;
     Solution solution;
 } Surveyed;
 
-/* `files` is an array of Surveyed. Returns how many guesses the text holds. */
-guint init_write(const Project *project, const GArray *files, GString *text);
+/* Adds the settings of an array of Surveyed to a configuration, or starts one if `text` is empty.
+ * Counts the guesses that it adds. */
+bool init_write(const Project *project, const GArray *files, GString *text, guint *guesses,
+                GError **error);
 
 #endif

@@ -1,6 +1,8 @@
 /* `clvet init` on small repositories, each followed by the check that it prepares. */
 #include "testcases/support/samples.h"
 
+#include <string.h>
+
 static const char *init_and_check(const Scratch *scratch, const char *summary)
 {
     assert_run(scratch, "clvet init", 0, summary);
@@ -18,8 +20,8 @@ static void values_come_from_host_code(void **state)
     scratch_write(scratch, "k.cl",
                   "kernel void k(global REAL *v) { v[get_global_id(0)] = SCALE(TILE); }\n");
     const char *text = init_and_check(scratch, "1 of 1 files");
-    assert_contains(text, "REAL: float  # from host.cpp");
-    assert_contains(text, "TILE: 24  # guess: from host.cpp");
+    assert_contains(text, "guesses:\n      REAL: float  # from host.cpp");
+    assert_contains(text, "TILE: 24  # from host.cpp");
     assert_contains(text, "\"SCALE(x)\": \"(2*x)\"  # from build.py");
 }
 
@@ -33,11 +35,11 @@ static void other_macros_are_guessed_from_their_use(void **state)
                   "    real own[BLOCK_SIZE];\n    own[0] = w[0].w + (b & 1);\n"
                   "    if (VERBOSE)\n        v[get_global_id(0)] = own[0];\n}\n");
     const char *text = init_and_check(scratch, "5 guesses");
-    assert_contains(text, "NARROW: 1  # guess: a switch");
-    assert_contains(text, "VALUE4: float4  # guess: a type");
-    assert_contains(text, "BITS: int  # guess: a type");
-    assert_contains(text, "BLOCK_SIZE: 64  # guess: a size");
-    assert_contains(text, "VERBOSE: 0  # guess: a switch");
+    assert_contains(text, "NARROW: 1  # a switch");
+    assert_contains(text, "VALUE4: float4  # a type");
+    assert_contains(text, "BITS: int  # a type");
+    assert_contains(text, "BLOCK_SIZE: 64  # a size");
+    assert_contains(text, "VERBOSE: 0  # a switch");
 }
 
 static void qualifiers_keep_their_address_space(void **state)
@@ -67,15 +69,122 @@ static void includes_and_preludes_are_found(void **state)
     assert_run(scratch, "clvet check --exit-zero", 0, "1 kernel");
 }
 
-static void what_does_not_compile_is_listed_and_excluded(void **state)
+static void format_strings_and_constants_give_values(void **state)
 {
     const Scratch *scratch = *state;
-    scratch_write(scratch, "good.cl", SOUND_KERNEL("good"));
-    scratch_write(scratch, "sync.cl", "kernel void k(global int *v) { SYNC(); }\n");
+    scratch_write(scratch, "a/other.c", "const char *o = \"-DLANES=3\";\n");
+    scratch_write(
+        scratch, "b/host.c",
+        "#define UNIT 5 /* cells */\n#define LANES_USED (UNIT * 2 + 1)\n"
+        "void f(int r)\n{\n    int rows = fast ? 8 : 2;\n    int top = 1;\n"
+        "    while (top < r)\n        top <<= 1;\n"
+        "    sprintf(o, \"-DLANES=%d -DREACH=%d\"\n\" -DSPAN=%d -DROWS=%u -DTOP_SIZE=%d\",\n"
+        "            (int)LANES_USED, r, 2 * r + 1, rows, top);\n"
+        "    build(\"scan.cl\", o);\n}\n");
+    scratch_write(scratch, "a/scan.cl",
+                  "kernel void k(global int *v)\n{\n"
+                  "    v[get_global_id(0)] = LANES + SPAN + ROWS + TOP_SIZE;\n}\n");
+    const char *text = init_and_check(scratch, "1 of 1 files");
+    assert_contains(text, "defines:\n      LANES: 11  # from b/host.c");
+    assert_contains(text, "SPAN: \"(2 * REACH + 1)\"");
+    assert_contains(text, "ROWS: 2 ");
+    assert_contains(text, "TOP_SIZE: 256  # a size");
+}
+
+static void text_that_the_host_prints_is_supplied(void **state)
+{
+    const Scratch *scratch = *state;
+    scratch_write(
+        scratch, "opencl.cpp",
+        "print(\"#define STEP %s\\n\", \"twice\");\n"
+        "print(\"constant int2 shift = {%d, %d};\\n\", a, b);\nprint_table(\"blend\", m);\n"
+        "for (int i = 0; i < n; ++i)\n    list += format(\"INPUT(%d)\", i);\n"
+        "build(\"k.cl\", format(\"-D INPUTS=%s\", list.c_str()));\n");
+    scratch_write(scratch, "twice.cl", "int twice(int x)\n{\n    return blend[3] * x;\n}\n");
+    scratch_write(scratch, "k.cl",
+                  "extern int twice(int);\n#define INPUT(n) global int *in##n,\n"
+                  "kernel void k(INPUTS global int *v) { v[get_global_id(0)] = STEP(shift.y); }\n");
+    assert_run(scratch, "clvet init", 0, "1 of 1 files");
+    const char *text = scratch_read(scratch, ".clvet.yaml");
+    assert_contains(text, "STEP: twice");
+    assert_contains(text, "INPUTS: \"INPUT(0)\"");
+    assert_contains(text, "- twice.cl");
+    assert_run(scratch, "clvet check k.cl", 0, "no findings in 1 kernel");
+}
+
+static void error_lines_and_includes_choose_values(void **state)
+{
+    const Scratch *scratch = *state;
+    scratch_write(scratch, "wide.h", "#define CELLS 6\n");
+    scratch_write(scratch, "k.cl",
+                  "#if EDGE != 12\n#error edge\n#endif\n#ifndef LEVEL\n#error level\n#endif\n"
+                  "#ifdef UP\n#elif defined DOWN\n#else\n#error direction\n#endif\n"
+                  "#if LAYOUT == 3\n#include \"wide.h\"\n#endif\n"
+                  "kernel void k(global int *v) { v[get_global_id(0)] = CELLS; }\n");
+    const char *text = init_and_check(scratch, "4 guesses");
+    assert_contains(text, "EDGE: 12");
+    assert_contains(text, "UP: 1");
+    assert_contains(text, "LAYOUT: 3");
+}
+
+static void pasted_names_and_lists_are_guessed(void **state)
+{
+    const Scratch *scratch = *state;
+    scratch_write(scratch, "cl/join.h",
+                  "#define JOIN_(a, b) a##b\n#define JOIN(a, b) JOIN_(a, b)\n"
+                  "#define PIXEL4 JOIN(PIXEL, 4)\n");
+    scratch_write(scratch, "cl/k.cl",
+                  "#include <join.h>\nconstant float weights[] = {WEIGHTS};\n"
+                  "kernel void k(write_only image2d_t to)\n{\n"
+                  "    PIXEL4 sum = weights[KERNEL_SIZE_X - ANCHOR_X] + weights[ANCHOR_X * 2];\n"
+                  "    JOIN(write_image, KIND)(to, (int2)(get_global_id(0), 0), sum);\n}\n");
+    const char *text = init_and_check(scratch, "1 of 1 files");
+    assert_contains(text, "PIXEL: float ");
+    assert_contains(text, "KIND: f ");
+}
+
+static void what_does_not_compile_is_named_and_stays_in_the_check(void **state)
+{
+    const Scratch *scratch = *state;
+    scratch_write(scratch, "sync.cl",
+                  "#include \"gone.h\"\nkernel void k(global int *v) { SYNC(); }\n");
     scratch_write(scratch, "wait.cl", "kernel void k(global int *v) { WAIT; }\n");
-    const char *text = init_and_check(scratch, "excluded sync.cl: sync.cl:1: ");
-    assert_contains(text, "exclude:\n  - /sync.cl  # ");
-    assert_lacks(text, "defines");
+    assert_run(scratch, "clvet init", 2, "the repository has no 'gone.h' to include; sync.cl:2: ");
+    assert_run(scratch, "test ! -e .clvet.yaml", 0, "");
+    scratch_write(scratch, "good.cl", SOUND_KERNEL("good"));
+    assert_run(scratch, "clvet init", 0, "wait.cl does not compile: wait.cl:1: ");
+    assert_lacks(scratch_read(scratch, ".clvet.yaml"), "WAIT");
+    scratch_write(scratch, "wait.cl", "kernel void k(global int *v) { *v = get_global_id(0); }\n");
+    assert_run(scratch, "clvet check | grep -F [write-collision]", 0, "wait.cl:1:");
+}
+
+static void a_second_run_keeps_edits(void **state)
+{
+    const Scratch *scratch = *state;
+    const char *mine = "# mine\r\nversion: 1\r\nexclude: old.cl\r\ndefines: {WIDTH: 7}\r\n";
+    scratch_write(scratch, ".clvet.yaml", mine);
+    scratch_write(scratch, "old.cl", "kernel void k(global OLD *v) { }\n");
+    scratch_write(scratch, "new.cl",
+                  "kernel void k(global REAL *v) { v[get_global_id(0)] = WIDTH; }\n");
+    const char *text = init_and_check(scratch, "added to .clvet.yaml: 1 of 1 files");
+    assert_true(g_str_has_prefix(text, mine));
+    assert_contains(text, "REAL: float");
+    assert_lacks(text + strlen(mine), "WIDTH");
+    assert_string_equal(init_and_check(scratch, "kept .clvet.yaml"), text);
+}
+
+static void a_baseline_starts_green(void **state)
+{
+    const Scratch *scratch = *state;
+    const char *racy = "kernel void k(global int *v) { *v = get_global_id(0); }\n";
+    scratch_write(scratch, "cl/a.cl", racy);
+    assert_run(scratch, "clvet init --write-baseline known.json", 0, "compiling 1 file");
+    assert_contains(scratch_read(scratch, ".clvet.yaml"), "\nbaseline: known.json\n");
+    assert_run(scratch, "cd cl && clvet check", 0, "baseline");
+    assert_run(scratch, "clvet init --write-baseline other.json", 2, "another 'baseline'");
+    scratch_write(scratch, "cl/b.cl", racy);
+    assert_run(scratch, "clvet check", 1, "b.cl:1:");
+    assert_run(scratch, "rm known.json; clvet check", 2, "cannot use this baseline");
 }
 
 static void host_files_are_found_but_not_generated_copies(void **state)
@@ -85,10 +194,10 @@ static void host_files_are_found_but_not_generated_copies(void **state)
     scratch_write(scratch, "gen/fill_cl.c", "const char *s = R\"(" SOUND_KERNEL("fill") ")\";\n");
     scratch_write(scratch, "app.py",
                   "a = '''" SOUND_KERNEL("a") "'''\nb = '''" SOUND_KERNEL("%s") "''' % name\n");
-    const char *text = init_and_check(scratch, "2 of 2 files");
+    assert_run(scratch, "clvet init", 0, "2 of 2 files");
+    const char *text = scratch_read(scratch, ".clvet.yaml");
     assert_lacks(text, "embedded");
-    assert_contains(text, "skip-templates: true");
-    assert_run(scratch, "clvet check", 0, "no findings in 2 kernels");
+    assert_lacks(text, "skip-templates");
 }
 
 static void a_folder_shares_only_macros_that_harm_no_file(void **state)
@@ -99,8 +208,8 @@ static void a_folder_shares_only_macros_that_harm_no_file(void **state)
                       "kernel void k(global REAL *v) { v[get_global_id(0)] = N; }\n");
     scratch_write(scratch, "cl/own.cl", "kernel void k(global int *v, int N) { }\n");
     const char *text = init_and_check(scratch, "4 of 4 files");
-    assert_contains(
-        text, "- files: /cl/*.*\n    defines:\n      REAL: float  # guess: a type\n  - files:");
+    assert_contains(text,
+                    "- files: /cl/*.*\n    guesses:\n      REAL: float  # a type\n  - files:");
 }
 
 static void nothing_is_overwritten_or_written_in_vain(void **state)
@@ -121,7 +230,13 @@ int main(void)
         SCRATCH_TEST(other_macros_are_guessed_from_their_use),
         SCRATCH_TEST(qualifiers_keep_their_address_space),
         SCRATCH_TEST(includes_and_preludes_are_found),
-        SCRATCH_TEST(what_does_not_compile_is_listed_and_excluded),
+        SCRATCH_TEST(format_strings_and_constants_give_values),
+        SCRATCH_TEST(text_that_the_host_prints_is_supplied),
+        SCRATCH_TEST(error_lines_and_includes_choose_values),
+        SCRATCH_TEST(pasted_names_and_lists_are_guessed),
+        SCRATCH_TEST(what_does_not_compile_is_named_and_stays_in_the_check),
+        SCRATCH_TEST(a_second_run_keeps_edits),
+        SCRATCH_TEST(a_baseline_starts_green),
         SCRATCH_TEST(host_files_are_found_but_not_generated_copies),
         SCRATCH_TEST(a_folder_shares_only_macros_that_harm_no_file),
         SCRATCH_TEST(nothing_is_overwritten_or_written_in_vain),
