@@ -37,6 +37,25 @@ static gboolean take_fact(const char *option, const char *value, void *data, GEr
     return FALSE;
 }
 
+static gboolean take_profiles(G_GNUC_UNUSED const char *option, const char *value, void *data,
+                              GError **error)
+{
+    Options *options = ((Parsed *)data)->options;
+    g_auto(GStrv) names = g_strsplit(*value ? value : ",", ",", 0);
+    for (char **name = names; *name; name++)
+        if (!profiles_add(options->profiles, g_strstrip(*name), options->arena, error))
+            return FALSE;
+    return TRUE;
+}
+
+static gboolean take_limit(const char *option, const char *value, void *data, GError **error)
+{
+    if (limits_set(&((Parsed *)data)->options->build->limits, option + strlen("--"), value, error))
+        return TRUE;
+    g_prefix_error(error, "--");
+    return FALSE;
+}
+
 static gboolean take_format(G_GNUC_UNUSED const char *option, const char *value, void *data,
                             GError **error)
 {
@@ -96,6 +115,10 @@ static void add_sections(Options *options, Output *output, GArray *entries)
         {"stdin-filename", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->stdin_filename,
          "Check standard input as if it were this file", "FILE"},
         ALLOW_PATH_OPTION(&options->allowed),
+        CALL("profile", take_profiles,
+             "Compile for least, nvidia, amd, intel, apple, arm or qualcomm", "NAME,..."),
+        CALL("cpu-limit", take_limit, "Processor time for one file; 120 by default", "SECONDS"),
+        CALL("memory-limit", take_limit, "Memory for one file; 6 by default", "GIB"),
         OPTION_HEADING("Launch facts, of which the rest are inferred"),
         FACT("global-size", "The global size; each size is a number, a macro or '*' for any",
              "X[,Y[,Z]]"),
@@ -217,6 +240,7 @@ bool options_parse(Options *options, Output *output, const CommandLine *command,
 {
     *options = (Options){.arena = arena,
                          .build = build_options_new(arena),
+                         .profiles = arena_list(arena),
                          .exclude = arena_array(arena, sizeof(Glob)),
                          .jobs = (int)g_get_num_processors()};
     *output = (Output){.format = format_named("text", NULL)};

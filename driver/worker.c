@@ -14,27 +14,39 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+static Limits limits_of(const Job *job)
+{
+    return job->request.build ? job->request.build->limits : (Limits){0};
+}
+
 /* A lower limit of the user's stands. */
-static rlim_t memory_limit(void)
+static rlim_t memory_limit(const Job *job)
 {
     struct rlimit data = {RLIM_INFINITY, RLIM_INFINITY};
     getrlimit(RLIMIT_DATA, &data);
-    return MIN(data.rlim_cur, (rlim_t)WORKER_GIB << 30);
+    return MIN(data.rlim_cur, (rlim_t)limits_gib(limits_of(job)) << 30);
 }
 
-static void set_limits(pid_t parent)
+void worker_renew_limit(const Job *job)
+{
+    setitimer(ITIMER_PROF,
+              &(const struct itimerval){.it_value.tv_sec = limits_seconds(limits_of(job))}, NULL);
+}
+
+static void set_limits(const Job *job, pid_t parent)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent)
         _exit(EXIT_FAILURE);
     compiler_set_environment();
-    alarm(WORKER_SECONDS);
+    worker_renew_limit(job);
     setrlimit(RLIMIT_CORE, &(const struct rlimit){0, 0});
 #ifndef CLVET_SANITIZE /* the sanitizers reserve terabytes */
-    const rlim_t bytes = memory_limit();
+    const rlim_t bytes = memory_limit(job);
     setrlimit(RLIMIT_DATA, &(const struct rlimit){bytes, bytes});
 #endif
 }
@@ -76,7 +88,7 @@ Worker worker_start_task(const Job *job, const Task *task)
     const int cause = errno;
     if (pid == 0) {
         close(ends[0]);
-        set_limits(parent);
+        set_limits(job, parent);
         work(job, task, ends[1]);
     }
     if (ends[1] >= 0)
@@ -113,19 +125,26 @@ bool worker_read(Worker *worker)
 static const char *failure_of(const Worker *worker, Arena *arena)
 {
     const int signal = WIFSIGNALED(worker->status) ? WTERMSIG(worker->status) : 0;
+    const Limits limits = limits_of(worker->job);
     if (worker->pid < 0)
         return arena_printf(arena, "cannot start a worker: %s", g_strerror(worker->status));
+    if (signal == SIGPROF)
+        return arena_printf(
+            arena, "not checked within the limit of %u s of processor time; --cpu-limit raises it",
+            limits_seconds(limits));
     if (signal == SIGALRM)
-        return arena_printf(arena, "not checked within the limit of %d seconds", WORKER_SECONDS);
+        return "not checked: it includes a FIFO or a device, which gave no text in time";
     if (signal == SIGABRT || signal == SIGTRAP)
         return arena_printf(
-            arena, "not checked: the analysis aborted, probably at the memory limit of %u MiB",
-            (unsigned)(memory_limit() >> 20));
-    if (signal == SIGVTALRM)
-        return arena_printf(
             arena,
-            "not checked: parsing passed the limit of %d seconds; a macro may expand too far",
-            PARSE_SECONDS);
+            "not checked: the analysis aborted, probably at the memory limit of %u MiB; "
+            "--memory-limit raises it as far as 'ulimit -d'",
+            (unsigned)(memory_limit(worker->job) >> 20));
+    if (signal == SIGVTALRM)
+        return arena_printf(arena,
+                            "not checked: parsing passed the limit of %u s, an eighth of "
+                            "--cpu-limit; a macro may expand too far",
+                            limits_parse_seconds(limits));
     if (signal == SIGSEGV)
         return "not checked: the analysis crashed, as it does if code is nested past the limit of "
                "clang's stack";

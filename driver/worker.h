@@ -5,11 +5,6 @@
 
 #include "project/job.h"
 
-enum {
-    WORKER_SECONDS = 120,
-    WORKER_GIB = 6
-};
-
 typedef struct {
     const Job *job;
     GPid pid;
@@ -20,6 +15,10 @@ typedef struct {
 
 /* A worker that could not start has ended at once, and worker_collect() says why. */
 Worker worker_start(const Job *job);
+
+/* In a worker that analyses its file again and again, gives the next analysis the whole time limit.
+ */
+void worker_renew_limit(const Job *job);
 
 /* Returns false once the worker has ended. */
 bool worker_read(Worker *worker);

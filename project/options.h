@@ -11,6 +11,7 @@ typedef struct {
     Arena *arena;
     char **paths; /* NULL-terminated, as are the other lists */
     BuildOptions *build;
+    GPtrArray *profiles; /* the values of PROFILE_AXIS; NULL or empty for none */
     LaunchFacts facts;
     char **allowed;  /* of --allow-path, or NULL */
     char **kernels;  /* NULL for all */

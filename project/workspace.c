@@ -157,6 +157,12 @@ static void undefine_matrix(const Stack *stack, BuildOptions *build)
             }
 }
 
+static void name_variant(Job *job, const char *kind, const char *name, Arena *arena)
+{
+    job->variant = arena_printf(arena, "%s%s%s%s", job->variant ? job->variant : "",
+                                job->variant ? ", " : "", kind, name);
+}
+
 static Job variant_job(const Workspace *workspace, const Stack *stack, guint index)
 {
     Arena *arena = workspace->report->arena;
@@ -169,9 +175,9 @@ static Job variant_job(const Workspace *workspace, const Stack *stack, guint ind
         index /= axis->values->len;
         build_options_extend(build, value);
         for (guint i = 0; i < value->macros->len; i++)
-            job.variant = arena_printf(arena, "%s%s%s", job.variant ? job.variant : "",
-                                       job.variant ? ", " : "",
-                                       (char *)value->macros->pdata[i] + strlen("-D"));
+            name_variant(&job, "", (char *)value->macros->pdata[i] + strlen("-D"), arena);
+        if (value->profile && axis->values->len > 1)
+            name_variant(&job, "profile ", value->profile->name, arena);
     }
     /* The command line wins over a set of macros too. */
     g_ptr_array_extend(build->macros, workspace->options->build->macros, NULL, NULL);
@@ -199,6 +205,8 @@ static bool add_variants(const Workspace *workspace, const Section *program, con
     Section flags = config_new(NULL, arena)->top;
     flags.build = options->build;
     flags.selectors = options->selectors;
+    if (options->profiles && options->profiles->len)
+        g_array_append_vals(flags.axes, &(Axis){PROFILE_AXIS, options->profiles}, 1);
     push(&stack, &flags, arena);
     guint count = !stack.is_excluded || options->kernels;
     FOR_EACH (Axis, axis, stack.axes)

@@ -24,7 +24,8 @@ struct Compilation {
     Sources *sources;
     GArray *files; /* int: descriptors to close, all of which the child inherits */
     int bitcode, messages;
-    GPid child;
+    GPid parent, child;
+    Limits limits;
     CXIndex index;
     CXTranslationUnit unit;
 };
@@ -139,11 +140,16 @@ static char *overlay_map(Compilation *compilation, GHashTable *overlays, GError 
     return memory_path(compilation, json, strlen(json), error);
 }
 
-static void die_with_parent(void *parent)
+/* Runs in the child. The timer lasts through exec. */
+static void limit_child(void *data)
 {
+    const Compilation *compilation = data;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != GPOINTER_TO_INT(parent)) /* it died before that was asked for */
+    if (getppid() != compilation->parent) /* it died before that was asked for */
         raise(SIGKILL);
+    setitimer(ITIMER_PROF,
+              &(const struct itimerval){.it_value.tv_sec = limits_seconds(compilation->limits)},
+              NULL);
 }
 
 /* The child's environment, which puts it under the same guard as libclang; NULL on failure. */
@@ -197,9 +203,9 @@ static bool spawn(Compilation *compilation, const Program *program, GPtrArray *f
     const int *files = inherited ? &g_array_index(compilation->files, int, 0) : NULL;
     return g_spawn_async_with_pipes_and_fds(
         NULL, (const char *const *)command->pdata, (const char *const *)environment,
-        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDIN_FROM_DEV_NULL, die_with_parent,
-        GINT_TO_POINTER(getpid()), -1, compilation->bitcode, compilation->messages, files, files,
-        inherited, &compilation->child, NULL, NULL, NULL, error);
+        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDIN_FROM_DEV_NULL, limit_child, compilation, -1,
+        compilation->bitcode, compilation->messages, files, files, inherited, &compilation->child,
+        NULL, NULL, NULL, error);
 }
 
 static bool parse(Compilation *compilation, const Program *program, const GPtrArray *flags,
@@ -219,7 +225,10 @@ static bool parse(Compilation *compilation, const Program *program, const GPtrAr
     compilation->index = clang_createIndex(0, 0);
     Dependencies dependencies;
     dependencies_watch(&dependencies, compilation->sources);
-    setitimer(ITIMER_VIRTUAL, &(const struct itimerval){.it_value.tv_sec = PARSE_SECONDS}, NULL);
+    setitimer(
+        ITIMER_VIRTUAL,
+        &(const struct itimerval){.it_value.tv_sec = limits_parse_seconds(compilation->limits)},
+        NULL);
     const enum CXErrorCode code = clang_parseTranslationUnit2(
         compilation->index, program->path, (const char *const *)command->pdata, (int)command->len,
         (struct CXUnsavedFile *)(void *)unsaved->data, unsaved->len,
@@ -246,6 +255,8 @@ Compilation *compilation_start(const Program *program, Sources *sources, Dialect
     g_autoptr(Compilation) compilation = g_new0(Compilation, 1);
     compilation->arena = arena_new();
     compilation->sources = sources;
+    compilation->parent = getpid();
+    compilation->limits = program->build->limits;
     compilation->files = arena_array(compilation->arena, sizeof(int));
     GPtrArray *flags = common_flags(compilation, program->build, dialect, error);
     if (!flags || (!dialect.parse_only && !spawn(compilation, program, flags, error)) ||
@@ -277,7 +288,10 @@ GBytes *compilation_finish(Compilation *compilation, GError **error)
         return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
     }
     char message[512] = "";
-    if (WIFSIGNALED(status))
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF)
+        (void)FAIL(error, "clang passed the limit of %u s of processor time; --cpu-limit raises it",
+                   limits_seconds(compilation->limits));
+    else if (WIFSIGNALED(status))
         (void)FAIL(error, "clang was stopped by a signal (%s)", g_strsignal(WTERMSIG(status)));
     else if (pread(compilation->messages, message, sizeof message - 1, 0) >= 0)
         (void)FAIL(error, "clang cannot generate code: %.*s", (int)strcspn(message, "\n"), message);

@@ -7,12 +7,6 @@
 
 #include <clang-c/Index.h>
 
-/* libclang has no limit on macro expansion and cannot be interrupted, so a parse that takes more
- * processor time than this raises SIGVTALRM. */
-enum {
-    PARSE_SECONDS = 15
-};
-
 typedef struct {
     const char *standard;
     bool full_header;       /* opencl-c.h: slow, but it alone declares some vendors' builtins */
@@ -27,7 +21,8 @@ void compiler_set_environment(void);
 
 /* Starts the child and returns when libclang has parsed. Errors in the source are not errors
  * here: they are the diagnostics of the unit. Asking for a file outside the boundary of `sources`
- * is one. */
+ * is one. libclang has no limit on macro expansion and cannot be interrupted, so a parse that
+ * passes its limit raises SIGVTALRM. */
 Compilation *compilation_start(const Program *program, Sources *sources, Dialect dialect,
                                GError **error);
 

@@ -54,6 +54,10 @@ void build_options_extend(BuildOptions *options, const BuildOptions *stronger)
     options->skips_templates |= stronger->skips_templates;
     options->standard = stronger->standard ? stronger->standard : options->standard;
     options->profile = stronger->profile ? stronger->profile : options->profile;
+    if (stronger->limits.seconds)
+        options->limits.seconds = stronger->limits.seconds;
+    if (stronger->limits.gib)
+        options->limits.gib = stronger->limits.gib;
 }
 
 static bool take_standard(BuildOptions *options, const char *name, GError **error)

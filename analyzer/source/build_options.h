@@ -3,6 +3,7 @@
 #ifndef CLVET_BUILD_OPTIONS_H
 #define CLVET_BUILD_OPTIONS_H
 
+#include "analyzer/source/limits.h"
 #include "analyzer/source/profile.h"
 #include "analyzer/support/arena.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     bool skips_templates;   /* passes over embedded ones that do not compile */
     const char *standard;   /* "CL1.2"; NULL to find one that compiles */
     const Profile *profile; /* the device to compile for, or NULL; `macros` win over its own */
+    Limits limits;
 } BuildOptions;
 
 BuildOptions *build_options_new(Arena *arena);

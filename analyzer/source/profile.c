@@ -7,6 +7,9 @@
 
 #define FEATURE "__opencl_c_"
 
+/* In OpenCL C 2.0 no feature is optional. */
+#define UNLESS_SECOND "#if __OPENCL_C_VERSION__ != 200 && __OPENCL_CPP_VERSION__ != 100\n"
+
 /* What OpenCL 1.2 requires of every device. */
 #define REQUIRED                                                                                   \
     " cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics"                              \
@@ -121,9 +124,11 @@ static void write_listed(const Profile *listed, const Profile *profile, GString 
         char *equals = strchr(*word, '=');
         if (equals)
             *equals = '\0';
+        const bool is_feature = g_str_has_prefix(*word, FEATURE);
         if (!profile_defines(profile, *word))
-            g_string_append_printf(text, "#undef %s\n", *word);
-        else if (listed == profile && !g_str_has_prefix(*word, FEATURE))
+            g_string_append_printf(
+                text, is_feature ? UNLESS_SECOND "#undef %s\n#endif\n" : "#undef %s\n", *word);
+        else if (listed == profile && !is_feature)
             g_string_append_printf(text, "#define %s %s\n", *word, equals ? equals + 1 : "1");
     }
 }

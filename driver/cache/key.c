@@ -9,7 +9,7 @@
 G_GNUC_UNUSED static const Request known_request = {
     0, 0, 0, {.lockstep = 0}, 0, 0, 0, 0, {.lockstep = 0}, {.lockstep = 0}, 0, 0};
 G_GNUC_UNUSED static const LaunchFacts known_facts = {{0}, {0}, {0}, {0}, 0, 0, 0, 0, 0, 0};
-G_GNUC_UNUSED static const BuildOptions known_build = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
+G_GNUC_UNUSED static const BuildOptions known_build = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, {0}};
 
 static void add_number(GChecksum *sum, uint64_t number)
 {
@@ -35,6 +35,7 @@ static void add_names(GChecksum *sum, const char *const *names)
     add_text(sum, NULL);
 }
 
+/* Limits are left out: a job that meets one has no result to keep. */
 static void add_build(GChecksum *sum, const BuildOptions *build)
 {
     const GPtrArray *const lists[] = {build->macros,   build->guesses,  build->folders,

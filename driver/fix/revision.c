@@ -4,8 +4,6 @@
 #include "analyzer/source/span.h"
 #include "driver/worker.h"
 
-#include <unistd.h>
-
 static const char *text_at(Sources *sources, Position at, Arena *arena)
 {
     g_autofree char *line = sources_line(sources, at.file, at.line);
@@ -52,7 +50,7 @@ static void run_job(Revision *revision, Job job, const char *kernel)
     job.request.sources = revision->sources;
     job.request.is_exact = true; /* builds.c tries the other branches */
     job.request.kernels = kernel ? only : job.request.kernels;
-    alarm(WORKER_SECONDS); /* the limit is for each analysis */
+    worker_renew_limit(&job);
     revision->report->outline =
         outline_new(revision->sources, job.request.path, job.request.build, revision->arena);
     g_ptr_array_add(revision->outlines, (void *)revision->report->outline);

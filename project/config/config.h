@@ -29,6 +29,12 @@ typedef struct {
     GPtrArray *values; /* BuildOptions */
 } Axis;
 
+/* The name of the axis whose values are profiles. No macro can have it. */
+#define PROFILE_AXIS "--profile"
+
+/* Adds to `values`, the BuildOptions of such an axis, one that asks for a profile. */
+bool profiles_add(GPtrArray *values, const char *name, Arena *arena, GError **error);
+
 /* What the top level, an override or a program sets, and for what. */
 typedef struct {
     GArray *files;                           /* Glob; empty for all */

@@ -102,6 +102,36 @@ static bool read_matrix(const Reader *reader, const yaml_node_t *node)
     return true;
 }
 
+bool profiles_add(GPtrArray *values, const char *name, Arena *arena, GError **error)
+{
+    BuildOptions *build = build_options_new(arena);
+    build->profile = profile_named(name, error);
+    g_ptr_array_add(values, build);
+    return build->profile != NULL;
+}
+
+static bool read_profiles(const Reader *reader, const yaml_node_t *node)
+{
+    const GPtrArray *items = document_items(reader->document, node);
+    const Axis axis = {PROFILE_AXIS, arena_list(reader->arena)};
+    FOR_EACH_POINTER (const yaml_node_t, item, items) {
+        g_autoptr(GError) error = NULL;
+        const char *name = document_text(reader->document, item, reader->key);
+        if (!name || !profiles_add(axis.values, name, reader->arena, &error))
+            return name && pass_on(reader, item, error);
+    }
+    if (items->len)
+        g_array_append_val(reader->section->axes, axis);
+    return true;
+}
+
+static bool take_limit(const Reader *reader, const yaml_node_t *node, const char *text)
+{
+    g_autoptr(GError) error = NULL;
+    limits_set(&reader->section->build->limits, reader->key, text, &error);
+    return pass_on(reader, node, error);
+}
+
 static bool take_language(const Reader *reader, const yaml_node_t *node, const char *text)
 {
     return take_option(reader, node, reader->section->build,
@@ -230,7 +260,10 @@ const Key settings_keys[] = {
     {"skip-templates", IN_SECTION, .take = take_skips_templates},
     {"language", IN_SECTION, .take = take_language},
     {"extensions", IN_SECTION, .take = take_extension},
+    {"profiles", IN_SECTION, .read = read_profiles},
     {"options", IN_SECTION, .take = take_options},
+    {"cpu-limit", IN_SECTION, .take = take_limit},
+    {"memory-limit", IN_SECTION, .take = take_limit},
     {"launch", IN_SECTION, .holds = IN_LAUNCH},
     {"rules", IN_SECTION, .read = check_rules, .holds = IN_RULES},
     {"global-size", IN_LAUNCH, .read = read_size},

@@ -169,8 +169,36 @@ static void a_killed_clang_costs_one_file(void **state)
 
 static void the_time_limit_is_named(void **state)
 {
-    assert_run(*state, START_STUCK("") "kill -ALRM $worker; " AWAIT_END, 2,
-               "k.cl: error: not checked within the limit of 120 seconds");
+    assert_run(*state, START_STUCK("--cpu-limit 500") "kill -PROF $worker; " AWAIT_END, 2,
+               "k.cl: error: not checked within the limit of 500 s of processor time");
+}
+
+static void waiting_uses_up_no_time(void **state)
+{
+    const Outcome outcome = scratch_run(
+        *state, "%s", START_STUCK("--cpu-limit 2") "sleep 3; kill -ALRM $worker; " AWAIT_END);
+    assert_contains(outcome.err, "k.cl: error: not checked: it includes a FIFO or a device");
+}
+
+static void limits_can_be_set(void **state)
+{
+    const Scratch *scratch = *state;
+    /* A condition that takes for ever, and little memory. */
+    const char *text = "#define A0 +1\n";
+    for (int i = 0; i < 40; i++)
+        text = arena_printf(scratch->arena, "%s#define A%d A%d A%d\n", text, i + 1, i, i);
+    scratch_write(scratch, "k.cl", arena_printf(scratch->arena, "%s#if A40\n#endif\n", text));
+    scratch_write(scratch, ".clvet.yaml", "version: 1\ncpu-limit: 8\nmemory-limit: 64\n");
+    assert_run(scratch, CAPPED "k.cl", 2, "parsing passed the limit of 1 s");
+    assert_run(scratch, CAPPED "--cpu-limit 9 k.cl", 2, "parsing passed the limit of 2 s");
+    assert_run(scratch, CAPPED "--cpu-limit 2m", 2, "--cpu-limit takes a whole number of seconds");
+    assert_run(scratch, CAPPED "--memory-limit 0", 2, "--memory-limit takes a whole number of GiB");
+#ifndef CLVET_SANITIZE
+    assert_run(scratch,
+               START_STUCK("--cpu-limit 99 --memory-limit 7") "grep data /proc/$clang/limits; "
+                                                              "kill -9 $worker; " AWAIT_END,
+               2, " 7516192768 ");
+#endif
 }
 
 /* Only the main process is signalled, so the others must end by themselves. */
@@ -227,6 +255,8 @@ int main(void)
         LIMIT_TEST(a_killed_worker_costs_one_file),
         LIMIT_TEST(a_killed_clang_costs_one_file),
         LIMIT_TEST(the_time_limit_is_named),
+        LIMIT_TEST(waiting_uses_up_no_time),
+        LIMIT_TEST(limits_can_be_set),
         LIMIT_TEST(an_interrupt_leaves_nothing_behind),
         LIMIT_TEST(a_failed_write_is_an_error),
         LIMIT_TEST(output_is_the_same_for_any_number_of_jobs),

@@ -16,6 +16,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Waiting takes no processor time, so opening a FIFO or a device raises SIGALRM after this long. */
+enum {
+    WAIT_SECONDS = 120
+};
+
 /* Global, because open() has no parameter that could carry it. */
 static const Guard *current;
 
@@ -77,6 +82,10 @@ int guarded_open(const char *path, int flags, ...)
         errno = EACCES;
         return -1;
     }
+    struct stat status;
+    if (current && fstatat(AT_FDCWD, path, &status, 0) == 0 &&
+        (S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode)))
+        alarm(WAIT_SECONDS);
     const int file = openat(AT_FDCWD, path, flags, mode);
     notice(path, file < 0 ? FILE_ABSENT : FILE_OPENED);
     return file;
