@@ -1,5 +1,5 @@
-/* A piece is a string as the host joins it, or the argument of a stringify macro. It is OpenCL if
- * it defines a kernel, or begins to. */
+/* A piece is a string as the host joins it, from literals, names and stringify macros. It is OpenCL
+ * if it defines a kernel, or begins to. */
 #include "analyzer/source/embedded.h"
 
 #include "analyzer/source/string_uses.h"
@@ -65,38 +65,6 @@ static bool defines_kernel(const GString *text, Arena *arena)
     return text_kernel_names(text->str, text->len, arena)->len;
 }
 
-static void append_token(GString *code, const HostTokens *tokens, int index)
-{
-    const HostToken token = token_at(tokens, index);
-    if (!token.is_literal)
-        g_string_append_c(
-            g_string_append_len(code, tokens->reader.text + token.start, token.end - token.start),
-            ' ');
-}
-
-/* Whether a parenthesis holds code, with a block of its own, that defines a kernel: only a macro
- * takes such an argument. Inner parentheses are passed over, as the macro may be one of them. */
-static bool holds_kernel(const HostTokens *tokens, int open, Arena *arena)
-{
-    if (!tokens->reader.language->has_preprocessor || !tokens_are(tokens, open, "("))
-        return false;
-    g_autoptr(GString) code = g_string_new(NULL);
-    for (int i = open + 1; i < token_at(tokens, open).closer; i++) {
-        if (tokens_are(tokens, i, "\\")) { /* of a \n, whose letter is part of the next word */
-            const HostToken word = token_at(tokens, ++i);
-            if (word.end > word.start)
-                g_string_append_len(code, tokens->reader.text + word.start + 1,
-                                    word.end - word.start - 1);
-            g_string_append_c(code, ' ');
-            continue;
-        }
-        append_token(code, tokens, i);
-        if (tokens_are(tokens, i, "("))
-            i = token_at(tokens, i).closer - 1;
-    }
-    return strchr(code->str, '{') && defines_kernel(code, arena);
-}
-
 static bool matches(const char *pattern, const Piece *piece)
 {
     return g_regex_match_simple(pattern, piece->text->str, G_REGEX_RAW, 0);
@@ -110,20 +78,13 @@ static bool starts_kernel(const HostString *string, Arena *arena)
             matches(KEYWORD_AT_END, &string->piece));
 }
 
-static bool has_open_block(const char *text)
-{
-    int depth = 0;
-    for (; *text; text++)
-        depth += (*text == '{') - (*text == '}');
-    return depth > 0;
-}
-
 /* Adds the string to the kernels or the helpers, unless it is Metal. */
-static void sort_string(const Embedded *found, HostString *string, Arena *arena)
+static void sort_string(const HostTokens *tokens, const Embedded *found, HostString *string,
+                        Arena *arena)
 {
     Piece *piece = &string->piece;
     if (!string->is_formatted)
-        formatting_infer(piece);
+        formatting_infer(tokens, piece);
     piece->is_template |= piece->obstacle || (piece->preamble && piece->preamble->obstacle) ||
                           matches(PLACEHOLDER, piece);
     if (!starts_kernel(string, arena)) {
@@ -137,7 +98,8 @@ static void sort_string(const Embedded *found, HostString *string, Arena *arena)
                lacks_name = !names->len || !*(char *)names->pdata[names->len - 1];
     /* Generators write a kernel line by line, as in lines.append("kernel void f() {"). */
     const bool is_head = has_body ? matches("\\{\\s*\\z", piece) : !is_prototype;
-    piece->is_template |= lacks_name || is_head || (string->is_continued && has_open_block(text));
+    piece->is_template |=
+        lacks_name || is_head || (string->is_continued && text_is_unfinished(text) && has_body);
     if (is_prototype && !piece->is_template)
         g_array_append_vals(found->helpers, piece, 1);
     else if (!matches(METAL, piece) || matches(NOT_METAL, piece))
@@ -170,6 +132,31 @@ static bool is_prose(const HostTokens *tokens, const HostString *string)
     return (is_docstring || is_sought) && !strchr(string->piece.text->str, '{');
 }
 
+/* The last token of the line if a stringify macro is defined at `index`: its literals are read at
+ * each call. Otherwise `index`. */
+static int skip_stringifier(const HostTokens *tokens, int index)
+{
+    if (tokens_are(tokens, index - 2, "# define") && host_name(tokens, index)->stringifies)
+        while (!token_at(tokens, index + 1).starts_line)
+            index++;
+    return index;
+}
+
+/* Takes out the start of a kernel, as in HEAD = "kernel void f() {", if a whole one contains it. */
+static void drop_fragments(GArray *kernels, size_t file_size)
+{
+    g_autofree bool *is_used = g_new0(bool, file_size + 1);
+    FOR_EACH (Piece, piece, kernels)
+        for (size_t i = text_is_unfinished(piece->text->str) ? 0 : piece->text->len; i-- > 0;)
+            is_used[piece_offset(piece, i)] = true;
+    for (guint i = kernels->len; i-- > 0;) {
+        const Piece *piece = &g_array_index(kernels, Piece, i);
+        if (text_is_unfinished(piece->text->str) &&
+            is_used[piece_offset(piece, piece->text->len - 1)])
+            g_array_remove_index(kernels, i);
+    }
+}
+
 /* Returns the HostStrings that look like OpenCL, and adds all other tokens to `code`. Returns NULL
  * for a file that is no host's and has code before any string. */
 static GArray *read_strings(const HostTokens *tokens, bool is_host, GString *code, Arena *arena)
@@ -183,18 +170,15 @@ static GArray *read_strings(const HostTokens *tokens, bool is_host, GString *cod
             return NULL;
         piece_clear(&piece);
         HostString string = {piece, .variable = -1};
-        if (token_at(tokens, i).is_literal) {
+        const bool is_written = token_at(tokens, i).is_literal || stringify_starts(tokens, i);
+        if (is_written || host_string_starts(tokens, i))
             host_string_read(tokens, i, &string, scratch);
-            i = string.last_literal;
-        } else if (holds_kernel(tokens, i, arena)) {
-            stringify_argument(tokens, i, &string.piece);
-            string.span = (TokenSpan){i - 1, token_at(tokens, i).closer + 1};
-            host_string_find_variable(tokens, &string);
-            i = string.span.end - 1;
-        } else {
-            append_token(code, tokens, i);
+        if (!is_written && string.terms < 2) { /* a name alone is no new string */
+            token_append_code(code, tokens, i);
+            i = skip_stringifier(tokens, i);
             continue;
         }
+        i = string.last_literal;
         const char *text = piece.text->str;
         const bool is_kernel = starts_kernel(&string, arena) && !is_prose(tokens, &string);
         has_kernel |= is_kernel;
@@ -230,14 +214,17 @@ Embedded embedded_find(const char *path, GBytes *text, Arena *arena)
         return found;
     g_autoptr(Arena) scratch = arena_new();
     g_autoptr(GString) code = g_string_new(NULL);
-    const HostTokens tokens = host_tokens_read(host, scratch);
+    HostTokens tokens = host_tokens_read(host, scratch);
+    host_names_read(&tokens, scratch);
+    stringify_find_macros(&tokens);
     GArray *strings = read_strings(&tokens, language, code, arena);
     found.is_source = !strings || (host.language->has_preprocessor && defines_kernel(code, arena));
     if (!strings)
         return found;
     strings_follow_uses(&tokens, strings, arena);
     FOR_EACH (HostString, string, strings)
-        sort_string(&found, string, arena);
+        sort_string(&tokens, &found, string, arena);
+    drop_fragments(found.kernels, host.size);
     return found;
 }
 

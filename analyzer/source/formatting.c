@@ -1,9 +1,12 @@
 /* Functions are known by their names alone, in whatever language. */
 #include "analyzer/source/formatting.h"
 
+#include "analyzer/source/holes.h"
+
 #include <string.h>
 
 #define ENGINE_FIELD "\\$\\{?\\w|\\{\\{|\\{%|<%|(?m)^\\h*%"
+#define ENGINE_NAME "\\$\\{\\h*(\\w+)\\h*\\}|\\$(\\w+)|\\{\\{\\h*([A-Za-z_]\\w*)\\h*\\}\\}"
 #define IS_REWRITTEN "the host replaces parts of it"
 
 typedef enum {
@@ -53,11 +56,36 @@ static void read_fields(Piece *piece, const char *delimiters)
                    is_doubled = is_delimiter && text[at + 1] == byte;
         text[kept] = (char)(is_delimiter && !is_doubled ? FIELD_MARK : byte);
         g_array_index(piece->offsets, uint32_t, kept) = (uint32_t)piece_offset(piece, at);
-        if (is_delimiter && !is_doubled)
+        if (is_delimiter && !is_doubled && !piece->obstacle)
             piece->obstacle = HAS_FIELDS;
         at += is_doubled;
     }
     piece_truncate(piece, kept);
+}
+
+/* Marks an engine's fields, if they are all plain names. */
+static void read_engine_fields(Piece *piece)
+{
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GRegex) regex = g_regex_new("(?s)(?|" ENGINE_NAME "|(.))", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    Piece marked = piece_new(arena);
+    for (g_regex_match(regex, piece->text->str, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        int whole = 0, start = 0, end = 0;
+        g_match_info_fetch_pos(match, 0, &whole, NULL);
+        g_match_info_fetch_pos(match, 1, &start, &end);
+        if (whole < start)
+            piece_add(&marked, FIELD_MARK, piece_offset(piece, whole));
+        for (int i = start; i < end; i++)
+            piece_add(&marked, piece->text->str[i], piece_offset(piece, i));
+        if (whole < start)
+            piece_add(&marked, FIELD_MARK, piece_offset(piece, whole));
+    }
+    const bool has_more = g_regex_match_simple(ENGINE_FIELD, marked.text->str, G_REGEX_RAW, 0);
+    piece->obstacle = has_more ? "a template engine writes parts of it" : HAS_FIELDS;
+    piece_truncate(piece, 0);
+    piece_append(piece, &marked);
 }
 
 /* Returns whether the style is a format's. */
@@ -67,8 +95,9 @@ static bool apply_style(Style style, Piece *piece)
     if (style == STYLE_EITHER)
         style = strstr(text, "{{") || (strstr(text, "{}") && !strchr(text, '%')) ? STYLE_BRACES
                                                                                  : STYLE_PERCENT;
-    if (style == STYLE_ENGINE && g_regex_match_simple(ENGINE_FIELD, text, G_REGEX_RAW, 0))
-        piece->obstacle = HAS_FIELDS;
+    if (style == STYLE_ENGINE && !piece->obstacle &&
+        g_regex_match_simple(ENGINE_FIELD, text, G_REGEX_RAW, 0))
+        read_engine_fields(piece);
     if (style == STYLE_REPLACE)
         piece->obstacle = IS_REWRITTEN;
     if (style != STYLE_BRACES && style != STYLE_PERCENT)
@@ -135,22 +164,56 @@ static bool widen(const HostTokens *tokens, TokenSpan *span, const Piece *piece,
     return true;
 }
 
+static TokenSpan inside(const HostTokens *tokens, int open)
+{
+    return (TokenSpan){open + 1, token_at(tokens, open).closer};
+}
+
+/* The values for a format that ends before the token `end`: those of its method, as in
+ * format.substitute(a) and Template(format).render(a), or the rest of its call. */
+static TokenSpan values_after(const HostTokens *tokens, int end)
+{
+    if (tokens_are(tokens, end, ","))
+        return (TokenSpan){end + 1, token_at(tokens, token_at(tokens, end).parent).closer};
+    end += tokens_are(tokens, end, ")");
+    return tokens_are(tokens, end, ".") ? inside(tokens, end + 2) : (TokenSpan){0, 0};
+}
+
+/* Of `format % (a, b)`, `format % dict(a=1)` and `format % a`. */
+static TokenSpan values_of_operator(const HostTokens *tokens, int first)
+{
+    first += tokens_are(tokens, first, "dict (");
+    if (token_is_any(tokens, first, "( {"))
+        return inside(tokens, first);
+    const int end = token_path_end(tokens, first);
+    return token_is_any(tokens, end, "( [ .") ? (TokenSpan){0, 0} : (TokenSpan){first, end};
+}
+
 bool formatting_apply(const HostTokens *tokens, TokenSpan *span, Piece *piece)
 {
     bool is_format = false;
     for (bool goes_on = true; goes_on;) {
         Style style = STYLE_NONE;
+        const TokenSpan before = *span;
         goes_on = widen(tokens, span, piece, &style);
         is_format |= apply_style(style, piece);
+        const int call = token_at(tokens, before.first).parent;
+        if (style != STYLE_NONE) /* Rust's macros also see the variables around them */
+            fields_fill(tokens, values_after(tokens, before.end), tokens_are(tokens, call - 1, "!"),
+                        piece);
     }
-    if (tokens->reader.language->has_percent_operator && tokens_are(tokens, span->end, "%"))
+    if (tokens->reader.language->has_percent_operator && tokens_are(tokens, span->end, "%")) {
         is_format |= apply_style(STYLE_PERCENT, piece);
+        fields_fill(tokens, values_of_operator(tokens, span->end + 1), false, piece);
+    }
     return is_format;
 }
 
-void formatting_infer(Piece *piece)
+void formatting_infer(const HostTokens *tokens, Piece *piece)
 {
     const char *text = piece->text->str, *brace = strstr(text, "{{");
-    if (brace && g_regex_match_simple("\\bvoid\\s[^;={]*\\)\\s*\\{\\{", text, G_REGEX_RAW, 0))
+    if (brace && g_regex_match_simple("\\bvoid\\s[^;={]*\\)\\s*\\{\\{", text, G_REGEX_RAW, 0)) {
         apply_style(STYLE_BRACES, piece);
+        fields_fill(tokens, (TokenSpan){0, 0}, false, piece);
+    }
 }

@@ -46,6 +46,12 @@ void piece_append(Piece *piece, const Piece *more)
     g_array_append_vals(piece->offsets, more->offsets->data, more->offsets->len);
 }
 
+void piece_place(Piece *piece, size_t from, size_t offset)
+{
+    for (; from < piece->text->len; from++)
+        g_array_index(piece->offsets, uint32_t, from) = (uint32_t)offset;
+}
+
 void piece_truncate(Piece *piece, size_t length)
 {
     g_string_truncate(piece->text, length);

@@ -29,6 +29,8 @@ Piece piece_new(Arena *arena);
 void piece_add(Piece *piece, char byte, size_t offset);
 void piece_copy(Piece *piece, const HostReader *host, size_t start, size_t end);
 void piece_append(Piece *piece, const Piece *more);
+/* Gives the bytes from `from` on one offset. */
+void piece_place(Piece *piece, size_t from, size_t offset);
 void piece_truncate(Piece *piece, size_t length);
 void piece_clear(Piece *piece);
 

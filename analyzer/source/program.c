@@ -3,6 +3,7 @@
 #include "analyzer/source/program.h"
 
 #include "analyzer/source/embedded.h"
+#include "analyzer/source/holes.h"
 
 static GHashTable *copy_texts(GHashTable *texts, Arena *arena)
 {
@@ -34,59 +35,93 @@ static bool prepare(Program *program, Sources *sources, const char *path, Arena 
     return plain;
 }
 
-static Program derive(const Program *host, Sources *sources, const Piece *piece, const char *tag,
-                      Arena *arena)
-{
-    Program program = {.path = arena_printf(arena, "%s#%s", host->path, tag),
-                       .build = host->build,
-                       .texts = copy_texts(host->texts, arena),
-                       .is_template = piece->is_template};
-    GBytes *text = arena_bytes(arena, g_bytes_new_static(piece->text->str, piece->text->len));
-    g_hash_table_insert(program.texts, (void *)program.path, text);
-    sources_derive(sources, program.path, text, 0, host->path, piece->offsets);
-    program.at = sources_position(sources, "/", program.path, 1, 1);
-    return program;
-}
-
-static void append_line(Piece *whole, const Piece *part)
-{
-    piece_append(whole, part);
-    piece_add(whole, '\n', piece_offset(part, part->text->len - 1));
-}
-
 /* Text that the host does not build may well compile, as {0} does. An #error line ensures that it
  * is reported as a template, with the reason. */
-static Piece start_program(const Piece *kernel, Arena *arena)
+static Piece refuse(const Piece *piece, const char *obstacle, Arena *arena)
 {
     Piece whole = piece_new(arena);
-    const char *obstacle =
-        kernel->obstacle || !kernel->preamble ? kernel->obstacle : kernel->preamble->obstacle;
-    const char *line = obstacle ? arena_printf(arena, "#error %s\n", obstacle) : "";
-    for (; *line; line++)
-        piece_add(&whole, *line, piece_offset(kernel, 0));
+    for (const char *line = arena_printf(arena, "#error %s\n", obstacle); *line; line++)
+        piece_add(&whole, *line, piece_offset(piece, 0));
+    piece_append(&whole, piece);
     return whole;
+}
+
+/* `type` is the guess for holes that stand for a type. */
+static Program *derive(const Program *host, Sources *sources, Piece piece, const char *type,
+                       const char *tag, Arena *arena)
+{
+    BuildOptions *build = build_options_new(arena);
+    build_options_extend(build, host->build);
+    const char *obstacle = piece.obstacle ? piece.obstacle : holes_guess(&piece, type, build);
+    Program program = {.path = arena_printf(arena, "%s#%s", host->path, tag),
+                       .build =
+                           build->guesses->len > host->build->guesses->len ? build : host->build,
+                       .texts = copy_texts(host->texts, arena),
+                       .is_template = piece.is_template};
+    if (obstacle)
+        piece = refuse(&piece, obstacle, arena);
+    GBytes *text = arena_bytes(arena, g_bytes_new_static(piece.text->str, piece.text->len));
+    g_hash_table_insert(program.texts, (void *)program.path, text);
+    sources_derive(sources, program.path, text, 0, host->path, piece.offsets);
+    program.at = sources_position(sources, "/", program.path, 1, 1);
+    return arena_copy(arena, &program, 1, sizeof program);
+}
+
+static void mark_offsets(GHashTable *marks, const Piece *piece)
+{
+    for (size_t i = 0; i < piece->text->len; i++)
+        g_hash_table_add(marks, GSIZE_TO_POINTER(piece_offset(piece, i) + 1));
+}
+
+/* The kernel after the file's other strings. Named strings may be part of several, and count once.
+ */
+static Piece join_helpers(const Embedded *found, const Piece *kernel, Arena *arena)
+{
+    Piece whole = piece_new(arena);
+    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
+    FOR_EACH (Piece, part, found->helpers) {
+        const size_t from = whole.text->len;
+        for (size_t i = 0; i < part->text->len; i++)
+            if (!g_hash_table_contains(taken, GSIZE_TO_POINTER(piece_offset(part, i) + 1)))
+                piece_add(&whole, part->text->str[i], piece_offset(part, i));
+        if (whole.text->len > from)
+            piece_add(&whole, '\n', piece_offset(part, part->text->len - 1));
+        mark_offsets(taken, part);
+    }
+    for (size_t i = 0; i < kernel->text->len; i++)
+        if (!g_hash_table_contains(taken, GSIZE_TO_POINTER(piece_offset(kernel, i) + 1)))
+            piece_add(&whole, kernel->text->str[i], piece_offset(kernel, i));
+    return whole;
+}
+
+static bool has_guessed_float(const Program *program, const Program *host)
+{
+    for (guint i = host->build->guesses->len; i < program->build->guesses->len; i++)
+        if (g_str_has_suffix(program->build->guesses->pdata[i], "=float"))
+            return true;
+    return false;
 }
 
 static Program embedded_program(const Program *host, Sources *sources, const Embedded *found,
                                 guint index, Arena *arena)
 {
     const Piece *kernel = &g_array_index(found->kernels, Piece, index);
-    Piece alone = start_program(kernel, arena);
-    const bool is_refused = alone.text->len;
-    if (kernel->preamble && !is_refused)
+    Piece alone = piece_new(arena);
+    alone.obstacle =
+        kernel->obstacle || !kernel->preamble ? kernel->obstacle : kernel->preamble->obstacle;
+    alone.is_template = kernel->is_template;
+    if (kernel->preamble && !alone.obstacle)
         piece_append(&alone, kernel->preamble);
     piece_append(&alone, kernel);
-    alone.is_template = kernel->is_template;
-    Program program = derive(host, sources, &alone, arena_printf(arena, "%u", index), arena);
-    if (is_refused || !found->helpers->len)
-        return program;
-    Piece whole = piece_new(arena);
-    FOR_EACH (Piece, helper, found->helpers)
-        append_line(&whole, helper);
-    append_line(&whole, kernel);
-    const Program joined = derive(host, sources, &whole, arena_printf(arena, "%u+", index), arena);
-    program.with_helpers = arena_copy(arena, &joined, 1, sizeof joined);
-    return program;
+    Program *first = derive(host, sources, alone, "float", arena_printf(arena, "%u", index), arena),
+            *last = first;
+    if (has_guessed_float(first, host))
+        first->with_helpers = last =
+            derive(host, sources, alone, "int", arena_printf(arena, "%ui", index), arena);
+    if (!alone.obstacle && found->helpers->len)
+        last->with_helpers = derive(host, sources, join_helpers(found, kernel, arena), "float",
+                                    arena_printf(arena, "%u+", index), arena);
+    return *first;
 }
 
 GArray *programs_of(Sources *sources, const char *path, const BuildOptions *build, Arena *arena,

@@ -14,7 +14,8 @@ typedef struct Program {
     GHashTable *texts; /* path to GBytes: what clang reads instead of the disk */
     Position at;       /* where it starts in its host; nowhere for a whole file */
     bool is_template;
-    /* The same after the host's other OpenCL strings, for when it does not compile alone. */
+    /* For when it does not compile: the same with other guesses, or after the host's other strings.
+     */
     const struct Program *with_helpers;
 } Program;
 

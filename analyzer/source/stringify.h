@@ -4,7 +4,17 @@
 
 #include "analyzer/source/host_tokens.h"
 
-/* Adds the text that the macro makes of what the parenthesis `open` holds. */
-void stringify_argument(const HostTokens *tokens, int open, Piece *piece);
+/* Marks the names of such macros: those that the file defines so, and those that it gives a kernel.
+ */
+void stringify_find_macros(const HostTokens *tokens);
+
+/* Whether the token is the name of such a macro, and its arguments follow. */
+bool stringify_starts(const HostTokens *tokens, int index);
+
+/* Adds the text that the macro makes, and returns the token after its arguments. */
+int stringify_call(const HostTokens *tokens, int index, Piece *piece);
+
+/* Whether the last line of some text is a preprocessor's. */
+bool ends_in_directive(const GString *text);
 
 #endif

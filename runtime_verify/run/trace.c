@@ -3,6 +3,7 @@
 #include "runtime_verify/run/trace.h"
 
 #include "analyzer/source/embedded.h"
+#include "analyzer/source/holes.h"
 #include "analyzer/support/byte_order_mark.h"
 #include "project/config/config.h"
 #include "project/path.h"
@@ -22,10 +23,10 @@ const char *trace_root(Arena *arena)
     return root ? root : here;
 }
 
-static void add_piece(GArray *originals, const char *file, const Piece *piece, Arena *arena)
+static void add_part(GArray *originals, const char *file, const Piece *piece, size_t start,
+                     size_t end, Arena *arena)
 {
     const char *text = piece->text->str;
-    size_t end = strlen(text), start = byte_order_mark_length(text, end);
     while (start < end && g_ascii_isspace(text[start]))
         start++;
     while (start < end && g_ascii_isspace(text[end - 1]))
@@ -38,6 +39,21 @@ static void add_piece(GArray *originals, const char *file, const Piece *piece, A
     g_array_append_vals(original.offsets, &g_array_index(piece->offsets, uint32_t, start),
                         (guint)(end - start));
     g_array_append_val(originals, original);
+}
+
+/* The host fills the holes with other text, so only the parts between them can be found. */
+static void add_piece(GArray *originals, const char *file, const Piece *piece, Arena *arena)
+{
+    const char *text = piece->text->str;
+    const size_t length = strlen(text);
+    size_t start = byte_order_mark_length(text, length);
+    for (size_t at = start; at < length; at++)
+        if (hole_length(piece, at)) {
+            add_part(originals, file, piece, start, at, arena);
+            start = at + hole_length(piece, at);
+            at = start - 1;
+        }
+    add_part(originals, file, piece, start, length, arena);
 }
 
 static void add_whole(GArray *originals, const char *file, GBytes *text, Arena *arena)

@@ -11,12 +11,12 @@ static void check_pieces(const GArray *pieces, const char *host, size_t size)
         REQUIRE(piece->text->len && piece->text->len == piece->offsets->len);
         const uint32_t *offsets = (const uint32_t *)piece->offsets->data;
         for (size_t i = 0; i < piece->text->len; i++) {
-            REQUIRE(offsets[i] <= size && (i == 0 || offsets[i - 1] <= offsets[i]));
+            REQUIRE(offsets[i] < size);
             /* Only escapes, fields, blanks, the delimiters of comments and the separators of a
-             * list are spelt otherwise. */
+             * list are spelt otherwise, and a macro's own text is placed at its call. */
             const char byte = piece->text->str[i];
-            REQUIRE(strchr("/*@ \n", byte) || host[offsets[i]] == byte ||
-                    strchr("\\,", host[offsets[i]]));
+            REQUIRE(piece->is_template || strchr("/*@ \n", byte) || host[offsets[i]] == byte ||
+                    strchr("\\,(", host[offsets[i]]));
         }
     }
 }
@@ -60,7 +60,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(Arena) arena = arena_new();
     const char *host = (const char *)data;
     GBytes *text = fuzz_bytes(data, size, arena), *windows = as_saved_on_windows(host, size, arena);
-    static const char *const paths[] = {"/host.py", "/host.cpp", "/host.cl"};
+    static const char *const paths[] = {"/host.py", "/host.cpp",  "/host.cl", "/host.rs",
+                                        "/host.go", "/Host.java", "/Host.cs", "/host.jl"};
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
         const Embedded found = embedded_find(paths[i], text, arena);
         check_pieces(found.kernels, host, size);

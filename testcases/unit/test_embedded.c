@@ -66,6 +66,19 @@ static const char *const hosts[][2] = {
     {"Raw.cs", "var s = $$\"\"\"\"\n  // \"\"\" \\n no\n  " K "\n  \"\"\"\";\n"},
     {"block.jl",
      "#= #= \" =# \" =#\nb = a'; s = \"\"\"\n  // \\$\n  " HEAD "\n  \"\"\" * \"" RACY_BODY "\"\n"},
+    {"named.py", "H = '" HEAD " {'\nB = '" RACY_BODY "'\ns = H + B + '}'\n"},
+    {"named.c",
+     "#define T \"int\"\nchar *s = \"kernel void k(global \" T \" *v)" RACY_BODY "\";\n"},
+    {"common.cpp", "string K::a = \"typedef int T;\", other = \"typedef float2 T;\";\n"
+                   "string K::b = K::a + \"kernel void k(global T *v)" RACY_BODY "\";\n"},
+    {"labelled.c", "#define NAME \"k\"\nEntry e = {NAME, \"" K "\"};\n"},
+    {"Builder.java", "void f() { b.append(\"" HEAD "\");\n b.append(\"" RACY_BODY "\"); }\n"},
+    {"pushed.rs", "let mut s = String::from(\"" HEAD "\");\ns.push_str(\"" RACY_BODY "\");\n"},
+    {"pieces.cpp", "auto s = S(typedef int T; kernel void j() {}) + \"#ifndef OFF\" + S(\n"
+                   "kernel void k(global T *v) {) + S(" RACY_BODY "}) + \"#endif\" + S();\n"},
+    {"define.h",
+     "#define SET(a, ...) \"\\n#define \" #a \" \" #__VA_ARGS__ \"\\n\"\n#define S(x) #x\n"
+     "char *s = SET(T,\n signed\n int) S(kernel void k(global T *v)" RACY_BODY ");\n"},
     {"plain.h", "#define NOTE \"kernel void fake() {}\"\n" K "\n"},
 };
 
@@ -93,25 +106,20 @@ static void templates_are_reported_as_not_checked(void **state)
 {
     const Scratch *scratch = *state;
     static const char *const templates[][2] = {
-        {"percent.py", "\ns = 'kernel void k(global %(t)s *v) {}' % values\n"},
-        {"field.py", "\ns = f'kernel void k(global int *v) {{ int a = {1}; }}'\n"},
-        {"mako.py", "\ns = Template('kernel void k(global ${t} *v) {}')\n"},
-        {"sum.cpp", "\nauto s = \"kernel void k(global \" + type + \" *v) {}\";\n"},
-        {"stream.cpp", "\nout << string(\"kernel void \") << name << \"() {}\";\n"},
         /* Each of these would compile, as other code than the host builds. */
-        {"index.py", "\ns = '" HEAD " {{ int a = {0}; }}'.format(1)\n"},
-        {"later.py", "\ns = '" HEAD " {{ int a = {0}; }}'\nt = dedent(s).format(1)\n"},
-        {"exported.py", "\ns = '" HEAD " {{ int a = {0}; }}'\n"},
-        {"remainder.py", "\ns = ('" HEAD " { int d = 1, a = 1%d; }')\nt = s % 2\n"},
-        {"remainder.c", "\nchar *s = \"" HEAD " { int d = 1, a = 1%d; }\";\n"
-                        "void f() { snprintf(to, size, s, 2); }\n"},
+        {"statement.py", "\ns = f'" HEAD " {{ {body}; }}'\n"},
+        {"subscript.py", "\ns = '" HEAD " { v[%s] = 1; }' % index\n"},
+        {"stored.cpp", "\nauto s = \"" HEAD " { v[get_global_id(0)] = \" + value + \"; }\";\n"},
+        {"condition.py", "\ns = f'" HEAD " {{ if ({test}) v[0] = 1; }}'\n"},
+        {"defined.py", "\ns = f'#define BODY {body}\\n" HEAD " {{ BODY; }}'\n"},
+        {"switch.py", "\ns = f'#define USE_{mode}\\n" HEAD " {{ }}'\n"},
+        {"hexadecimal.py", "\ns = '" HEAD " { int a = 0x%x; }' % 16\n"},
         {"comment.py", "\ns = f'" HEAD " {{ /* {more} */ }}'\n"},
         {"jinja.py", "\ns = Template('" HEAD " { int n, a[1][1] = {{n}}; }')\n"},
         {"replaced.py", "\ns = '" HEAD " { /*BODY*/ }'.strip().replace('/*BODY*/', body)\n"},
         {"named.py", "\ns = '" HEAD " { // \\N{LINE FEED} v[0]++;\\n}'\n"},
         {"null.c", "\nchar *s = \"" HEAD " {}\\0 more\";\n"},
         {"selected.c", "\nchar *s = STR(" HEAD " {\n#if ON\nv[0]++;\n#endif\n});\n"},
-        {"value.cpp", "\nauto s = \"#define ON \" + on + \"\\n" SWITCHED "\";\n"},
         {"comment.rs", "\nlet s = format!(\"" HEAD " {{ /* {more} */ }}\");\n"},
         {"comment.go", "\nvar s = fmt.Sprintf(`" HEAD " { /* %s */ }`, more)\n"},
         {"Comment.java", "\nString s = \"" HEAD " { /* %s */ }\".formatted(more);\n"},
@@ -136,6 +144,87 @@ static void templates_are_reported_as_not_checked(void **state)
         assert_int_equal(g_array_index(report->problems, Remark, 0).at.line, 2);
         assert_contains(g_array_index(report->problems, Remark, 0).text, "not checked");
     }
+}
+
+/* It races unless the hole is 0. */
+#define SHIFTED(open, hole, close)                                                                 \
+    HEAD open " int i = get_global_id(0); v[i] += v[i + " hole "]; " close
+
+static const Report *check_value(const Scratch *scratch, const char *name, const char *text,
+                                 const char *value)
+{
+    GString *host = g_string_append(arena_string(scratch->arena), text);
+    g_string_replace(host, "VALUE", value, 0);
+    const Report *report = scratch_check(scratch, scratch_write(scratch, name, host->str), "");
+    if (report->kernels->len != 1 || report_failed(report))
+        fail_msg("%s: %u kernels, %u problems", name, report->kernels->len, report->problems->len);
+    return report;
+}
+
+static void holes_are_filled_from_the_host(void **state)
+{
+    static const char *const templates[][2] = {
+        {"field.py", "N = VALUE\ns = f'" SHIFTED("{{", "{2 * N}", "}}") "'\n"},
+        {"index.py", "s = '" SHIFTED("{{", "{1}", "}}") "'\nt = dedent(s).format(7, VALUE)\n"},
+        {"keyword.py", "s = '" SHIFTED("{{", "{n}", "}}") "'.format(m=f(1, 2), n=VALUE)\n"},
+        {"percent.py", "s = '" SHIFTED("{", "%(n)d", "}") "' % {'m': 1, 'n': VALUE}\n"},
+        {"engine.py", "s = Template('" SHIFTED("{", "${n}", "}") "').substitute(n=VALUE)\n"},
+        {"print.c", "#define N VALUE\nint n = sprintf(to, \"" SHIFTED("{", "%d", "}") "\", N);\n"},
+        {"twice.c", "#define S(x) #x\n#define X(x) S(x)\n#define N VALUE\n"
+                    "char *s = \"" SHIFTED("{", "\" X(N) \"", "}") "\";\n"},
+        {"sum.cpp", "const int n = VALUEu;\n"
+                    "auto s = \"" SHIFTED("{", "\" + std::to_string(n) + \"", "}") "\";\n"},
+        {"format.rs",
+         "const N: usize = VALUE;\nlet s = format!(\"" SHIFTED("{{", "{N}", "}}") "\");"},
+        {"print.go", "const n = VALUE\nvar s = fmt.Sprintf(`" SHIFTED("{", "%v", "}") "`, n)\n"},
+        {"Sum.java", "final int n = VALUE; String s = \"" SHIFTED("{", "\" + n + \"", "}") "\";"},
+        {"Field.cs", "const int n = VALUE; var s = $\"" SHIFTED("{{", "{n}", "}}") "\";"},
+        {"field.jl", "const n = VALUE\ns = \"" SHIFTED("{", "$(n)", "}") "\"\n"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(templates); i++) {
+        const char *name = templates[i][0], *text = templates[i][1];
+        const GPtrArray *findings = check_value(*state, name, text, "1")->findings;
+        if (findings->len != 1 || ((Finding *)findings->pdata[0])->guesses->len ||
+            check_value(*state, name, text, "0")->findings->len)
+            fail_msg("%s: the value was not read", name);
+    }
+}
+
+static void a_fault_behind_a_guessed_hole_is_a_warning(void **state)
+{
+    static const char *const templates[][2] = {
+        {"unknown.py", "s = f'" SHIFTED("{{", "{n}u", "}}") "'\n"},
+        {"twice.py", "N = 0\nN = read()\ns = f'" SHIFTED("{{", "{N}", "}}") "'\n"},
+        {"parameter.py", "N = 0\ndef f(N):\n  return f'" SHIFTED("{{", "{N}", "}}") "'\n"},
+        {"exported.py", "N = 0\ns = '" SHIFTED("{{", "{N}", "}}") "'\n"},
+        {"variable.cpp",
+         "int n = 0; read(&n);\nout << \"" SHIFTED("{", "\" << n << \"", "}") "\";"},
+        {"type.py", "s = 'kernel void k_%s(global %s *v)" RACY_BODY "' % (t, t)\n"},
+        {"integer.py", "s = '#define T %s\\nkernel void k(global T *v) { v[0] ^= 1; v[1] = "
+                       "get_global_id(0); }' % t\n"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(templates); i++) {
+        const GPtrArray *findings =
+            check_value(*state, templates[i][0], templates[i][1], "")->findings;
+        assert_true(findings->len);
+        FOR_EACH_POINTER (const Finding, finding, findings)
+            if (finding->severity != SEVERITY_WARNING || finding->guesses->len != 1)
+                fail_msg("%s: %s", templates[i][0], finding->message);
+    }
+    const char *path = scratch_write(*state, "stated.py", templates[0][1]);
+    assert_int_equal(scratch_check(*state, path, "-DHOST_n=0")->findings->len, 0);
+}
+
+/* Each line doubles the text. */
+static void names_cannot_make_text_without_end(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(Arena) arena = arena_new();
+    GString *host = g_string_append(arena_string(arena), "s0 = 'int a;'\n");
+    for (int i = 0; i < 100; i++)
+        g_string_append_printf(host, "s%d = s%d + s%d\n", i + 1, i, i);
+    g_string_append(host, "s = s100 + '" K "'\n");
+    g_autoptr(GBytes) bytes = g_bytes_new(host->str, host->len);
+    assert_int_equal(embedded_find("doubled.py", bytes, arena).kernels->len, 1);
 }
 
 static void each_string_is_a_program_and_comments_apply(void **state)
@@ -179,7 +268,7 @@ static void a_file_may_end_anywhere(G_GNUC_UNUSED void **state)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(hosts); i++)
         for (size_t size = 0; size < strlen(hosts[i][1]); size++)
-            assert_in_range(count_kernels(hosts[i][0], hosts[i][1], size), 0, 1);
+            assert_in_range(count_kernels(hosts[i][0], hosts[i][1], size), 0, 2);
 }
 
 int main(void)
@@ -187,6 +276,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(findings_are_at_the_place_in_the_host),
         SCRATCH_TEST(templates_are_reported_as_not_checked),
+        SCRATCH_TEST(holes_are_filled_from_the_host),
+        SCRATCH_TEST(a_fault_behind_a_guessed_hole_is_a_warning),
+        cmocka_unit_test(names_cannot_make_text_without_end),
         SCRATCH_TEST(each_string_is_a_program_and_comments_apply),
         cmocka_unit_test(other_text_is_no_kernel),
         cmocka_unit_test(a_file_may_end_anywhere),
