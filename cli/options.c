@@ -60,8 +60,9 @@ static gboolean take_format(G_GNUC_UNUSED const char *option, const char *value,
                             GError **error)
 {
     Output *output = ((Parsed *)data)->output;
-    output->format = format_named(value, error);
-    return output->format != NULL;
+    const Format *format = format_named(value, error);
+    output->format = format ? format : output->format;
+    return format != NULL;
 }
 
 static gboolean take_colour(const char *option, const char *value, void *data, GError **error)

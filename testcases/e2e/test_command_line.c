@@ -14,6 +14,7 @@ static void slips_are_refused_with_what_was_meant(void **state)
         {"check -output report", "did you mean '--output'?"},
         {"check -O2", "unknown option '-O2'; 'clvet check --help' lists the options"},
         {"check --fix=no", "--fix takes no value"},
+        {"check --format brief", "unknown format 'brief'"},
         {"check --format", "--format needs a value: text|json"},
         {"check --color yes", "auto, always or never"},
         {"check -cl-std CL2.0", "as in -cl-std=CL2.0"},
