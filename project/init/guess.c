@@ -11,12 +11,14 @@
     "\\bNAME[ "                                                                                    \
     "\\t]+\\*?(?!__attribute)[A-Za-z_]\\w*\\s*[=;,)\\[(]|\\(\\s*NAME\\s*\\*?\\s*\\)\\s*[\\w(]|"    \
     "\\b_*(?:global|local|constant|const|typedef)\\s+NAME\\b"
-#define AS_CALL "(?<!\\w )\\bNAME\\s*\\("
+#define AS_CALL "(?:(?<!\\w )|return )\\bNAME\\s*\\("
 #define AS_STATEMENT "(?:^|[;{}])\\s*NAME\\s*;"
 #define AS_CASE "\\bcase\\s+NAME\\s*:"
 #define AS_SWITCH                                                                                  \
-    "(?:\\bif\\s*\\(|&&|\\|\\||!)\\s*NAME\\s*(?:\\)|&&|\\|\\|)|\\bNAME\\s*\\?|#\\s*if\\s+NAME\\s*" \
-    "$"
+    "(?:\\bif\\s*\\(|&&|\\|\\||!)\\s*NAME\\s*(?:\\)|&&|\\|\\|)|(?:[(,]|[^=!<>]=|return)\\s*"       \
+    "NAME\\s*\\?|"                                                                                 \
+    "#\\s*if\\s+NAME\\s*$"
+#define AS_SQUARE "\\[[^]]*\\bNAME\\w*[^]]*(?:\\*|\\]\\s*\\[)[\\s(]*NAME"
 #define AS_BOUND "\\blocal\\b[^;()]*\\[[^;]*\\bNAME\\b|reqd_work_group_size\\s*\\([^)]*\\bNAME\\b"
 #define AS_QUALIFIER                                                                               \
     "\\bNAME[ \\t]+(?:const )?(?:void|u?char|u?short|u?int|u?long|float|double|half|_*kernel)\\d*" \
@@ -92,6 +94,10 @@ static const char *width_of(const Guess *guess)
 
 static void offer_types(const Guess *guess)
 {
+    const GPtrArray *named = regex_find_all("(?<![a-z])u?(?:char|short|long)(?![a-z])", guess->name,
+                                            guess->target->arena);
+    if (named->len)
+        offer(guess, "a type", *(char **)named->pdata[0], width_of(guess));
     const bool is_whole =
         is_named(guess, "(^|_)u?int(\\d|_|$)|idx|index|dim|size|count|key|char|long|short");
     offer(guess, "a type", is_whole ? "int float" : "float int", width_of(guess));
@@ -170,7 +176,10 @@ static void offer_numbers(const Guess *guess)
         offer_label(guess);
     else if (is_used(guess, AS_SWITCH) ||
              is_named(guess, "^(is|use|has|do|with|enable)(_|(?-i)[A-Z0-9](?<![A-Z]{3}))"))
-        offer(guess, "a switch", "0 1", "");
+        /* What a constant switches off is never analysed, so it is set to let the code run. */
+        offer(guess, "a switch", is_used(guess, "!\\s*NAME\\b") ? "0 1" : "1 0", "");
+    else if (is_used(guess, AS_SQUARE) && is_used(guess, AS_BOUND))
+        offer(guess, "a side", "16 4", "");
     else if (row < G_N_ELEMENTS(numbers))
         offer(guess, numbers[row].what, numbers[row].values, "");
     else if (is_used(guess, AS_BOUND))
@@ -205,8 +214,9 @@ void remedies_guess(const Target *target, const char *name, bool is_type, GArray
     } else if (is_named(&guess,
                         is_used(&guess, AS_CALL) ? "convert|^to_|_conv$" : "^convert_?to")) {
         offer(&guess, "a conversion",
-              is_named(&guess, "(^|_)u?(int|char)") ? "convert_int convert_float"
-                                                    : "convert_float convert_int",
+              is_named(&guess, "(^|_)uchar")   ? "convert_uchar"
+              : is_named(&guess, "(^|_)u?int") ? "convert_int convert_float"
+                                               : "convert_float convert_int",
               width_of(&guess));
         offer(&guess, "a conversion", "convert_float4", "");
     } else if (is_used(&guess, AS_COMPARED)) {

@@ -10,6 +10,8 @@ enum {
 
 #define NAME "([A-Za-z_]\\w*)"
 #define FIELD "\\$?\\{[^{}]*\\}"
+/* The second field of "-DN=%d%s", n, fast ? " -DFAST" : "" */
+#define MORE_OPTIONS "\\{[^{}]*\" *-[Dc]"
 /* What follows a string that ends where a value should be: + to_string(2 * n), << n */
 #define OPERAND                                                                                    \
     "[\"']\\s*(?:\\+|<<|,)\\s*((?:[\\w:.]|->|<\\w+>|(?<nest>\\((?:[^()]++|(?&nest))*\\)))++)"
@@ -17,7 +19,8 @@ enum {
 /* Each gives a name, its parameters, a value, and an expression that stands for the value. */
 static const char *const macro_patterns[] = {
     /* "-D N=4", "-DN=" + to_string(n), f"-DN={n}" */
-    "(?<![\\w-])-D ?" NAME "(\\([\\w,]*\\))?(?:=(?:((?:" FIELD "|[^\\s\"'\\\\])+)|" OPERAND ")?)?",
+    "(?<![\\w-])-D ?" NAME "(\\([\\w,]*\\))?(?:=(?:((?:(?!" MORE_OPTIONS ")(?:" FIELD
+    "|[^\\s\"'\\\\]))+)|" OPERAND ")?)?",
     /* "#define N 4\n", "#define N " + str(n) */
     "(?:\"|\\\\n\\\\?\\s*)#define +" NAME "(\\([\\w, ]*\\))? +(?:((?:" FIELD
     "|[^\"\\\\\\n])+)(?=\\\\n)|" OPERAND ")",

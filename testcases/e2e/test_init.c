@@ -39,7 +39,7 @@ static void other_macros_are_guessed_from_their_use(void **state)
     assert_contains(text, "VALUE4: float4  # a type");
     assert_contains(text, "BITS: int  # a type");
     assert_contains(text, "BLOCK_SIZE: 64  # a size");
-    assert_contains(text, "VERBOSE: 0  # a switch");
+    assert_contains(text, "VERBOSE: 1  # a switch");
 }
 
 static void qualifiers_keep_their_address_space(void **state)
@@ -78,8 +78,8 @@ static void format_strings_and_constants_give_values(void **state)
         "#define UNIT 5 /* cells */\n#define LANES_USED (UNIT * 2 + 1)\n"
         "void f(int r)\n{\n    int rows = fast ? 8 : 2;\n    int top = 1;\n"
         "    while (top < r)\n        top <<= 1;\n"
-        "    sprintf(o, \"-DLANES=%d -DREACH=%d\"\n\" -DSPAN=%d -DROWS=%u -DTOP_SIZE=%d\",\n"
-        "            (int)LANES_USED, r, 2 * r + 1, rows, top);\n"
+        "    sprintf(o, \"-DLANES=%d -DREACH=%d\"\n\" -DSPAN=%d -DROWS=%u%s -DTOP_SIZE=%d\",\n"
+        "            (int)LANES_USED, r, 2 * r + 1, rows, x ? \" -DX\" : \"\", top);\n"
         "    build(\"scan.cl\", o);\n}\n");
     scratch_write(scratch, "a/scan.cl",
                   "kernel void k(global int *v)\n{\n"
@@ -141,6 +141,29 @@ static void pasted_names_and_lists_are_guessed(void **state)
     const char *text = init_and_check(scratch, "1 of 1 files");
     assert_contains(text, "PIXEL: float ");
     assert_contains(text, "KIND: f ");
+}
+
+static void guesses_follow_the_shape_of_the_code(void **state)
+{
+    const Scratch *scratch = *state;
+    scratch_write(scratch, "k.cl",
+                  "int plain(float x)\n{\n    return to_int(x);\n}\n"
+                  "kernel void k(global uchar_type *v, int n)\n{\n"
+                  "    local int square[GROUP * GROUP];\n"
+                  "    v[get_global_id(0)] = plain(n >= WINDOW ? 1 : 2);\n}\n");
+    const char *text = init_and_check(scratch, "1 of 1 files");
+    assert_contains(text, "to_int: convert_int ");
+    assert_contains(text, "uchar_type: uchar ");
+    assert_contains(text, "GROUP: 16 ");
+    assert_contains(text, "WINDOW: 3 ");
+}
+
+static void code_behind_a_guessed_switch_is_checked(void **state)
+{
+    scratch_write(*state, "k.cl",
+                  "kernel void k(global int *v)\n{\n    if (MARK && !QUIET)\n"
+                  "        *v = get_global_id(0);\n}\n");
+    assert_run(*state, "clvet init && clvet check", 1, "warning: several work-items");
 }
 
 static void what_does_not_compile_is_named_and_stays_in_the_check(void **state)
@@ -235,6 +258,8 @@ int main(void)
         SCRATCH_TEST(error_lines_and_includes_choose_values),
         SCRATCH_TEST(pasted_names_and_lists_are_guessed),
         SCRATCH_TEST(what_does_not_compile_is_named_and_stays_in_the_check),
+        SCRATCH_TEST(guesses_follow_the_shape_of_the_code),
+        SCRATCH_TEST(code_behind_a_guessed_switch_is_checked),
         SCRATCH_TEST(a_second_run_keeps_edits),
         SCRATCH_TEST(a_baseline_starts_green),
         SCRATCH_TEST(host_files_are_found_but_not_generated_copies),
