@@ -104,6 +104,28 @@ static Partial apply(const ConditionReader *reader, size_t index, Partial a, Par
 static Partial read_whole(ConditionReader reader);
 static Partial read_binary(ConditionReader *reader, int least);
 
+/* Reads the arguments of a call, and returns the macro's body with their values in it. That body
+ * starts with its parameters: "( n ) n & 4". NULL if a value is not known. */
+static const char *read_call(ConditionReader *reader, const char *body)
+{
+    ConditionReader head = {body, reader->scope, 0, NULL};
+    const char *text = strchr(body, ')');
+    if (!take(&head, "(") || !text++)
+        return NULL;
+    do {
+        const Partial value = read_binary(reader, 1);
+        g_autofree char *pattern = g_strdup_printf("\\b%s\\b", take_word(&head));
+        g_autofree char *number = g_strdup_printf("%" G_GINT64_FORMAT, value.number);
+        g_autoptr(GRegex) parameter = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+        if (!value.is_known)
+            return NULL;
+        text =
+            arena_adopt(reader->scope->arena,
+                        g_regex_replace_literal(parameter, text, -1, 0, number, 0, NULL), g_free);
+    } while (take(reader, ",") && take(&head, ","));
+    return take(reader, ")") ? text : NULL;
+}
+
 static Partial read_word(ConditionReader *reader)
 {
     const MacroScope *scope = reader->scope;
@@ -123,6 +145,10 @@ static Partial read_word(ConditionReader *reader)
     const Partial is_defined = scope->look_up(word, &body, scope->context);
     if (!is_defined.is_known || !is_defined.number)
         return (Partial){is_defined.is_known, strcmp(word, "true") == 0};
+    if (take(reader, "("))
+        body = read_call(reader, body);
+    if (!body)
+        return give_up(reader);
     return read_whole((ConditionReader){body, scope, reader->depth, reader->operands});
 }
 

@@ -66,6 +66,8 @@ static void a_skipped_branch_is_analysed_with_what_selects_it(void **state)
         {"", "defined __NV_CL_C_VERSION", "[['--profile nvidia']]"},
         {"", "!defined cl_khr_fp64", "[['--profile apple']]"},
         {"#if defined A && !defined B\n#error A needs B\n#endif\n", "defined A", "[['A','B']]"},
+        {"#define HAS(n, bit) ((n) & bit)\n", "HAS(3, 4) || defined A", "[['A']]"},
+        {"#define HAS(n, bit) ((n) & bit)\n", "HAS(3, 4)", "[]"},
         {"", "0", "[]"},
         {"#define N 4\n", "N == 8", "[]"},
         {"", "defined A && !defined A", "[]"},
