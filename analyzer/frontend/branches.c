@@ -70,7 +70,7 @@ static const char *join(const Token *first, const Token *end, Arena *arena)
 static void begin_branch(BranchReader *reader, const Token *keyword, const Token *end)
 {
     Arena *arena = reader->syntax->arena;
-    const bool is_first = keyword->text[0] == 'i';
+    const bool is_first = keyword->text[0] == 'i' || !reader->open;
     const char *test = g_str_has_suffix(keyword->text, "ndef")  ? "!defined "
                        : g_str_has_suffix(keyword->text, "def") ? "defined "
                                                                 : "";
@@ -122,7 +122,7 @@ static void read_macro(const BranchReader *reader, const Token *name, const Toke
 static void read_directive(BranchReader *reader, const Token *keyword, const Token *end)
 {
     const char *word = keyword->text;
-    if (g_str_has_prefix(word, "if") || (reader->open && g_str_has_prefix(word, "el"))) {
+    if (g_str_has_prefix(word, "if") || g_str_has_prefix(word, "el")) {
         begin_branch(reader, keyword, end);
     } else if ((strcmp(word, "define") == 0 || strcmp(word, "undef") == 0) && keyword + 1 < end) {
         read_macro(reader, keyword + 1, end);

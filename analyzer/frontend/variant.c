@@ -190,11 +190,12 @@ static bool try_devices(Chooser *chooser, const Branch *branch)
     return false;
 }
 
-/* Sizes are mostly powers of two, so `N > 64` gets 128 before 65. */
+/* `N > 1` gets 16, which suits a vector, a tile and a group, and `N > 64` gets 128 before 65. */
 static bool try_values(Chooser *chooser, const Branch *branch, const char *name)
 {
     GPtrArray *bodies = arena_list(chooser->arena);
     g_ptr_array_add(bodies, "1");
+    g_ptr_array_add(bodies, "16");
     FOR_EACH (int64_t, number, chooser->numbers) {
         const int64_t n = CLAMP(*number, G_MININT32, G_MAXUINT32);
         const int64_t near[] = {n, 2 * n, n / 2, n + 1, n - 1};

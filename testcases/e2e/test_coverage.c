@@ -68,6 +68,7 @@ static void a_skipped_branch_is_analysed_with_what_selects_it(void **state)
         {"#if defined A && !defined B\n#error A needs B\n#endif\n", "defined A", "[['A','B']]"},
         {"#define HAS(n, bit) ((n) & bit)\n", "HAS(3, 4) || defined A", "[['A']]"},
         {"#define HAS(n, bit) ((n) & bit)\n", "HAS(3, 4)", "[]"},
+        {"", "GROUP > 1", "[['GROUP=16']]"},
         {"", "0", "[]"},
         {"#define N 4\n", "N == 8", "[]"},
         {"", "defined A && !defined A", "[]"},
