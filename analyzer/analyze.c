@@ -146,6 +146,8 @@ static void search_kernel(const Analysis *analysis, const Stated *stated, Kernel
 {
     Search *search = search_run(flow_analyze(outcome->kernel, arena), stated, arena);
     const Trial *best = search_first(search);
+    if (analysis->explorer)
+        explorer_spend(analysis->explorer, search->steps);
     if (!best) {
         refuse_facts(analysis, outcome,
                      arena_printf(arena,

@@ -13,7 +13,9 @@
 enum {
     MOST_VARIANTS = 32,
     LEAST_VARIANTS = 2,
-    MOST_BYTES = 2 << 20
+    MOST_BYTES = 2 << 20,
+    /* After this many, only new kernels get variants, or a slow one could cost the whole file. */
+    MOST_STEPS = 100 * 1000 * 1000
 };
 
 typedef struct {
@@ -36,6 +38,7 @@ struct Explorer {
     GPtrArray *analysed;    /* the names of kernels */
     Attempt *current;
     unsigned tried, limit;
+    uint64_t steps;
 };
 
 static BuildOptions *combine(const BuildOptions *weaker, const BuildOptions *stronger, Arena *arena)
@@ -136,7 +139,9 @@ static Attempt *next_attempt(const Explorer *explorer, bool for_kernel)
 const Program *explorer_next(Explorer *explorer, const GPtrArray **guesses)
 {
     Attempt *attempt = next_attempt(explorer, true);
-    explorer->current = attempt = attempt ? attempt : next_attempt(explorer, false);
+    if (!attempt && explorer->steps < MOST_STEPS)
+        attempt = next_attempt(explorer, false);
+    explorer->current = attempt;
     if (!attempt || explorer->tried == explorer->limit)
         return NULL;
     explorer->tried++;
@@ -169,6 +174,11 @@ GPtrArray *explorer_accept(Explorer *explorer, const Syntax *syntax, const GArra
     return chosen;
 }
 
+void explorer_spend(Explorer *explorer, uint64_t steps)
+{
+    explorer->steps += steps;
+}
+
 void explorer_reject(Explorer *explorer, const char *reason, const GPtrArray *errors)
 {
     explorer->current->failure = arena_strdup(explorer->arena, reason);
@@ -188,7 +198,7 @@ static const char *reason_of(const Explorer *explorer, const Attempt *attempt)
     if (attempt->may_disagree)
         return "that may not agree with the macros under 'guesses'";
     return arena_printf(explorer->arena, "the limit of %u variants for this file was reached",
-                        explorer->limit);
+                        explorer->tried);
 }
 
 static void observe(const Explorer *explorer, const Branch *branch, const char *kernel,

@@ -22,6 +22,9 @@ GPtrArray *explorer_accept(Explorer *explorer, const Syntax *syntax, const GArra
 /* It did not. `errors` are its OBSERVED_COMPILE_ERRORs, if any. */
 void explorer_reject(Explorer *explorer, const char *reason, const GPtrArray *errors);
 
+/* Counts the steps that the engine ran in a variant. */
+void explorer_spend(Explorer *explorer, uint64_t steps);
+
 /* An OBSERVED_UNCHECKED for each kernel and branch that no build took. */
 GPtrArray *explorer_leftovers(const Explorer *explorer);
 

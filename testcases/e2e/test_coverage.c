@@ -167,6 +167,18 @@ static void variants_are_bounded(void **state)
     assert_run(scratch, "clvet check", 1, "needs OP32, was not analysed: the limit of 32 variants");
 }
 
+static void a_slow_kernel_gets_fewer_variants(void **state)
+{
+    const Scratch *scratch = *state;
+    GString *text = g_string_assign(arena_string(scratch->arena),
+                                    "kernel void k(global int *v)\n{\n    for (ulong i = 0;; i++) "
+                                    "{\n        v[get_global_id(0)] = i;\n");
+    for (int i = 0; i < 20; i++)
+        g_string_append_printf(text, "#ifdef LOG%d\n        v[get_global_id(0)]++;\n#endif\n", i);
+    scratch_write(scratch, "a.cl", g_string_append(text, "    }\n}\n")->str);
+    assert_run(scratch, "clvet check", 1, "variants for this file was reached");
+}
+
 static void what_the_user_left_out_is_listed(void **state)
 {
     const Scratch *scratch = *state;
@@ -205,6 +217,7 @@ int main(void)
         SCRATCH_TEST(a_variant_that_does_not_compile_is_unchecked_code),
         SCRATCH_TEST(a_kernel_with_an_unchecked_branch_is_not_proved),
         SCRATCH_TEST(variants_are_bounded),
+        SCRATCH_TEST(a_slow_kernel_gets_fewer_variants),
         SCRATCH_TEST(what_the_user_left_out_is_listed),
         SCRATCH_TEST(a_compile_error_costs_only_the_kernels_it_touches),
     };
