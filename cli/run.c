@@ -95,7 +95,7 @@ int command_run(char **arguments)
         entries,
         .unlisted = (const char *const[]){"global-size", "local-size", "groups", "global-offset",
                                           "arg", "buffer", "alias", "assume", "stdin-filename",
-                                          "force-exclude", NULL}};
+                                          "force-exclude", "profile", NULL}};
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GError) error = NULL;
     Options options;
@@ -108,6 +108,9 @@ int command_run(char **arguments)
     if (states_launch(&options.facts))
         return output_error("the program states its own launches; of the launch options, only "
                             "--sub-group-size and --lockstep apply");
+    if (options.profiles->len)
+        return output_error(
+            "--profile does not apply: kernels are compiled as for the program's device");
     Recording recording;
     const bool is_recorded = recording_make(&recording, options.paths, arena, &error);
     const int own = is_recorded ? check_recording(&options, &output, &recording, &extras)

@@ -20,16 +20,18 @@
              " __opencl_c_3d_image_writes"
 #define DOUBLES " cl_khr_fp64 __opencl_c_fp64"
 #define LONG_ATOMICS " cl_khr_int64_base_atomics cl_khr_int64_extended_atomics"
-/* What OpenCL 2.0 requires and 3.0 leaves optional, with halves and sub-groups. Clang declares the
- * functions of sub-groups under a macro of its own. */
+#define NVIDIA " __NV_CL_C_VERSION=120"
+#define AMD " __AMD__ __AMDGCN__ __AMDGPU__ __GPU__"
+/* Clang declares them under this macro of its own. */
+#define SUB_GROUP_FUNCTIONS " __opencl_subgroup_builtins"
+/* What OpenCL 2.0 requires and 3.0 leaves optional, with halves and sub-groups. */
 #define MODERN                                                                                     \
     GPU " __opencl_c_atomic_order_acq_rel __opencl_c_atomic_order_seq_cst"                         \
         " __opencl_c_atomic_scope_device __opencl_c_atomic_scope_all_devices"                      \
         " __opencl_c_generic_address_space __opencl_c_program_scope_global_variables"              \
         " __opencl_c_read_write_images __opencl_c_work_group_collective_functions"                 \
         " __opencl_c_pipes __opencl_c_device_enqueue cl_khr_depth_images cl_khr_fp16"              \
-        " cl_khr_image2d_from_buffer cl_khr_subgroups __opencl_c_subgroups"                        \
-        " __opencl_subgroup_builtins"
+        " cl_khr_image2d_from_buffer cl_khr_subgroups __opencl_c_subgroups" SUB_GROUP_FUNCTIONS
 #define MORE_SUB_GROUPS                                                                            \
     " cl_khr_subgroup_extended_types cl_khr_subgroup_non_uniform_vote cl_khr_subgroup_ballot"      \
     " cl_khr_subgroup_non_uniform_arithmetic cl_khr_subgroup_shuffle cl_khr_subgroup_rotate"       \
@@ -43,13 +45,13 @@
 const Profile profiles[PROFILE_COUNT] = {
     {"least", 120, REQUIRED},
     {"nvidia", 300,
-     GPU DOUBLES LONG_ATOMICS " __NV_CL_C_VERSION=120 cl_nv_compiler_options cl_nv_pragma_unroll"
-                              " cl_nv_device_attribute_query"},
+     GPU DOUBLES LONG_ATOMICS NVIDIA " cl_nv_compiler_options cl_nv_pragma_unroll"
+                                     " cl_nv_device_attribute_query"},
     {"amd", 200,
-     MODERN DOUBLES LONG_ATOMICS MIPMAPS " __AMD__ __AMDGCN__ __AMDGPU__ __GPU__ cl_amd_fp64"
-                                         " cl_amd_media_ops cl_amd_media_ops2 cl_amd_popcnt"
-                                         " cl_amd_printf cl_amd_vec3"
-                                         " cl_amd_device_attribute_query"},
+     MODERN DOUBLES LONG_ATOMICS MIPMAPS AMD " cl_amd_fp64"
+                                             " cl_amd_media_ops cl_amd_media_ops2 cl_amd_popcnt"
+                                             " cl_amd_printf cl_amd_vec3"
+                                             " cl_amd_device_attribute_query"},
     {"intel", 300,
      MODERN DOUBLES LONG_ATOMICS MIPMAPS MORE_SUB_GROUPS MORE_INTEGERS
      " cl_intel_subgroups cl_intel_subgroups_char cl_intel_subgroups_short cl_intel_subgroups_long"
@@ -96,6 +98,30 @@ const Profile *profile_named(const char *name, GError **error)
     }
     (void)FAIL(error, "unknown profile '%s'; use one of %s", name, names->str);
     return NULL;
+}
+
+const Profile *profile_of_device(const char *version, const char *names, Arena *arena)
+{
+    /* No query lists the macros that name a vendor, but an extension gives the vendor away. */
+    static const char *const implied[][2] = {{"cl_nv_device_attribute_query", NVIDIA},
+                                             {"cl_amd_device_attribute_query", AMD},
+                                             {"cl_khr_subgroups", SUB_GROUP_FUNCTIONS},
+                                             {"cl_intel_subgroups", SUB_GROUP_FUNCTIONS},
+                                             {"__opencl_c_subgroups", SUB_GROUP_FUNCTIONS}};
+    if (!g_regex_match_simple("^OpenCL \\d\\.\\d", version, G_REGEX_RAW, 0))
+        return NULL;
+    const char *digits = version + strlen("OpenCL ");
+    Profile device = {"device",
+                      100U * (unsigned)(digits[0] - '0') + 10U * (unsigned)(digits[2] - '0'),
+                      " __opencl_c_int64"};
+    g_auto(GStrv) words = g_strsplit(names, " ", 0);
+    for (char **word = words; *word; word++)
+        if (g_regex_match_simple("^[A-Za-z_]\\w*\\z", *word, G_REGEX_RAW, 0))
+            device.macros = arena_printf(arena, "%s %s", device.macros, *word);
+    for (size_t i = 0; i < G_N_ELEMENTS(implied); i++)
+        if (profile_defines(&device, implied[i][0]))
+            device.macros = arena_printf(arena, "%s%s", device.macros, implied[i][1]);
+    return arena_copy(arena, &device, 1, sizeof device);
 }
 
 bool profile_defines(const Profile *profile, const char *macro)

@@ -4,8 +4,7 @@
 #ifndef CLVET_PROFILE_H
 #define CLVET_PROFILE_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "analyzer/support/arena.h"
 
 typedef struct {
     const char *name;
@@ -21,6 +20,10 @@ enum {
 extern const Profile profiles[PROFILE_COUNT];
 
 const Profile *profile_named(const char *name, GError **error);
+
+/* A real device, from its CL_DEVICE_VERSION and the names of its extensions and features between
+ * spaces. NULL if the version is not in the specification's form. */
+const Profile *profile_of_device(const char *version, const char *names, Arena *arena);
 
 /* Features, whose names start with `__opencl_c_`, also need OpenCL C 2.0 or 3.0. */
 bool profile_defines(const Profile *profile, const char *macro);

@@ -7,7 +7,8 @@
  *   includes.c   the headers of a source      extremes.c     launches past the first few
  *   buffers.c    buffers and images           extensions.c   functions outside the dispatch table
  *   fetches.c    reads of a buffer            record.c       lines of the record
- *   svm.c        shared virtual memory        table.c        hash tables */
+ *   svm.c        shared virtual memory        table.c        hash tables
+ *   devices.c    what a device supports */
 #ifndef CLVET_LAYER_H
 #define CLVET_LAYER_H
 
@@ -172,6 +173,10 @@ char *kernel_name(cl_kernel kernel);
 
 /* Notes a pointer argument, if the driver's `status` says that it was set. Returns the status. */
 cl_int kernel_points_to(cl_kernel kernel, cl_uint index, const void *address, cl_int status);
+
+/* devices.c: adds the device's fields to a "source" line; and a program's first device, or NULL. */
+void device_record(const Line *line, cl_device_id device);
+cl_device_id program_device(cl_program program);
 
 /* extensions.c: a device of the kernel's context, or NULL. */
 cl_device_id kernel_device(cl_kernel kernel);

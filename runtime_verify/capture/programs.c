@@ -49,11 +49,16 @@ static uint64_t binary_id(const void *binary, size_t size)
     return hash_bytes(0, binary, size) & ~UINT64_C(1);
 }
 
-/* Ends a line with the hash of what it says, and writes it unless that was done before. */
-static uint64_t finish_with_id(Line *line, bool is_source)
+/* The hash of what a line says so far. */
+static uint64_t id_of_line(const Line *line, bool is_source)
 {
     fflush(line->out);
-    const uint64_t id = (hash_bytes(0, line->text, line->size) & ~UINT64_C(1)) | is_source;
+    return (hash_bytes(0, line->text, line->size) & ~UINT64_C(1)) | is_source;
+}
+
+/* Ends a line with its id, and writes it unless that was done before. */
+static uint64_t finish_with_id(Line *line, uint64_t id)
+{
     line_id(line, ",\"id\":", id);
     LOCKED(line_finish(line, record_claim(id)));
     return id;
@@ -133,7 +138,15 @@ static uint64_t record_source(const Build *build)
     }
     add_text(&line, ",\"text\":", build->program);
     add_headers(&line, build);
-    return finish_with_id(&line, true);
+    /* The id holds the program's first device, so builds of one program for several still agree.
+     * A reader takes the last of two fields with one name. */
+    cl_device_id first = program_device(build->program);
+    if (first)
+        device_record(&line, first);
+    const uint64_t id = id_of_line(&line, true);
+    if (build->devices && build->device_count && build->devices[0] != first)
+        device_record(&line, build->devices[0]);
+    return finish_with_id(&line, id);
 }
 
 /* A hash of the devices that a build is for, or 0 if it is for all of the program's. */
@@ -251,7 +264,7 @@ static uint64_t record_link(const cl_program *parts, cl_uint count)
         fputc(',', line.out);
     }
     fputs("null]", line.out);
-    const uint64_t id = finish_with_id(&line, false);
+    const uint64_t id = finish_with_id(&line, id_of_line(&line, false));
     return unfit ? unfit : id;
 }
 

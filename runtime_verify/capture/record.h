@@ -4,6 +4,7 @@
  *
  *   start      version                 a process loaded the layer
  *   source     id, text, options, folder, headers: [[name, text], ..., null]
+ *              and of its device: version, extensions, images, features: [name, ..., null]
  *   link       id, parts: [id, ..., null]
  *   binary     id, program             the host fetched this binary of a program
  *   launch     id, program, kernel, global, offset, local or else limit, arguments

@@ -90,6 +90,7 @@ static void plan_kernel(const Plan *plan, const Launched *kernel, const GArray *
     const Analysed analysed = {rebuilt, configured->request.build, kernel->launches, 0};
     g_array_append_val(plan->kernels, analysed);
     BuildOptions *build = build_options_new(arena);
+    build->limits = configured->request.build->limits;
     build_options_extend(build, rebuilt.build);
     build_options_extend(build, plan->workspace.options->build);
     g_ptr_array_extend(build->absent, configured->request.build->absent, NULL, NULL);

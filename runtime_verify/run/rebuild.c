@@ -44,6 +44,7 @@ static BuildOptions *options_of(const Unit *unit, Arena *arena)
         word += MAX(used, 1);
     }
     g_ptr_array_add(build->folders, (void *)unit->folder);
+    build->profile = unit->device;
     return build;
 }
 

@@ -56,12 +56,26 @@ static GBytes *decode_text(const json_t *hex, Arena *arena)
     return arena_bytes(arena, g_bytes_new_static(text, size));
 }
 
+static const Profile *read_device(const json_t *event, Arena *arena)
+{
+    const char *version = decode(json_object_get(event, "version"), NULL, arena);
+    g_autoptr(GString) names =
+        g_string_new(decode(json_object_get(event, "extensions"), NULL, arena));
+    const json_t *features = json_object_get(event, "features");
+    for (size_t i = 0; json_is_string(json_array_get(features, i)); i++)
+        g_string_append_printf(names, " %s", decode(json_array_get(features, i), NULL, arena));
+    if (field_number(event, "images"))
+        g_string_append(names, " __IMAGE_SUPPORT__");
+    return profile_of_device(version, names->str, arena);
+}
+
 static Unit *read_unit(const json_t *event, Arena *arena)
 {
     const char *folder = decode(json_object_get(event, "folder"), NULL, arena);
     const Unit unit = {decode_text(json_object_get(event, "text"), arena),
                        decode(json_object_get(event, "options"), NULL, arena),
-                       path_absolute(folder, "/", arena), arena_array(arena, sizeof(Header))};
+                       path_absolute(folder, "/", arena), arena_array(arena, sizeof(Header)),
+                       read_device(event, arena)};
     const json_t *headers = json_object_get(event, "headers");
     for (size_t i = 0; json_is_array(json_array_get(headers, i)); i++) {
         const json_t *pair = json_array_get(headers, i);

@@ -3,6 +3,7 @@
 #define CLVET_RECORDING_H
 
 #include "analyzer/host/host.h"
+#include "analyzer/source/profile.h"
 
 typedef struct {
     const char *path; /* absolute */
@@ -14,6 +15,7 @@ typedef struct {
     GBytes *text;
     const char *options, *folder;
     GArray *headers;
+    const Profile *device; /* NULL if the driver did not describe it */
 } Unit;
 
 /* One kernel of one program. */

@@ -107,6 +107,23 @@ static void aliases_can_be_stated(void **state)
     assert_contains(scratch_run(*state, "clvet check c.cl").out, "[neighbor-write]");
 }
 
+/* PoCL has neither of AMD's and Intel's extensions, which clang defines, and its version is
+ * not 1.2. */
+static void the_macros_are_those_of_the_device(void **state)
+{
+    scratch_write(*state, "k.cl",
+                  "kernel void k(global int *v) {\n"
+                  "#if defined cl_amd_media_ops || defined cl_intel_subgroups\n"
+                  "    v[0] = get_global_id(0);\n"
+                  "#elif __OPENCL_VERSION__ > 120 && defined cl_khr_fp64\n"
+                  "    v[1] = get_global_id(0);\n"
+                  "#endif\n"
+                  "}\n");
+    assert_finds(HOST "build '' k.cl kernel k buffer - 256 launch 64 16",
+                 "k.cl:5 write-collision;");
+    assert_run(*state, "clvet run --profile amd -- true", 2, "--profile does not apply");
+}
+
 #define ADD HOST "build '' k.cl kernel add "
 
 static void flags_are_held_against_real_accesses(void **state)
@@ -370,6 +387,7 @@ static void libraries_are_analysed(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        RUN_TEST(the_macros_are_those_of_the_device),
         RUN_TEST(real_sizes_bound_buffers),
         RUN_TEST(a_null_buffer_is_null),
         RUN_TEST(one_buffer_as_two_arguments_can_race),

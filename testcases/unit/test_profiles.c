@@ -34,9 +34,23 @@ static void macros_are_matched_by_their_whole_name(G_GNUC_UNUSED void **state)
     assert_null(profile_named("voodoo", NULL));
 }
 
+static void a_real_device_has_what_it_lists(void **state)
+{
+    Arena *arena = ((Scratch *)*state)->arena;
+    const Profile *device = profile_of_device(
+        "OpenCL 2.1 CUDA", "cl_khr_fp16  cl_nv_device_attribute_query odd\n#name ", arena);
+    assert_int_equal(device->version, 210);
+    assert_true(profile_defines(device, "cl_khr_fp16"));
+    assert_true(profile_defines(device, "__NV_CL_C_VERSION"));
+    assert_false(profile_defines(device, "cl_khr_fp64"));
+    assert_lacks(device->macros, "odd");
+    assert_null(profile_of_device("", "", arena));
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {SCRATCH_TEST(a_profile_leaves_no_macro_of_another_device),
+    const struct CMUnitTest tests[] = {SCRATCH_TEST(a_real_device_has_what_it_lists),
+                                       SCRATCH_TEST(a_profile_leaves_no_macro_of_another_device),
                                        cmocka_unit_test(macros_are_matched_by_their_whole_name)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
