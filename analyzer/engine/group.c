@@ -97,11 +97,20 @@ static void pass_barrier(Machine *machine, Item *const *members, uint32_t count,
     int64_t spaces = -1;
     for (uint32_t i = 0; i < count; i++)
         spaces &= members[i]->arguments[0].bits;
-    barriers->time = ++machine->time;
+    const unsigned half = members[0]->step->instr->flags & INSTR_SPLIT;
+    ++machine->time;
+    if (half == INSTR_ARRIVES) {
+        barriers->arrival = machine->time;
+        barriers->arrival_spaces = (uint32_t)spaces;
+        return;
+    }
+    if (half == INSTR_WAITS)
+        spaces &= barriers->arrival_spaces;
+    barriers->time = half == INSTR_WAITS ? MAX(barriers->arrival, barriers->time) : machine->time;
     barriers->site = members[0]->site;
     for (unsigned s = 0; s < FENCED_SPACES; s++)
         if (spaces >> s & 1)
-            barriers->fenced[s] = machine->time;
+            barriers->fenced[s] = barriers->time;
     ordering_barrier(machine, members, count, spaces, scope);
     if (barriers == &machine->group.barriers) {
         machine->group.barrier_count++;

@@ -122,6 +122,7 @@ typedef struct {
 typedef struct {
     uint32_t fenced[FENCED_SPACES]; /* accesses before these times are ordered before all to come */
     uint32_t time, site;            /* of the last barrier */
+    uint32_t arrival, arrival_spaces; /* the time and flags of a split barrier's first half */
 } Barriers;
 
 typedef struct {

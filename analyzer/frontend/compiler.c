@@ -105,6 +105,13 @@ static GPtrArray *common_flags(Compilation *compilation, const BuildOptions *opt
         ADD(flags, "-I", SKIPPED_FOLDER);
     for (guint i = 0; i < options->folders->len; i++)
         ADD(flags, "-I", options->folders->pdata[i]);
+    if (dialect.prelude) {
+        const char *path =
+            memory_path(compilation, dialect.prelude, strlen(dialect.prelude), error);
+        if (!path)
+            return NULL;
+        ADD(flags, "-include", path);
+    }
     if (options->macros->len || options->profile) {
         const char *prelude = macro_prelude(compilation, options, error);
         if (!prelude)

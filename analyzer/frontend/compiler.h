@@ -9,8 +9,9 @@
 
 typedef struct {
     const char *standard;
-    bool full_header;       /* opencl-c.h: slow, but it alone declares some vendors' builtins */
-    bool parse_only;        /* no child is started, so there is no bitcode */
+    bool full_header;    /* opencl-c.h: slow, but it alone declares the rarer of Intel's builtins */
+    bool parse_only;     /* no child is started, so there is no bitcode */
+    const char *prelude; /* lines that let vendors' builtins and syntax compile, or NULL */
     const Program *program; /* the form of it that compiled */
 } Dialect;
 

@@ -2,19 +2,7 @@
 #include "analyzer/frontend/dialect.h"
 
 #include "analyzer/frontend/line_marks.h"
-#include "analyzer/model/builtins.h"
-
-/* Whether an error is about a vendor's builtin that only the full header declares. */
-static bool needs_full_header(const GPtrArray *errors)
-{
-    FOR_EACH_POINTER (const Observation, seen, errors) {
-        g_auto(GStrv) parts = g_strsplit(seen->error.message, "'", 3);
-        if (g_str_has_prefix(parts[0], "use of undeclared") && parts[1] &&
-            g_str_has_prefix(parts[1], "intel_") && builtin_find(parts[1]))
-            return true;
-    }
-    return false;
-}
+#include "analyzer/frontend/vendor_syntax.h"
 
 Compilation *dialect_compile(const Program *program, Syntax *syntax, Dialect *dialect,
                              GPtrArray *errors, GError **error)
@@ -40,11 +28,10 @@ Compilation *dialect_compile(const Program *program, Syntax *syntax, Dialect *di
             syntax_errors(syntax, found);
             if (!found->len)
                 return compilation;
+            const bool can_retry = vendor_syntax_accept(syntax, found, dialect);
             compilation_free(compilation);
-            if (!dialect->full_header && needs_full_header(found)) {
-                dialect->full_header = true;
+            if (can_retry)
                 continue;
-            }
             fewest = !fewest || found->len < fewest->len ? found : fewest;
             version++;
         }

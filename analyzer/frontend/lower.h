@@ -127,6 +127,9 @@ const Lanes *lower_builtin(Lowering *lowering, LLVMValueRef call);
 /* lower_images.c */
 void add_image_sizes(Kernel *kernel, Arena *arena);
 
+/* lower_assembly.c */
+const Lanes *lower_assembly(Lowering *lowering, LLVMValueRef call, LLVMValueRef assembly);
+
 /* lower_calls.c */
 uint32_t function_number(Lowering *lowering, LLVMValueRef function);
 const Lanes *lower_call(Lowering *lowering, LLVMValueRef call);

@@ -88,25 +88,6 @@ static const Lanes *lower_intrinsic(Lowering *lowering, LLVMValueRef call, const
     return result;
 }
 
-/* Assembly is not followed. Where it names a barrier or a fence of PTX or GCN it counts as one, so
- * that the code around it gets no false race. */
-static const Lanes *lower_assembly(Lowering *lowering, LLVMValueRef call, LLVMValueRef assembly)
-{
-    size_t length = 0;
-    const char *start = LLVMGetInlineAsmAsmString(assembly, &length);
-    const char *text = arena_printf(lowering->scratch, "%.*s", (int)length, start);
-    const Reg spaces = constant(lowering, (1 << FENCED_SPACES) - 1);
-    if (g_regex_match_simple("\\b(bar\\.(?!warp)|barrier\\b|s_barrier)", text, G_REGEX_RAW, 0))
-        EMIT(lowering, OP_BARRIER, SCALAR_INT(64), 0, spaces, constant(lowering, SCOPE_WORK_GROUP));
-    if (g_regex_match_simple("\\b(membar|fence)\\.", text, G_REGEX_RAW, 0))
-        EMIT(lowering, OP_FENCE, SCALAR_INT(64), 0, spaces, constant(lowering, ORDER_ACQ_REL),
-             constant(lowering, SCOPE_DEVICE));
-    Instr *instr = emit_with_arguments(lowering, call, OP_UNKNOWN);
-    instr->variant = UNKNOWN_ASSEMBLY;
-    instr->name = "asm";
-    return lanes_in(lowering, instr->results);
-}
-
 const Lanes *lower_call(Lowering *lowering, LLVMValueRef call)
 {
     LLVMValueRef function = LLVMGetCalledValue(call);

@@ -108,6 +108,20 @@ static const Lanes *lower_atomic(Lowering *lowering, LLVMValueRef call)
     return single(lowering, emit_integer(lowering, OP_EQ, type.bits, old, expected));
 }
 
+/* The arguments are each pointer with its offset, the length and the event. */
+static const Lanes *lower_line_copy(Lowering *lowering, LLVMValueRef call)
+{
+    const Reg to =
+        emit_offset(lowering, operand_reg(lowering, call, 0), operand_reg(lowering, call, 1), 1);
+    const Reg from =
+        emit_offset(lowering, operand_reg(lowering, call, 2), operand_reg(lowering, call, 3), 1);
+    Instr *instr =
+        EMIT(lowering, OP_ASYNC_COPY, ADDRESS, 1, to, from, operand_reg(lowering, call, 4),
+             constant(lowering, 1), operand_reg(lowering, call, 5));
+    instr->amount = 1;
+    return lanes_in(lowering, instr->results);
+}
+
 static const Lanes *lower_async_copy(Lowering *lowering, LLVMValueRef call)
 {
     /* Opaque pointers leave the element type to the mangled name: "PU3AS3" and then the type. */
@@ -152,10 +166,13 @@ static void lower_barrier(Lowering *lowering, Reg flags, Reg scope)
                                           emit_integer(lowering, OP_AND, 32, flags,
                                                        constant(lowering, 1 << SPACE_LOCAL)),
                                           flags);
+    const uint16_t half = name_has(lowering, "_arrive") ? INSTR_ARRIVES
+                          : name_has(lowering, "_wait") ? INSTR_WAITS
+                                                        : 0;
     EMIT(lowering, OP_BARRIER, ADDRESS, 0, for_all, scope)->flags =
-        scope == sub_group || scope == item ? INSTR_NARROW : 0;
+        half | (scope == sub_group || scope == item ? INSTR_NARROW : 0);
     if (scope == sub_group)
-        EMIT(lowering, OP_BARRIER, ADDRESS, 0, flags, scope)->flags = INSTR_SUB_GROUP;
+        EMIT(lowering, OP_BARRIER, ADDRESS, 0, flags, scope)->flags = half | INSTR_SUB_GROUP;
 }
 
 static void lower_synchronisation(Lowering *lowering, LLVMValueRef call)
@@ -233,7 +250,8 @@ const Lanes *lower_builtin(Lowering *lowering, LLVMValueRef call)
     case BUILTIN_RESERVATION:
         return lower_group_builtin(lowering, call);
     case BUILTIN_ASYNC_COPY:
-        return lower_async_copy(lowering, call);
+        return callee->builtin->variant ? lower_line_copy(lowering, call)
+                                        : lower_async_copy(lowering, call);
     case BUILTIN_UNMODELLED:
         return lower_unknown(lowering, call, OP_UNKNOWN,
                              g_str_has_prefix(callee->name, "__enqueue_kernel") ? "enqueue_kernel"

@@ -87,7 +87,8 @@ static const Builtin builtins[] = {
     IS("mem_fence", FENCE, ORDER_ACQ_REL), IS("read_mem_fence", FENCE, ORDER_ACQUIRE),
     IS("write_mem_fence", FENCE, ORDER_RELEASE), IS("atomic_work_item_fence", FENCE, 0),
     IS("async_work_group_copy", ASYNC_COPY, 0), IS("async_work_group_strided_copy", ASYNC_COPY, 0),
-    IS("wait_group_events", WAIT, 0),
+    IS("async_work_group_copy_*", ASYNC_COPY, 1), IS("wait_group_events", WAIT, 0),
+    IS("intel_work_group_barrier_*", BARRIER, SCOPE_WORK_GROUP),
 
     /* Atomics */
     FETCH("add", ATOMIC_ADD), FETCH("sub", ATOMIC_SUB), FETCH("min", ATOMIC_MIN),
@@ -99,6 +100,7 @@ static const Builtin builtins[] = {
     ATOMIC("compare_exchange_weak", ATOMIC_COMPARE), IS("atomic_init", ATOMIC_INIT, 0),
     IS("atomic_flag_test_and_set*", ATOMIC_FLAG, ATOMIC_EXCHANGE),
     IS("atomic_flag_clear*", ATOMIC_FLAG, ATOMIC_STORE),
+    IS("__builtin_amdgcn_global_atomic_fadd_*", OLD_ATOMIC, ATOMIC_ADD),
 
     /* Memory and images */
     IS("vload*", VLOAD, 0), IS("vstore*", VSTORE, 0),
@@ -134,6 +136,8 @@ static const Builtin builtins[] = {
     IS("sub_group_clustered_reduce_*", COLLECTIVE, COLLECTIVE_REDUCE),
     IS("sub_group_clustered_rotate", COLLECTIVE, COLLECTIVE_ROTATE),
     IS("sub_group_non_uniform_all_equal", ALL_EQUAL, 0), IS("clock_read_*", VARYING, 0),
+    IS("qcom_sub_group_shuffle_*", VARYING, 0), IS("intel_sub_group_*_matrix_mad_*", VARYING, 0),
+    IS("arm_get_core_id", VARYING, 0),
     MASK("lt", IS_LESS), MASK("le", IS_LESS | IS_EQUAL), MASK("eq", IS_EQUAL),
     MASK("gt", IS_GREATER), MASK("ge", IS_GREATER | IS_EQUAL),
     IS("sub_group_inverse_ballot", BALLOT_PART, IS_EQUAL), VOTES("bit_extract", IS_EQUAL),
@@ -156,6 +160,8 @@ static const Builtin builtins[] = {
     IS("bitfield_extract_signed", MATH, MATH_SIGNED_FIELD),
     IS("bitfield_extract_unsigned", MATH, MATH_UNSIGNED_FIELD),
     OPAQUE("dot_*"), OPAQUE("arm_dot*"), OPAQUE("amd_*"), OPAQUE("intel_convert_*"),
+    IS("popcnt", MATH, MATH_POPCOUNT), IS("qcom_bitreverse", MATH, MATH_REVERSE),
+    OPAQUE("qcom_*dot8_acc"), OPAQUE("__builtin_amdgcn_*"),
 
     /* Floats */
     IS("mad", MATH, MATH_FMA), IS("fma", MATH, MATH_FMA), IS("mix", MATH, MATH_MIX),

@@ -173,7 +173,7 @@ typedef enum {
     BUILTIN_COLLECTIVE, /* a Collective */
     BUILTIN_ALL_EQUAL,
     BUILTIN_BALLOT_PART, /* the Relations of the ids that count to the caller's, or to its index */
-    BUILTIN_ASYNC_COPY,
+    BUILTIN_ASYNC_COPY,  /* 1 for a line of a larger copy, as vendor_builtins.c declares it */
     BUILTIN_WAIT,
     BUILTIN_UNMODELLED, /* may touch shared memory in a way that the model lacks */
 } BuiltinKind;

@@ -99,6 +99,9 @@ typedef enum {
     INSTR_ALIKE = 64,         /* a collective whose index must be the same for all */
     INSTR_BLOCK = 128,        /* the collective that precedes a sub-group's block read or write */
     INSTR_WHOLE_VECTOR = 256, /* a store that also writes the other lanes back */
+    INSTR_ARRIVES = 512, /* the halves of a split barrier, which orders what precedes the first */
+    INSTR_WAITS = 1024,  /* before what follows the second */
+    INSTR_SPLIT = INSTR_ARRIVES | INSTR_WAITS,
 } InstrFlag;
 
 typedef struct Builtin Builtin;

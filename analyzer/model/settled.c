@@ -58,7 +58,7 @@ static void find_writes(Finder *finder)
 
 static bool fences_group(const Kernel *kernel, const Instr *instr)
 {
-    if (instr->op != OP_BARRIER || (instr->flags & (INSTR_SUB_GROUP | INSTR_NARROW)))
+    if (instr->op != OP_BARRIER || (instr->flags & (INSTR_SUB_GROUP | INSTR_NARROW | INSTR_SPLIT)))
         return false;
     const Register *spaces = &kernel->registers[kernel_operand(kernel, instr, 0)];
     return spaces->is_constant && (spaces->value & 1 << SPACE_LOCAL);

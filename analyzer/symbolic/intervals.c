@@ -147,6 +147,8 @@ static uint32_t add_instr(const Builder *builder, Frame *frame, const Instr *ins
     }
     if (instr->op == OP_ASYNC_COPY)
         obstruct(builder, instr, "asynchronous copies are beyond the prover");
+    if (instr->flags & INSTR_SPLIT)
+        obstruct(builder, instr, "split barriers are beyond the prover");
     if (!op_synchronises(instr->op))
         return node;
     shared.path = encode_path(encoder, frame, instr->block);

@@ -1,0 +1,59 @@
+/* The changed files become texts of the program, which hide those on disk. */
+#include "analyzer/frontend/overwrite.h"
+
+typedef struct {
+    const Syntax *syntax;
+    const Program *program;
+    Overwrite overwrite;
+    GRegex *regex;
+    bool changed;
+} Eraser;
+
+/* NULL if the text has no match. */
+static GBytes *overwritten(const Eraser *eraser, const char *text, size_t size)
+{
+    char *copy = NULL;
+    g_autoptr(GMatchInfo) match = NULL;
+    g_regex_match_full(eraser->regex, text, (gssize)size, 0, 0, &match, NULL);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        int at = 0, end = 0;
+        g_match_info_fetch_pos(match, 0, &at, &end);
+        if (eraser->overwrite.applies && !eraser->overwrite.applies(text, (size_t)at))
+            continue;
+        copy = copy ? copy : g_memdup2(text, size);
+        for (; at < end; at++)
+            if (text[at] != '\n' && text[at] != '\r')
+                copy[at] = eraser->overwrite.filler;
+    }
+    return copy ? g_bytes_new_take(copy, size) : NULL;
+}
+
+static void visit_file(CXFile file, G_GNUC_UNUSED CXSourceLocation *stack,
+                       G_GNUC_UNUSED unsigned depth, void *data)
+{
+    Eraser *eraser = data;
+    const Syntax *syntax = eraser->syntax;
+    size_t size = 0;
+    const char *text = clang_getFileContents(syntax->unit, file, &size);
+    GBytes *plain = text ? overwritten(eraser, text, size) : NULL;
+    if (!plain)
+        return;
+    arena_bytes(syntax->arena, plain);
+    char *path = arena_adopt(
+        syntax->arena,
+        g_canonicalize_filename(syntax_string(syntax, clang_getFileName(file)), NULL), g_free);
+    const GBytes *known = g_hash_table_lookup(eraser->program->texts, path);
+    /* Clang takes replacements only under names in UTF-8. */
+    if (!g_utf8_validate(path, -1, NULL) || (known && g_bytes_equal(known, plain)))
+        return;
+    g_hash_table_insert(eraser->program->texts, path, plain);
+    eraser->changed = true;
+}
+
+bool overwrite_matches(const Syntax *syntax, const Program *program, Overwrite overwrite)
+{
+    g_autoptr(GRegex) regex = g_regex_new(overwrite.pattern, G_REGEX_RAW, 0, NULL);
+    Eraser eraser = {syntax, program, overwrite, regex, false};
+    clang_getInclusions(syntax->unit, visit_file, &eraser);
+    return eraser.changed;
+}

@@ -1,0 +1,91 @@
+/* libclang gives its diagnostics no identifiers, so this goes by their words. */
+#include "analyzer/frontend/vendor_syntax.h"
+
+#include "analyzer/frontend/overwrite.h"
+#include "analyzer/frontend/vendor_builtins.h"
+#include "analyzer/model/builtins.h"
+
+#include <string.h>
+
+/* Drivers accept halves without the pragma, and some vendors' builtins take them. */
+#define HALVES "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\n"
+#define ENABLE(extension) "#pragma OPENCL EXTENSION " extension " : enable\n"
+
+/* Clang's SPIR target knows no register: "=f" and "={v32}" become "=r" and "=rrrrr". */
+#define OUTPUT_CONSTRAINT "\"[=+]&?\\K(?!m\")[A-Za-z{][\\w.{}\\[\\]:]*(?=\"\\s*\\()"
+#define CLOBBERED_REGISTER                                                                         \
+    "[:,]\\s*\\K\"(?:vcc|scc|exec|m0|[vsa]\\d+)\\w*\"\\s*,|"                                       \
+    "(?:,\\s*|(?<=:)\\s*)\"(?:vcc|scc|exec|m0|[vsa]\\d+)\\w*\"(?=\\s*\\))"
+/* NVIDIA takes %laneid for %%laneid. */
+#define SPECIAL_REGISTER "(?<!%)%(?=lane(?:id|mask)|n?(?:warp|sm|t|cta|grid)id|clock|globaltimer)"
+#define UNROLL "(?m)^\\h*\\K#\\h*pragma\\h+(?:no)?unroll\\b(?:[^\\r\\n/]|/(?![/*]))*+"
+
+static const struct {
+    const char *message; /* '*' matches any text */
+    const char *prelude;
+    Overwrite overwrite;
+} allowances[] = {
+    {"* undeclared * 'asm'*", .prelude = "#define asm __asm__\n"},
+    {"unknown type name 'asm'", .prelude = "#define asm __asm__\n"},
+    {"* undeclared * 'typeof'*", .prelude = "#define typeof __typeof__\n"},
+    {"* does not support the 'register' storage class*", .prelude = "#define register\n"},
+    {"declaring * of type '*half*' is not allowed*", .prelude = HALVES},
+    {"* directly * pointer to type '*half' requires cl_khr_fp16*", .prelude = HALVES},
+    {"half precision constant requires cl_khr_fp16", .prelude = HALVES},
+    {"bit-fields are not supported in OpenCL", .prelude = ENABLE("__cl_clang_bitfields")},
+    {"'*size_t' * cannot be used as the type of a kernel parameter",
+     .prelude = "#define size_t ulong\n"},
+    {"invalid output constraint *", .overwrite = {OUTPUT_CONSTRAINT, 'r', NULL}},
+    {"unknown register name *", .overwrite = {CLOBBERED_REGISTER, ' ', NULL}},
+    {"invalid % escape in inline assembly*", .overwrite = {SPECIAL_REGISTER, '_', NULL}},
+    {"expected a for, while, or do-while loop to follow *", .overwrite = {UNROLL, ' ', NULL}},
+    {"invalid value '*'; must be positive", .overwrite = {UNROLL, ' ', NULL}},
+    {"* directives '#pragma *unroll*", .overwrite = {UNROLL, ' ', NULL}},
+    {"expression is not an integer constant expression", .overwrite = {UNROLL, ' ', NULL}},
+};
+
+static bool add_prelude(Dialect *dialect, const char *text, Arena *arena)
+{
+    if (!text || (dialect->prelude && strstr(dialect->prelude, text)))
+        return false;
+    dialect->prelude = arena_printf(arena, "%s%s", dialect->prelude ? dialect->prelude : "", text);
+    return true;
+}
+
+/* For an error about a function that has no declaration, or none for its arguments. */
+static bool declare_builtin(const char *message, Dialect *dialect, Arena *arena)
+{
+    g_auto(GStrv) parts = g_strsplit(message, "'", 3);
+    if (!parts[0] || !parts[1] ||
+        !g_regex_match_simple("undeclared|unknown builtin|no matching function", parts[0], 0, 0))
+        return false;
+    const char *declarations = vendor_builtin_declare(parts[1], arena);
+    if (declarations) {
+        add_prelude(dialect, HALVES, arena);
+        return add_prelude(dialect, declarations, arena);
+    }
+    if (dialect->full_header || !g_str_has_prefix(parts[1], "intel_") || !builtin_find(parts[1]))
+        return false;
+    dialect->full_header = true;
+    return true;
+}
+
+bool vendor_syntax_accept(const Syntax *syntax, const GPtrArray *errors, Dialect *dialect)
+{
+    bool is_new = false, is_tried[G_N_ELEMENTS(allowances)] = {false};
+    bool has_overwritten = false;
+    FOR_EACH_POINTER (const Observation, seen, errors) {
+        is_new |= declare_builtin(seen->error.message, dialect, syntax->arena);
+        for (size_t i = 0; i < G_N_ELEMENTS(allowances); i++) {
+            if (is_tried[i] || !g_pattern_match_simple(allowances[i].message, seen->error.message))
+                continue;
+            is_tried[i] = true;
+            is_new |= add_prelude(dialect, allowances[i].prelude, syntax->arena);
+            /* Each starts from the text that clang read, so a second would undo the first. */
+            if (allowances[i].overwrite.pattern && !has_overwritten)
+                has_overwritten =
+                    overwrite_matches(syntax, dialect->program, allowances[i].overwrite);
+        }
+    }
+    return is_new || has_overwritten;
+}
