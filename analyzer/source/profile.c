@@ -77,7 +77,8 @@ const Profile profiles[PROFILE_COUNT] = {
 /* What clang defines unasked, where no profile above does. A test compares this with clang. */
 static const Profile clang_only = {
     .macros =
-        " cl_clang_storage_class_specifiers cles_khr_int64 cl_khr_gl_msaa_sharing"
+        " cl_khr_subgroup_named_barrier cl_clang_storage_class_specifiers cles_khr_int64 "
+        "cl_khr_gl_msaa_sharing"
         " cl_khr_kernel_clock __opencl_c_kernel_clock_scope_device"
         " __opencl_c_kernel_clock_scope_work_group __opencl_c_kernel_clock_scope_sub_group"
         " __opencl_c_ext_image_raw10_raw12 __opencl_c_ext_image_unorm_int_2_101010"
