@@ -21,9 +21,9 @@ static const char *const macro_patterns[] = {
     /* "-D N=4", "-DN=" + to_string(n), f"-DN={n}" */
     "(?<![\\w-])-D ?" NAME "(\\([\\w,]*\\))?(?:=(?:((?:(?!" MORE_OPTIONS ")(?:" FIELD
     "|[^\\s\"'\\\\]))+)|" OPERAND ")?)?",
-    /* "#define N 4\n", "#define N " + str(n) */
+    /* "#define N 4\n", "\n#define N 4", "#define N " + str(n) */
     "(?:\"|\\\\n\\\\?\\s*)#define +" NAME "(\\([\\w, ]*\\))? +(?:((?:" FIELD
-    "|[^\"\\\\\\n])+)(?=\\\\n)|" OPERAND ")",
+    "|[^\"\\\\\\n])+)(?=\\\\n|\"\\s*(?://|[#;]|\"\\\\n))|" OPERAND ")",
     /* add_define("N", 4), DefineValue(N) */
     "[Dd]efine(?!d)\\w*\\(\\s*\"?" NAME "\"?()\\s*,\\s*()(?:([\\w +*/-]+)\\))?",
     "[Dd]efine(?!d)\\w*\\((?=" NAME ")()()" NAME "\\)",

@@ -246,9 +246,20 @@ static void nothing_is_overwritten_or_written_in_vain(void **state)
     assert_run(scratch, "clvet init --force", 0, "wrote .clvet.yaml");
 }
 
+static void a_define_may_end_with_its_string(void **state)
+{
+    scratch_write(*state, "k.cl",
+                  "kernel void k(global int *v) { v[get_global_id(0)] = A + B; }\n");
+    scratch_write(*state, "host.cpp",
+                  "auto s = \"\\n#define A 731\" // first\n\"\\n#define B 947\";\n");
+    assert_run(*state, "clvet init >/dev/null; cat .clvet.yaml", 0, "A: 731");
+    assert_contains(scratch_read(*state, ".clvet.yaml"), "B: 947");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(a_define_may_end_with_its_string),
         SCRATCH_TEST(values_come_from_host_code),
         SCRATCH_TEST(other_macros_are_guessed_from_their_use),
         SCRATCH_TEST(qualifiers_keep_their_address_space),
