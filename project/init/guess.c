@@ -104,6 +104,16 @@ static void offer_types(const Guess *guess)
     offer(guess, "a type", "float uint float2 float4", "");
 }
 
+static void offer_conversions(const Guess *guess)
+{
+    if (is_named(guess, "(^|_)uchar"))
+        offer(guess, "a conversion", "convert_uchar", width_of(guess));
+    offer(guess, "a conversion",
+          is_named(guess, "(^|_)u?int") ? "convert_int convert_float" : "convert_float convert_int",
+          width_of(guess));
+    offer(guess, "a conversion", "convert_float4", "");
+}
+
 static void offer_qualifier(const Guess *guess)
 {
     static const char *const keywords[][2] = {{"kernel", "kernel"},      {"global", "global"},
@@ -201,6 +211,9 @@ void remedies_guess(const Target *target, const char *name, bool is_type, GArray
 {
     const Guess guess = {target, name, lines_with(target, name), remedies};
     const bool is_passed = g_hash_table_contains(target->project->hints.macros, name);
+    const bool is_called = is_used(&guess, AS_CALL);
+    /* An unknown type makes clang miss the variables of that type too. Some host or other passes
+     * nearly every single letter. */
     if (is_used(&guess, AS_DECLARED) && (!is_passed || strlen(name) == 1))
         return;
     if (is_used(&guess, AS_SUFFIX("(?:read|write)_image"))) {
@@ -211,21 +224,14 @@ void remedies_guess(const Target *target, const char *name, bool is_type, GArray
         offer_value(&guess, "a list, long enough for any likely index", "[0 ... 255] = 1");
     } else if (is_used(&guess, AS_QUALIFIER)) {
         offer_qualifier(&guess);
-    } else if (is_named(&guess,
-                        is_used(&guess, AS_CALL) ? "convert|^to_|_conv$" : "^convert_?to")) {
-        offer(&guess, "a conversion",
-              is_named(&guess, "(^|_)uchar")   ? "convert_uchar"
-              : is_named(&guess, "(^|_)u?int") ? "convert_int convert_float"
-                                               : "convert_float convert_int",
-              width_of(&guess));
-        offer(&guess, "a conversion", "convert_float4", "");
-    } else if (is_used(&guess, AS_COMPARED)) {
-        offer_numbers(&guess);
-    } else if (is_type || is_used(&guess, AS_TYPE) || is_named(&guess, "(data|elem)_?type$")) {
+    } else if (is_named(&guess, is_called ? "convert|^to_|_conv$" : "^convert_?to")) {
+        offer_conversions(&guess);
+    } else if (!is_used(&guess, AS_COMPARED) &&
+               (is_type || is_used(&guess, AS_TYPE) || is_named(&guess, "(data|elem)_?type$"))) {
         offer_types(&guess);
         if (!is_type)
             offer_numbers(&guess);
-    } else if (is_used(&guess, AS_CALL)) {
+    } else if (is_called) {
         if (is_passed)
             offer_functions(&guess);
     } else if (is_used(&guess, "\\bNAME\\[") && is_printed_table(&guess)) {
