@@ -163,6 +163,8 @@ static bool is_label(const HostTokens *tokens, int index)
     const HostToken token = token_at(tokens, index);
     const char *text = tokens->reader.text + token.start;
     const size_t length = token.end - token.start;
+    if (tokens_are(tokens, token.parent - 2, "concat !"))
+        return false;
     const Piece *named = named_at(tokens, index);
     if (named)
         return !strpbrk(named->text->str, ";#{}(");

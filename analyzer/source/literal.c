@@ -440,7 +440,7 @@ static void read_quoted(HostReader *host, const Form *form, Piece *piece)
     const bool spans_lines =
         form->is_block || form->is_verbatim || host->language->has_multiline_quotes;
     while (host->at < host->size && (spans_lines || !ends_line(host, 0))) {
-        if (form->indent && byte_at(host, host->at - 1) == '\n')
+        if (form->indent && byte_at(host, host->at - 1) == '\n' && !skip_margin(host, form))
             advance(host, MIN(form->indent, run_length(host, 0, " \t")));
         if (form->is_verbatim && !form->is_block && sees(host, "\"\"")) {
             piece_add(piece, '"', host->at);

@@ -53,6 +53,7 @@ static const char *const hosts[][2] = {
                   "static S: &'static str = r##\"// \"#\n" K "\"##;\n"},
     {"escaped.rs", "let s = \"kernel vo\\\n\n   id\\u{2_0}k(global int *v)\n" RACY_BODY "\";\n"},
     {"concat.rs", "let s = concat!(\"" HEAD "\",\n \"" RACY_BODY "\");\n"},
+    {"word.rs", "let s = concat!(\"kernel void k(global \", \"int\", \" *v)" RACY_BODY "\");\n"},
     {"braces.rs", "let s = format!(\"" HEAD " {" RACY_BODY "}\");\n"},
     {"raw.go", "var q = '`'\nconst s = `// \\z` + \"\\x20\\012\" + `" HEAD "\n" RACY_BODY "`\n"},
     {"appended.go", "func f() {\n\ts := \"" HEAD "\"\n\ts += \"" RACY_BODY "\"\n}\n"},
