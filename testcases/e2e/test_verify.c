@@ -162,7 +162,8 @@ static void a_kernel_that_never_ends_costs_one_cell(void **state)
                                  "#ifdef POCL_DEVICE_ADDRESS_BITS\n"
                                  "    for (;;)\n        v[1]++;\n"
                                  "#endif\n}\n",
-                                 BOTH " --time-limit 10 --save-experiments saved"),
+                                 BOTH
+                                 " --ignore analysis --time-limit 10 --save-experiments saved"),
                         "write-collision confirmed timed-out reported\n");
     /* Every process of a run inherits this variable. */
     const Outcome outcome =
