@@ -39,7 +39,7 @@ static void assert_unchecked(const Scratch *scratch, const char *variables, cons
 static void sizes_are_the_hosts(void **state)
 {
     assert_corner("", "sizes 0 64", "");
-    assert_corner("", "sizes 16 64", OVERRUN OVERRUN);
+    assert_corner("", "sizes 16 64", OVERRUN);
     assert_corner("", "task 63", "");
     assert_corner("", "task 64", OVERRUN);
     assert_contains(scratch_run(*state, "clvet run -- " CORNER "sizes 0 0").err,
@@ -49,7 +49,7 @@ static void sizes_are_the_hosts(void **state)
 static void the_last_group_may_be_smaller(void **state)
 {
     assert_corner(QUIRKS, "sizes 4 60", "");
-    assert_corner(QUIRKS, "sizes 0 65", OVERRUN OVERRUN);
+    assert_corner(QUIRKS, "sizes 0 65", OVERRUN);
 }
 
 static void a_clone_has_its_own_arguments(void **state)
