@@ -29,6 +29,11 @@ static int merit_of(const Evidence *evidence, const uint64_t size[3])
         merit += 16 * evidence->hints[d][MIN(size[d], MOST_ITEMS)] +
                  (size[d] == 1 && (evidence->varies >> d & 1) ? 24 : 0);
         merit -= size[d] < evidence->least[d] ? 24 : 0;
+        /* A test that picks a few work-items is there to split the group. */
+        merit -=
+            size[d] > 1 && size[d] < FEWEST_ITEMS && (int64_t)size[d] <= evidence->widest_test[d]
+                ? 40
+                : 0;
         is_one_group &= size[d] == stated->global_size.value[d];
     }
     return merit - 2 * (int)g_bit_storage(total) - (size[1] > 1 ? ABS(skew) + 2 * (skew < 0) : 0) -

@@ -154,12 +154,18 @@ static const char *trust_margin(Search *search, const Judgement *judged)
                : NULL;
 }
 
-static bool is_opaque(const Search *search, uint32_t site)
+/* Whether the terms do not follow an address, or with `only_subtracted` what is taken from it. */
+static bool is_opaque(const Search *search, uint32_t site, bool only_subtracted)
 {
-    FOR_EACH (Reference, reference, search->contract->summary.references)
-        if (reference->instr == search_instr(search, site) &&
-            (reference->offset->depends & ON_DATA))
-            return true;
+    FOR_EACH (Reference, reference, search->contract->summary.references) {
+        const Sum sum = term_as_sum(&reference->offset);
+        for (uint32_t i = 0; reference->instr == search_instr(search, site) && i < sum.count; i++)
+            if ((sum.parts[i]->depends & ON_DATA) &&
+                (!only_subtracted ||
+                 (sum.factors[i] < 0 && (sum.parts[i]->depends & search->contract->strides &
+                                         ~search->contract->id_extents & ON_INPUTS))))
+                return true;
+    }
     return false;
 }
 
@@ -183,8 +189,8 @@ const char *trust_arguments(Search *search, const Judgement *judged)
     const Depends free = search_influences(search, fault) & ON_INPUTS & unstated(search) &
                          ~search->contract->id_extents;
     if (!trusted && free &&
-        (is_odd || (kind == FAULT_NEGATIVE && judged->caveat.condition &&
-                    is_opaque(search, fault->key.sites[0]))))
+        (is_odd || (kind == FAULT_NEGATIVE &&
+                    is_opaque(search, fault->key.sites[0], !judged->caveat.condition))))
         trusted = arena_printf(search->arena, "the values of %s suit the use of '%s'",
                                names_of(search, free),
                                search->flow->kernel->objects[fault->example.object].name);
