@@ -51,9 +51,9 @@ static const char *launch_text(json_t *launch, Arena *arena)
 static void describe_kernel(const Hover *hover, const KernelReport *kernel)
 {
     Arena *arena = hover->arena;
-    add_line(hover, "", arena_printf(arena, "kernel '%s': %s%s", kernel->name,
-                                    verdict_name(kernel->verdict),
-                                    kernel->verdict == VERDICT_PROVED ? " " PROVED_OF : ""));
+    add_line(hover, "",
+             arena_printf(arena, "kernel '%s': %s%s", kernel->name, verdict_name(kernel->verdict),
+                          kernel->verdict == VERDICT_PROVED ? " " PROVED_OF : ""));
     json_t *required = json_object_get(kernel->details, "requires");
     for (size_t i = 0; i < json_array_size(required); i++)
         add_line(hover, "- requires: ",

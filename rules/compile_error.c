@@ -11,7 +11,8 @@ static void describe(const Observation *seen, Finding *finding)
 
 const Rule rule_compile_error = {
     .name = "compile-error",
-    .summary = "Code does not compile, so the kernels that use it were not checked; the exit status is 2",
+    .summary =
+        "Code does not compile, so the kernels that use it were not checked; the exit status is 2",
     .reason = "clvet compiles each file with clang, as a driver would. Give it the build\n"
               "options that the host passes to `clBuildProgram`: `-D` for macros, `-I` for\n"
               "include folders and `-include` for text that the host puts in front. `clvet init`\n"

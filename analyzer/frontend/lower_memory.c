@@ -18,8 +18,7 @@ Reg lower_address(Lowering *lowering, LLVMValueRef value)
         LLVMValueRef index = LLVMGetOperand(value, i);
         if (i > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind) {
             const uint32_t field = (uint32_t)LLVMConstIntGetZExtValue(index);
-            pointer =
-                member_pointer(lowering, pointer, type, field);
+            pointer = member_pointer(lowering, pointer, type, field);
             type = member_type(type, field);
             continue;
         }

@@ -25,7 +25,8 @@ static double times(double a, double b)
 
 static Interval product(Interval a, Interval b)
 {
-    const double ends[] = {times(a.low, b.low), times(a.low, b.high), times(a.high, b.low), times(a.high, b.high)};
+    const double ends[] = {times(a.low, b.low), times(a.low, b.high), times(a.high, b.low),
+                           times(a.high, b.high)};
     return (Interval){fmin(fmin(ends[0], ends[1]), fmin(ends[2], ends[3])),
                       fmax(fmax(ends[0], ends[1]), fmax(ends[2], ends[3]))};
 }
@@ -79,8 +80,9 @@ static Interval of_operation(const Term *term, const Interval *in)
     case TERM_POWER:
         return (Interval){floor(exp2(fmin(in[0].low, 62))), floor(exp2(fmin(in[0].high, 62)))};
     case TERM_CHOICE:
-        return in[0].low == in[0].high ? in[in[0].low != 0 ? 1 : 2]
-                                       : (Interval){fmin(in[1].low, in[2].low), fmax(in[1].high, in[2].high)};
+        return in[0].low == in[0].high
+                   ? in[in[0].low != 0 ? 1 : 2]
+                   : (Interval){fmin(in[1].low, in[2].low), fmax(in[1].high, in[2].high)};
     case TERM_TRUTH:
         return point((double)term->value);
     case TERM_AT_MOST_ZERO:
@@ -105,8 +107,10 @@ static Interval evaluate(const Term *term, Walk *walk)
     Interval total = point(term->kind == TERM_SUM ? (double)term->value : 1), in[3] = {0};
     for (uint32_t i = 0; i < term->count; i++) {
         const Interval part = in[MIN(i, 2)] = evaluate(term->parts[i], walk);
-        const Interval scaled = product(part, term->factors ? point((double)term->factors[i]) : total);
-        total = term->factors ? (Interval){total.low + scaled.low, total.high + scaled.high} : scaled;
+        const Interval scaled =
+            product(part, term->factors ? point((double)term->factors[i]) : total);
+        total =
+            term->factors ? (Interval){total.low + scaled.low, total.high + scaled.high} : scaled;
     }
     return term->kind == TERM_SUM || term->kind == TERM_PRODUCT ? total : of_operation(term, in);
 }
