@@ -75,12 +75,11 @@ static void join_names(const Uses *uses, int first, HostString *string)
         language->has_line_arrays && tokens_are(tokens, token_at(tokens, first).parent, "{");
     for (int count = 0; count < MOST_IN_FRONT; count++) {
         int at = first - 1;
-        if (tokens_are(tokens, at - 1, "+ &"))
+        if (tokens_are(tokens, at - 1, "+ &") || tokens_are(tokens, at - 1, "< <") ||
+            tokens_are(tokens, at - 1, "+ ="))
             at -= 2;
         else if (joint_length(tokens, at) == 1 || (in_array && tokens_are(tokens, at, ",")))
             at--;
-        else if (tokens_are(tokens, at - 1, "< <") || tokens_are(tokens, at - 1, "+ ="))
-            at -= 2;
         else if (!language->has_preprocessor)
             return;
         if (!token_is_name(tokens, at) && !token_at(tokens, at).is_literal)
