@@ -32,8 +32,9 @@ static const Term *trip_in(const Term *term)
     const Term *trip = term->meaning == MEANS_TRIP ? term : NULL;
     int64_t most = 0;
     for (uint32_t i = 0; i < term->count; i++) {
-        const int64_t factor =
-            term->factors ? term->factors[i] << (term->parts[i]->kind == TERM_PRODUCT ? 8 : 0) : 1;
+        const int64_t factor = term->factors ? CLAMP(term->factors[i], 0, INT32_MAX) *
+                                                   (term->parts[i]->kind == TERM_PRODUCT ? 256 : 1)
+                                             : 1;
         if ((term->parts[i]->depends & ON_TRIP) && factor > most) {
             most = factor;
             trip = trip_in(term->parts[i]);
