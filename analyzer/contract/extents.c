@@ -61,6 +61,16 @@ static Depends distances(const Contract *contract, const Term *fact, bool is_in_
 static void read_fact(Contract *contract, const Term *fact, int most_rank, GArray *guards)
 {
     Terms *terms = contract_terms(contract);
+    const Sum sum = term_as_sum(&fact);
+    for (uint32_t i = 0; i < sum.count; i++) /* a bound that is chosen names both extents */
+        if (sum.parts[i]->kind == TERM_CHOICE && sum.factors[i] < 0 && guards->len < 256) {
+            for (uint32_t arm = 1; arm <= 2; arm++)
+                read_fact(contract,
+                          term_add(terms, term_add(terms, fact, -sum.factors[i], sum.parts[i]),
+                                   sum.factors[i], sum.parts[i]->parts[arm]),
+                          most_rank, guards);
+            return;
+        }
     const Term *reach = reach_of(terms, fact), *room = term_add(terms, reach, -1, fact);
     /* In `local id < n - trip`, the loop shortens the work and does not stride over it. */
     const Term *stride = term_parts_with(terms, reach, ON_TRIP);

@@ -39,6 +39,18 @@ static bool is_from_list(const Flow *flow, Reg value, unsigned depth)
     return false;
 }
 
+/* Whether a value is where a loop over data stopped. */
+static bool is_counted_by_data(const Flow *flow, Reg value, unsigned depth)
+{
+    const Instr *instr = depth ? kernel_definition(flow->kernel, value) : NULL;
+    if (!instr || instr->op == OP_PHI || instr->op == OP_LOAD)
+        return instr && instr->op == OP_PHI && is_in_data_loop(flow, instr);
+    FOR_RANGE (o, instr->operands)
+        if (is_counted_by_data(flow, flow->kernel->operands[o], depth - 1))
+            return true;
+    return false;
+}
+
 /* Two addresses that were made from different buffer elements meet only by the luck of made-up
  * contents: real ones may be a permutation, or the offsets of rows. Returns whether the meeting
  * is to be expected all the same. */
@@ -99,6 +111,7 @@ static bool is_avoided(const Summary *summary, const Machine *machine, const Run
     case FAULT_NEGATIVE:
     case FAULT_OVERRUN: /* an index or a length from a buffer is taken to be valid */
         return from_data || run->has_forced_ways || is_in_data_loop(flow, instr) ||
+               is_counted_by_data(flow, kernel_operand(flow->kernel, instr, 0), 6) ||
                (fault->key.kind == FAULT_NEGATIVE && (flow->guards[instr->block] & ON_VARYING));
     case FAULT_UNEQUAL: /* made-up contents differ where real ones may not */
         return from_data && instr->op == OP_COLLECTIVE;

@@ -99,3 +99,13 @@ kernel void counts_by_column(global const uchar *picture, global int *counts, in
     if (x < w)
         counts[picture[y * w + x] * w + x]++; // expect: warning write-collision
 }
+
+/* The host keeps each length within the array. */
+kernel void rest_after_whole_blocks(global const uint *length, global uint *out)
+{
+    uint words[4] = {1, 2, 3, 4}, at = 0;
+    size_t i = get_global_id(0);
+    for (uint done = 0; done < length[i]; done += 2)
+        at += 2;
+    out[i] = words[at];
+}
